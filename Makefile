@@ -1,0 +1,76 @@
+# Builds engramd and libengram. The other targets live beside what they work on, in the *.mk files
+# included below.
+#
+#   make                      build/engramd
+#   make SANITIZE=address     build/address/engramd, with ASan and UBSan
+#   make SANITIZE=thread      build/thread/engramd, with TSan
+#   make WERROR=1             warnings are errors
+
+VERSION := 0.1.0
+BUILD ?= build$(if $(SANITIZE),/$(SANITIZE))
+PYTHON ?= /usr/bin/python3
+MAKEFLAGS += --no-builtin-rules $(if $(filter 0,$(MAKELEVEL)),--jobs=$(shell nproc))
+
+CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
+            -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
+SANITIZE_address := -fsanitize=address,undefined -fno-sanitize-recover=all -U_FORTIFY_SOURCE
+SANITIZE_thread := -fsanitize=thread -U_FORTIFY_SOURCE
+# Without -ffp-contract=off a CPU with fused multiply-add would round differently.
+LANGUAGE := -std=c11 -D_GNU_SOURCE -DENGRAM_VERSION='"$(VERSION)"' -ffp-contract=off \
+            -fno-math-errno -pthread -I. -Icore/include
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZE_$(SANITIZE)) -fPIC \
+          -fno-semantic-interposition
+LINK = $(CC) -pthread $(CFLAGS) $(SANITIZE_$(SANITIZE)) -Wl,--as-needed,-z,relro,-z,now $(LDFLAGS)
+
+CORE_LIBS := -lopenblas -lm
+SERVER_LIBS := -lmicrohttpd -ljansson -lsqlite3 -lpng -lturbojpeg -lexif -larchive -lnettle \
+               -lunistring $(CORE_LIBS)
+
+# Only a file named for a kernel set may use its instructions, so one binary runs on any CPU.
+ISA_avx2 := -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
+ISA_avx512 := $(ISA_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi -mavx512vnni \
+              -mavx512vpopcntdq
+isa_flags = $(ISA_$(lastword $(subst _, ,$(basename $(1)))))
+ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
+FOREIGN := $(if $(filter x86_64,$(ARCH)),,%_avx2.c %_avx512.c) \
+           $(if $(filter aarch64,$(ARCH)),,%_neon.c)
+
+CORE_SOURCES := $(filter-out $(FOREIGN),$(sort $(shell find core -name '*.c')))
+SERVER_SOURCES := $(filter-out server/main.c,$(sort $(shell find server -name '*.c')))
+EMBEDDED := $(sort $(wildcard openapi.yaml migrations/*.sql examples/signs/*.png \
+              $(foreach type,html css js svg,server/console/*.$(type) server/console/*/*.$(type))))
+
+.PHONY: all run clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/engramd
+
+run: $(BUILD)/engramd
+	$(BUILD)/engramd
+
+clean:
+	rm -rf $(BUILD)
+
+$(BUILD)/engramd: $(BUILD)/server/main.o $(BUILD)/libserver.a $(BUILD)/libengram.a
+	$(LINK) -o $@ $^ $(SERVER_LIBS)
+
+$(BUILD)/libengram.a: $(CORE_SOURCES:%.c=$(BUILD)/%.o)
+$(BUILD)/libserver.a: $(SERVER_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded_files.o
+$(BUILD)/%.a:
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "  CC $<"
+	@$(COMPILE) $(call isa_flags,$<) -MMD -MP -c -o $@ $<
+
+$(BUILD)/embedded_files.o: server/base/embed.sh $(EMBEDDED)
+	@mkdir -p $(@D)
+	@sh server/base/embed.sh $(EMBEDDED) > $(@:.o=.c)
+	@$(COMPILE) -c -o $@ $(@:.o=.c)
+
+include $(wildcard tests/*.mk tests/*/*.mk deploy/*.mk docs/*/*.mk examples/*.mk)
+-include $(shell find $(BUILD)/core $(BUILD)/server $(BUILD)/tests -name '*.d' 2>/dev/null)

@@ -1,0 +1,27 @@
+/*
+ * What a caller lends to a long computation: threads, and a way to watch and stop it. The core
+ * starts no thread of its own, and no result depends on how many it is lent.
+ */
+#ifndef ENGRAM_WORK_H
+#define ENGRAM_WORK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef void engram_task(void *argument, size_t index);
+
+/* Either callback may be NULL, and so may a pointer to the whole. */
+struct engram_work {
+    void *context;
+    /* Runs task(argument, i) for each i below `count`, on any threads, and waits for them all. */
+    void (*spread)(void *context, size_t count, engram_task *task, void *argument);
+    /* Hears of progress, from any thread; `stage` is a static word. Returns false to cancel. */
+    bool (*proceed)(void *context, const char *stage, size_t done, size_t total);
+};
+
+void engram_work_spread(const struct engram_work *work, size_t count, engram_task *task,
+                        void *argument);
+bool engram_work_proceed(const struct engram_work *work, const char *stage, size_t done,
+                         size_t total);
+
+#endif

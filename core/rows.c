@@ -1,0 +1,165 @@
+#include <engram/rows.h>
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    ALIGNMENT = 64,
+    PAGE_BYTES = 96 * 1024, /* at most, unless one row is larger; below malloc's mmap threshold */
+};
+
+/* A page's count of owners lies in the cache line before its rows. */
+static atomic_size_t *page_owners(unsigned char *page)
+{
+    return (atomic_size_t *)(void *)(page - ALIGNMENT);
+}
+
+static unsigned char *page_create(const struct engram_rows *rows)
+{
+    size_t lines = ((rows->row_size << rows->page_shift) + ALIGNMENT - 1) / ALIGNMENT;
+    unsigned char *block = aligned_alloc(ALIGNMENT, (lines + 1) * ALIGNMENT);
+    if (!block) {
+        return NULL;
+    }
+    atomic_init(page_owners(block + ALIGNMENT), 1);
+    return block + ALIGNMENT;
+}
+
+static void page_release(unsigned char *page)
+{
+    if (atomic_fetch_sub(page_owners(page), 1) == 1) {
+        free(page - ALIGNMENT);
+    }
+}
+
+static size_t pages_for(const struct engram_rows *rows, size_t count)
+{
+    return (count + ((size_t)1 << rows->page_shift) - 1) >> rows->page_shift;
+}
+
+static size_t place_in_page(const struct engram_rows *rows, size_t index)
+{
+    return index & (((size_t)1 << rows->page_shift) - 1);
+}
+
+void engram_rows_init(struct engram_rows *rows, size_t row_size)
+{
+    *rows = (struct engram_rows){.row_size = row_size};
+    while ((row_size << (rows->page_shift + 1)) <= PAGE_BYTES) {
+        rows->page_shift++;
+    }
+}
+
+static enum engram_status share_first(struct engram_rows *copy, const struct engram_rows *source,
+                                      size_t count)
+{
+    engram_rows_init(copy, source->row_size);
+    size_t page_count = pages_for(source, count);
+    if (page_count == 0) {
+        return ENGRAM_OK;
+    }
+    copy->pages = malloc(page_count * sizeof *copy->pages);
+    if (!copy->pages) {
+        return ENGRAM_NO_MEMORY;
+    }
+    for (size_t i = 0; i < page_count; i++) {
+        copy->pages[i] = source->pages[i];
+        atomic_fetch_add(page_owners(copy->pages[i]), 1);
+    }
+    copy->page_slots = page_count;
+    copy->count = count;
+    return ENGRAM_OK;
+}
+
+enum engram_status engram_rows_share(struct engram_rows *copy, const struct engram_rows *source)
+{
+    return share_first(copy, source, source->count);
+}
+
+void engram_rows_release(struct engram_rows *rows)
+{
+    for (size_t i = 0; i < pages_for(rows, rows->count); i++) {
+        page_release(rows->pages[i]);
+    }
+    free(rows->pages);
+    rows->pages = NULL;
+    rows->page_slots = 0;
+    rows->count = 0;
+}
+
+size_t engram_rows_run(const struct engram_rows *rows, size_t index)
+{
+    size_t in_page = ((size_t)1 << rows->page_shift) - place_in_page(rows, index);
+    return in_page < rows->count - index ? in_page : rows->count - index;
+}
+
+void *engram_rows_edit(struct engram_rows *rows, size_t index)
+{
+    unsigned char **page = &rows->pages[index >> rows->page_shift];
+    size_t place = place_in_page(rows, index);
+    if (atomic_load(page_owners(*page)) > 1) {
+        unsigned char *own = page_create(rows);
+        if (!own) {
+            return NULL;
+        }
+        memcpy(own, *page, engram_rows_run(rows, index - place) * rows->row_size);
+        page_release(*page);
+        *page = own;
+    }
+    return *page + place * rows->row_size;
+}
+
+static void *add_page(struct engram_rows *rows)
+{
+    size_t page_count = pages_for(rows, rows->count);
+    if (page_count == rows->page_slots) {
+        size_t slots = 2 * page_count + 1;
+        unsigned char **pages = realloc(rows->pages, slots * sizeof *pages);
+        if (!pages) {
+            return NULL;
+        }
+        rows->pages = pages;
+        rows->page_slots = slots;
+    }
+    rows->pages[page_count] = page_create(rows);
+    return rows->pages[page_count];
+}
+
+void *engram_rows_append(struct engram_rows *rows)
+{
+    void *row = place_in_page(rows, rows->count) == 0 ? add_page(rows)
+                                                      : engram_rows_edit(rows, rows->count);
+    if (!row) {
+        return NULL;
+    }
+    rows->count++;
+    return memset(row, 0, rows->row_size);
+}
+
+enum engram_status engram_rows_remove(struct engram_rows *rows, const size_t *indices, size_t count)
+{
+    if (count == 0) {
+        return ENGRAM_OK;
+    }
+    struct engram_rows kept;
+    if (share_first(&kept, rows, indices[0]) != ENGRAM_OK) {
+        return ENGRAM_NO_MEMORY;
+    }
+    size_t removed = 0;
+    for (size_t i = indices[0]; i < rows->count; i++) {
+        if (removed < count && indices[removed] == i) {
+            removed++;
+            continue;
+        }
+        void *row = engram_rows_append(&kept);
+        if (!row) {
+            engram_rows_release(&kept);
+            return ENGRAM_NO_MEMORY;
+        }
+        memcpy(row, engram_rows_at(rows, i), rows->row_size);
+    }
+    engram_rows_release(rows);
+    *rows = kept;
+    return ENGRAM_OK;
+}

@@ -1,0 +1,19 @@
+/* The limits on what a request may hold. docs/limits.md states them for users. */
+#ifndef SERVER_BASE_LIMITS_H
+#define SERVER_BASE_LIMITS_H
+
+#include <stdint.h>
+
+#define MEBIBYTE (UINT64_C(1) << 20)
+
+#define LIMIT_BODY_BYTES (32 * MEBIBYTE)      /* also of one file in an archive */
+#define LIMIT_ARCHIVE_BYTES (4096 * MEBIBYTE) /* as sent, and again unpacked */
+#define LIMIT_EXPORT_BYTES (32768 * MEBIBYTE)
+#define LIMIT_PICTURE_PIXELS (64 * MEBIBYTE)
+#define LIMIT_ARCHIVE_FILES 2000000
+#define LIMIT_BATCH_INPUTS 10000 /* of a JSON or multipart body; also boxes in a request */
+#define LIMIT_NEURONS 65536
+#define LIMIT_LABEL_BYTES 256
+#define LIMIT_NAME_BYTES 64
+
+#endif

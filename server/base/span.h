@@ -1,0 +1,44 @@
+/* Borrowed bytes: a pointer and a length. */
+#ifndef SERVER_BASE_SPAN_H
+#define SERVER_BASE_SPAN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+struct span {
+    const uint8_t *data;
+    size_t size;
+};
+
+static inline struct span span_of(const void *data, size_t size)
+{
+    return (struct span){data, size};
+}
+
+static inline struct span span_of_text(const char *text)
+{
+    return span_of(text, strlen(text));
+}
+
+/* What follows the first `count` bytes, which must exist. */
+static inline struct span span_after(struct span span, size_t count)
+{
+    return span_of(span.data + count, span.size - count);
+}
+
+static inline bool span_starts_with(struct span span, struct span prefix)
+{
+    return span.size >= prefix.size &&
+           (prefix.size == 0 || memcmp(span.data, prefix.data, prefix.size) == 0);
+}
+
+static inline bool span_equals(struct span a, struct span b)
+{
+    return a.size == b.size && span_starts_with(a, b);
+}
+
+#endif

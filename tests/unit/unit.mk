@@ -1,0 +1,21 @@
+# Unit tests. Each tests/unit/**/*_test.c is one cmocka program; `make unit/core/rows` runs one.
+
+UNIT_TESTS := $(patsubst tests/%_test.c,%,$(sort $(shell find tests/unit -name '*_test.c')))
+UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/unit/support/*.c))
+# Routes our allocations through support/allocation.c, which can make them fail.
+UNIT_LIBS := -lcmocka -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc
+
+.PHONY: unit $(UNIT_TESTS)
+unit: $(UNIT_TESTS)
+
+$(UNIT_TESTS): %: $(BUILD)/tests/%_test
+	@$(EMULATOR) $< > $<.log 2>&1 || { cat $<.log; exit 1; }
+	@echo "  $@: $$(grep -c '\[       OK \]' $<.log) passed"
+
+$(BUILD)/tests/unit/core/%_test: $(BUILD)/tests/unit/core/%_test.o $(UNIT_SUPPORT) \
+                                 $(BUILD)/libengram.a
+	@$(LINK) -o $@ -Wl,--whole-archive $^ -Wl,--no-whole-archive $(UNIT_LIBS) $(CORE_LIBS)
+
+$(BUILD)/tests/unit/server/%_test: $(BUILD)/tests/unit/server/%_test.o $(UNIT_SUPPORT) \
+                                   $(BUILD)/libserver.a $(BUILD)/libengram.a
+	@$(LINK) -o $@ $^ $(UNIT_LIBS) $(SERVER_LIBS)
