@@ -1,0 +1,105 @@
+/*
+ * The photo memory: names camera crops of any size after the stored example that they most
+ * resemble. A fixed encoder describes a crop, a projection fitted to the examples keeps what tells
+ * their labels apart, and a search finds the nearest example. docs/photo.md gives the method.
+ *
+ * One model may be read (recalled from, copied, saved) by many threads, or changed by one.
+ */
+#ifndef ENGRAM_PHOTO_H
+#define ENGRAM_PHOTO_H
+
+#include <engram/image.h>
+#include <engram/kernels.h>
+#include <engram/match.h>
+#include <engram/status.h>
+#include <engram/work.h>
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    ENGRAM_PHOTO_VERSION = 1, /* of the saved state; fit again where it differs */
+    ENGRAM_PHOTO_SIDE = 80,   /* the longest side of a stored example, in pixels */
+    ENGRAM_PHOTO_BYTES = ENGRAM_PHOTO_SIDE * ENGRAM_PHOTO_SIDE * 3, /* room for any of them */
+    ENGRAM_PHOTO_MAX_TOP_K = 100,
+};
+
+struct engram_photo;
+
+/* The examples that a model is fitted to. */
+struct engram_photo_source {
+    void *context;
+    size_t count;
+    const uint32_t *labels; /* any numbers; ENGRAM_NO_LABEL marks a negative example */
+    /* Example `index`, valid until the fit returns. Called often, and from any thread. */
+    struct engram_image (*example)(void *context, size_t index);
+};
+
+/*
+ * Gives the form in which to keep `image`: the same shape and channels, never enlarged, no side
+ * above ENGRAM_PHOTO_SIDE, in packed rows. `stored` views `buffer`, of ENGRAM_PHOTO_BYTES. Every
+ * function below treats an image and its stored form alike.
+ */
+enum engram_status engram_photo_reduce(const struct engram_image *image, uint8_t *buffer,
+                                       struct engram_image *stored);
+
+/*
+ * Makes a model of the source's examples, of which there may be none. The result depends on their
+ * pixels, their order and which of them share a label: not on the label numbers, the kernel set or
+ * the threads lent. On failure `*out` is NULL.
+ */
+enum engram_status engram_photo_fit(struct engram_photo **out, const struct engram_kernels *kernels,
+                                    const struct engram_photo_source *source,
+                                    const struct engram_work *work);
+
+/* Whether a fit of this many examples takes under about half a second of one core. */
+bool engram_photo_fit_is_quick(size_t count);
+
+/* Makes a model equal to `photo` that shares its storage. Either may be changed or freed alone. */
+enum engram_status engram_photo_copy(struct engram_photo **out, const struct engram_photo *photo);
+
+/* Accepts NULL. */
+void engram_photo_free(struct engram_photo *photo);
+
+/*
+ * These three change the examples and leave the projection as it was fitted. The next recall sees
+ * the change; a new fit generalises from it better. On failure the model is as it was.
+ */
+enum engram_status engram_photo_add(struct engram_photo *photo, const struct engram_image *image,
+                                    uint32_t label);
+enum engram_status engram_photo_remove(struct engram_photo *photo, const size_t *ascending_indices,
+                                       size_t count);
+enum engram_status engram_photo_relabel(struct engram_photo *photo, size_t index, uint32_t label);
+
+/* The number of examples, negative ones included. */
+size_t engram_photo_count(const struct engram_photo *photo);
+
+/* About how many bytes the model holds, counting in full what it shares. */
+size_t engram_photo_memory(const struct engram_photo *photo);
+
+/*
+ * Finds the best `top_k` distinct labels, from 1 to ENGRAM_PHOTO_MAX_TOP_K, each with its nearest
+ * example, by descending score. `*found` is less than `top_k` only if there are fewer labels.
+ * Negative examples are never listed: they lower the scores of an input that lies near them.
+ */
+enum engram_status engram_photo_recall(const struct engram_photo *photo,
+                                       const struct engram_image *image, size_t top_k,
+                                       struct engram_match *matches, size_t *found);
+
+/* The score, calibrated by the fit, below which an input is best called unknown. */
+double engram_photo_min_score(const struct engram_photo *photo);
+
+/* Writes the model, less its labels, to engram_photo_saved_size() bytes of any alignment. */
+size_t engram_photo_saved_size(const struct engram_photo *photo);
+void engram_photo_save(const struct engram_photo *photo, void *bytes);
+
+/*
+ * Makes a model that answers as the saved one did, given the labels of its `count` examples, under
+ * any numbering. Returns ENGRAM_INVALID for bytes of another version, size or count.
+ */
+enum engram_status engram_photo_load(struct engram_photo **out,
+                                     const struct engram_kernels *kernels, const void *bytes,
+                                     size_t size, const uint32_t *labels, size_t count);
+
+#endif
