@@ -1,0 +1,49 @@
+/* Threads that take tasks from a bounded queue. A thread starts when it is first needed. */
+#ifndef SERVER_BASE_POOL_H
+#define SERVER_BASE_POOL_H
+
+#include "server/base/error.h"
+
+#include <engram/work.h>
+
+struct pool;
+
+struct pool_options {
+    const char *name;   /* of the threads, as `top` shows it: static, and up to 15 bytes */
+    size_t threads;     /* the most that run; at least 1 */
+    size_t queue_limit; /* the most tasks that wait for a thread */
+    size_t width;       /* the most threads that share one spread, its caller included; 0 for all */
+    bool background;    /* whether the threads give way to all others */
+};
+
+/* Belongs to its submitter, and must stay in place until `run` is called with it. */
+struct pool_task {
+    void (*run)(struct pool_task *task);
+    struct pool_task *next;
+};
+
+struct pool *pool_create(const struct pool_options *options, struct error *error);
+
+/* Runs what is queued, and then ends the threads. Accepts NULL. */
+void pool_destroy(struct pool *pool);
+
+/* Queues `task`. Returns false at once if the queue is full. */
+bool pool_submit(struct pool *pool, struct pool_task *task);
+
+/* Takes `task` out of the queue. Returns false if it is not there, as when it has started. */
+bool pool_withdraw(struct pool *pool, struct pool_task *task);
+
+/*
+ * The `spread` of an engram_work whose context is a pool. The caller takes part, and is helped only
+ * by threads that have nothing else to do, so any thread may call it, even from within a spread.
+ */
+void pool_spread(void *pool, size_t count, engram_task *task, void *argument);
+
+struct pool_load {
+    size_t queued;
+    size_t running;
+};
+
+struct pool_load pool_load(struct pool *pool);
+
+#endif

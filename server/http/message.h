@@ -1,0 +1,99 @@
+/* What a handler sees of HTTP: its route, the request, and the response that it fills in. */
+#ifndef SERVER_HTTP_MESSAGE_H
+#define SERVER_HTTP_MESSAGE_H
+
+#include "server/base/spool.h"
+
+#include <engram/work.h>
+
+/*
+ * All that a request gives is valid until its handler returns. Path and query values are
+ * percent-decoded and hold no NUL, but may hold any other bytes.
+ */
+struct http_request;
+
+/* The part of the path that stands at `{name}` in the route's pattern, or NULL if it has none. */
+const char *http_path_value(const struct http_request *request, const char *name);
+
+/* NULL if the parameter is absent, and "" if it has no value. */
+const char *http_query(const struct http_request *request, const char *name);
+
+/* The value that a repeated parameter has the `index`th time, or NULL after the last. */
+const char *http_query_at(const struct http_request *request, const char *name, size_t index);
+
+/* The first header of this name, in any case, or NULL. */
+const char *http_header(const struct http_request *request, const char *name);
+
+/* No NUL need follow it. */
+struct span http_body(const struct http_request *request);
+
+/* Spreads over the request's lane. In a job it also records progress, and stops on a cancel. */
+const struct engram_work *http_work(const struct http_request *request);
+
+/*
+ * To be called just before a change is committed. Fails with ERROR_CANCELLED if the request is a
+ * job that was cancelled. Once it has succeeded, the job can no longer be cancelled.
+ */
+bool http_pass_point_of_no_return(const struct http_request *request, struct error *error);
+
+const char *http_spool_folder(const struct http_request *request);
+
+struct http_response {
+    unsigned status;          /* starts as 200 */
+    const char *content_type; /* static; NULL if there is no body */
+    struct spool body;
+    struct buffer headers; /* names and values in turn, each with its NUL */
+};
+
+/* Copies both. A failed allocation turns the whole response into an error later. */
+void http_add_header(struct http_response *response, const char *name, const char *value);
+
+/* The value that http_add_header gave this name, or NULL. */
+const char *http_response_header(const struct http_response *response, const char *name);
+
+/* Frees what the response holds, and leaves it as a handler first gets it. */
+void http_response_reset(struct http_response *response);
+
+/* If it fails, what it put in `response` is dropped, and the error is sent instead. */
+typedef bool http_handler(void *context, const struct http_request *request,
+                          struct http_response *response, struct error *error);
+
+enum http_access {
+    HTTP_ACCESS_WRITE, /* needs the write key; refused by a read-only daemon */
+    HTTP_ACCESS_READ,  /* needs either key */
+    HTTP_ACCESS_OPEN,
+};
+
+enum http_lane {
+    /* Work that is brief as a rule, but may wait for a lock or the disk: edits, lists, training. A
+     * request with a large body, or one that runs as a job, moves to HTTP_LANE_LONG. */
+    HTTP_LANE_BACKGROUND,
+    HTTP_LANE_LONG,   /* work that may be long even with a small body: evaluate, export, rebuild */
+    HTTP_LANE_RECALL, /* the recall workers; a job moves to HTTP_LANE_LONG */
+    HTTP_LANE_INLINE, /* the network thread: must neither compute nor wait */
+};
+
+enum http_body_class {
+    HTTP_BODY_NONE,
+    HTTP_BODY_SMALL,  /* up to 64 KiB */
+    HTTP_BODY_INPUTS, /* up to LIMIT_BODY_BYTES, or LIMIT_ARCHIVE_BYTES if it starts as an archive
+                       */
+    HTTP_BODY_EXPORT, /* up to LIMIT_EXPORT_BYTES */
+};
+
+/* A table of routes ends with a zeroed one. The first that matches is taken. */
+struct http_route {
+    const char *method; /* "GET" serves HEAD too */
+    /* As "/v1/models/{name}/patterns/{id}". A last "{name...}" takes all the rest of the path. */
+    const char *pattern;
+    enum http_access access;
+    enum http_lane lane;
+    enum http_body_class body;
+    /* The query parameters that it takes, as "label top_k box*", where a star lets one repeat. NULL
+     * takes none, and "*" any. */
+    const char *parameters;
+    bool async; /* whether `Prefer: respond-async` makes it a job */
+    http_handler *handler;
+};
+
+#endif

@@ -1,0 +1,49 @@
+/* All that happens to a request but its transport: routing, access, the lanes and the jobs. */
+#ifndef SERVER_HTTP_SERVICE_H
+#define SERVER_HTTP_SERVICE_H
+
+#include "server/http/message.h"
+
+struct http_service;
+struct jobs;
+struct job_report;
+
+/* The service copies this, and borrows what it points to. */
+struct http_service_options {
+    const struct http_route *routes;
+    void *context; /* for the handlers */
+    /* Each fills in an empty response: the first its status too, the second only its body. */
+    void (*write_error)(const struct error *error, struct http_response *response);
+    bool (*write_job)(const struct job_report *report, struct http_response *response,
+                      struct error *error);
+    struct jobs *jobs;        /* if NULL, no request becomes a job */
+    size_t workers;           /* of the recall lane; at least 1 */
+    const char *spool_folder; /* if NULL, bodies stay in memory */
+    const char *write_key;    /* with neither key, every route is open */
+    const char *read_key;
+    bool local_only; /* whether to refuse what a foreign web page sends */
+    bool read_only;
+    const char *writer_url; /* where a read-only daemon says that writes should go, or NULL */
+};
+
+struct http_service *http_service_create(const struct http_service_options *options,
+                                         struct error *error);
+
+/* Cancels the jobs, and waits for all that runs. Accepts NULL. */
+void http_service_destroy(struct http_service *service);
+
+struct http_call {
+    const char *method;
+    const char *target;         /* as on the wire: "/v1/models/signs/train?label=no%20entry" */
+    const char *const *headers; /* NULL, or names and values in turn and then a NULL */
+    struct span body;
+};
+
+/*
+ * Serves a request that comes by no socket, through the same checks and lanes, and waits for it.
+ * Any thread may call it. Overwrites `response`, which the caller frees with http_response_reset.
+ */
+void http_service_call(struct http_service *service, const struct http_call *call,
+                       struct http_response *response);
+
+#endif
