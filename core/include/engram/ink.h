@@ -1,0 +1,33 @@
+/*
+ * Pictures as the networks see them, and back. A picture is turned grey (Rec. 601, no gamma) and
+ * then resized by area. Patterns are in row-major order.
+ */
+#ifndef ENGRAM_INK_H
+#define ENGRAM_INK_H
+
+#include <engram/image.h>
+#include <engram/status.h>
+
+enum {
+    ENGRAM_INK_OTSU = -1 /* a threshold chosen for each picture; 128 if it has only one shade */
+};
+
+/*
+ * Fills `bits`, engram_bits_words(width * height) words, with 1 for each pixel that is darker than
+ * `threshold`: 0 to 255, or ENGRAM_INK_OTSU.
+ */
+enum engram_status engram_ink_bits(const struct engram_image *image, size_t width, size_t height,
+                                   int threshold, uint64_t *bits);
+
+/* Fills `darkness`, width * height values, from 0 for white to 1 for black. */
+enum engram_status engram_ink_darkness(const struct engram_image *image, size_t width,
+                                       size_t height, double *darkness);
+
+/* Fills `length` grey pixels: black for 1, white for 0. */
+void engram_ink_draw_bits(const uint64_t *bits, size_t length, uint8_t *pixels);
+
+/* Fills `length` grey pixels from finite values of at least 0: white for 0, black for the largest.
+ */
+void engram_ink_draw_darkness(const double *darkness, size_t length, uint8_t *pixels);
+
+#endif

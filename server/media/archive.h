@@ -1,0 +1,46 @@
+/*
+ * The files of a tar, tar.gz or zip, one after another. Nothing is unpacked to a path. Errors are
+ * INVALID_ARCHIVE, ARCHIVE_TOO_LARGE, UNSUPPORTED_FORMAT or NO_MEMORY; after one, only close the
+ * reader. Damage may show only at the end, so trust no file until the end has been reached.
+ */
+#ifndef SERVER_MEDIA_ARCHIVE_H
+#define SERVER_MEDIA_ARCHIVE_H
+
+#include "server/base/buffer.h"
+#include "server/base/error.h"
+
+struct archive_reader;
+
+struct archive_file {
+    const char *path; /* valid UTF-8 in NFC; single '/' between names, none leading, and no "./" */
+    uint64_t size;    /* unpacked */
+    bool is_link;     /* hard or symbolic; reading it fails, and says how to pack the file itself */
+};
+
+/* `bytes` must outlive the reader. Returns NULL on failure. */
+struct archive_reader *archive_reader_open(struct span bytes, struct error *error);
+
+/*
+ * Moves to the next file, passing over folders and devices. `*file` lasts until the next move, and
+ * is NULL at the end. Files count toward the limits whether or not they are read.
+ */
+bool archive_reader_next(struct archive_reader *reader, const struct archive_file **file,
+                         struct error *error);
+
+/*
+ * Replaces `content` with that of the current file; at most once for each. A file larger than
+ * LIMIT_BODY_BYTES is refused, but can be passed over.
+ */
+bool archive_reader_read(struct archive_reader *reader, struct buffer *content,
+                         struct error *error);
+
+/* The share of the archive that has been passed, from 0 to 1. */
+double archive_reader_progress(const struct archive_reader *reader);
+
+/* Takes NULL too. */
+void archive_reader_close(struct archive_reader *reader);
+
+/* Whether an operating system left this file: __MACOSX/, ._NAME, .DS_Store, Thumbs.db and so on. */
+bool archive_path_is_litter(const char *path);
+
+#endif

@@ -1,0 +1,32 @@
+/* Picture files to pixels, and back. */
+#ifndef SERVER_MEDIA_PICTURE_H
+#define SERVER_MEDIA_PICTURE_H
+
+#include "server/base/buffer.h"
+#include "server/base/error.h"
+
+#include <engram/image.h>
+
+/* Owned pixels. A zeroed picture is empty. */
+struct picture {
+    struct engram_image image; /* a view of `pixels`, in packed rows */
+    uint8_t *pixels;
+};
+
+/*
+ * Decodes a PNG, JPEG or PNM: on white, upright, and from its stored samples with no gamma. On
+ * failure the picture is empty and the error is UNSUPPORTED_FORMAT (a picture in another format),
+ * INVALID_PICTURE (damaged, empty or no picture at all), PICTURE_TOO_LARGE or NO_MEMORY.
+ */
+bool picture_decode(struct span bytes, struct picture *picture, struct error *error);
+
+/* Leaves the picture empty. */
+void picture_free(struct picture *picture);
+
+/* Refuses a size that is empty or past the limits. For pixels that arrive already decoded. */
+bool picture_check_size(uint64_t width, uint64_t height, struct error *error);
+
+/* Appends `image` to `png`. */
+bool picture_encode_png(const struct engram_image *image, struct buffer *png, struct error *error);
+
+#endif
