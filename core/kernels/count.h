@@ -17,4 +17,13 @@ struct engram_count_kernels {
     engram_count_kernel *common;    /* the ones in query & row */
 };
 
+/* The ones in `bits`. */
+static inline uint32_t engram_count_ones(const struct engram_count_kernels *kernels,
+                                         const uint64_t *bits, size_t words)
+{
+    uint32_t ones;
+    kernels->common(bits, bits, words, 1, &ones);
+    return ones;
+}
+
 #endif

@@ -9,8 +9,8 @@ static uint32_t ones(uint64_t word)
     return (uint32_t)((word * UINT64_C(0x0101010101010101)) >> 56);
 }
 
-static void differing(const uint64_t *query, const uint64_t *rows, size_t words, size_t count,
-                      uint32_t *counts)
+static void count_differing(const uint64_t *query, const uint64_t *rows, size_t words, size_t count,
+                            uint32_t *counts)
 {
     for (size_t row = 0; row < count; row++) {
         uint32_t sum = 0;
@@ -21,8 +21,8 @@ static void differing(const uint64_t *query, const uint64_t *rows, size_t words,
     }
 }
 
-static void common(const uint64_t *query, const uint64_t *rows, size_t words, size_t count,
-                   uint32_t *counts)
+static void count_common(const uint64_t *query, const uint64_t *rows, size_t words, size_t count,
+                         uint32_t *counts)
 {
     for (size_t row = 0; row < count; row++) {
         uint32_t sum = 0;
@@ -33,4 +33,4 @@ static void common(const uint64_t *query, const uint64_t *rows, size_t words, si
     }
 }
 
-const struct engram_count_kernels engram_count_scalar = {differing, common};
+const struct engram_count_kernels engram_count_scalar = {count_differing, count_common};
