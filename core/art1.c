@@ -39,7 +39,7 @@ struct contest {
 struct engram_art1_settings engram_art1_defaults(size_t length)
 {
     (void)length;
-    return (struct engram_art1_settings){0.5, ENGRAM_ART_DEFAULT_CLUSTERS};
+    return (struct engram_art1_settings){0.7, ENGRAM_ART_DEFAULT_CLUSTERS};
 }
 
 enum engram_status engram_art1_init(struct engram_art1 *art, const struct engram_kernels *kernels,

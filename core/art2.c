@@ -71,8 +71,9 @@ double engram_art2_bound(size_t length)
 struct engram_art2_settings engram_art2_defaults(size_t length)
 {
     return (struct engram_art2_settings){
-        .vigilance = 0.99,
-        .learning_rate = 0.1,
+        /* Each component adds to the angle between two inputs of one class. */
+        .vigilance = fmax((4000 - 7 * (double)length) / 4000, 0.9),
+        .learning_rate = 0.2,
         .alpha = 0.5 * engram_art2_bound(length),
         .theta = 0,
         .max_clusters = ENGRAM_ART_DEFAULT_CLUSTERS,
