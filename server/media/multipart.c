@@ -1,0 +1,205 @@
+#include "server/media/multipart.h"
+
+#include "server/media/header.h"
+
+#include <ctype.h>
+
+enum {
+    DASHES = 2,
+    LONGEST_DELIMITER = 200, /* RFC 2046 allows a boundary 70 bytes, and some clients take more */
+    MOST_HEADER_BYTES = 16 * 1024,
+};
+
+static bool invalid(struct error *error, const char *cause)
+{
+    return FAIL(error, ERROR_INVALID_MULTIPART, "the multipart body is malformed: %s", cause);
+}
+
+static bool take_prefix(struct span *rest, const char *prefix)
+{
+    bool found = span_starts_with(*rest, span_of_text(prefix));
+    if (found) {
+        *rest = span_after(*rest, strlen(prefix));
+    }
+    return found;
+}
+
+/* Takes a line with its line break, or everything. */
+static struct span take_line(struct span *rest)
+{
+    const uint8_t *end = rest->size > 0 ? memchr(rest->data, '\n', rest->size) : NULL;
+    struct span line = span_of(rest->data, end ? (size_t)(end + 1 - rest->data) : rest->size);
+    *rest = span_after(*rest, line.size);
+    return line;
+}
+
+/* If `rest`, which follows a boundary, ends a delimiter line, moves the form past that line. */
+static bool pass_delimiter(struct multipart *form, struct span rest)
+{
+    bool closing = take_prefix(&rest, "--");
+    while (rest.size > 0 && (rest.data[0] == ' ' || rest.data[0] == '\t')) {
+        rest = span_after(rest, 1);
+    }
+    take_prefix(&rest, "\r");
+    if (!take_prefix(&rest, "\n") && !(closing && rest.size == 0)) {
+        return false;
+    }
+    form->finished = closing;
+    form->rest = rest;
+    return true;
+}
+
+/* Moves past the next delimiter line. Returns the LF before it, or NULL if there is none. */
+static const uint8_t *find_delimiter(struct multipart *form)
+{
+    uint8_t needle[1 + LONGEST_DELIMITER] = {'\n'};
+    size_t size = 1 + form->delimiter.size;
+    memcpy(needle + 1, form->delimiter.data, form->delimiter.size);
+    for (struct span rest = form->rest; rest.size >= size;) {
+        const uint8_t *found = memmem(rest.data, rest.size, needle, size);
+        if (!found) {
+            break;
+        }
+        rest = span_after(rest, (size_t)(found - rest.data) + size);
+        if (pass_delimiter(form, rest)) {
+            return found;
+        }
+    }
+    return NULL;
+}
+
+static bool starts_with_header(struct span text)
+{
+    size_t at = 0;
+    while (at < text.size && (isalnum(text.data[at]) || text.data[at] == '-')) {
+        at++;
+    }
+    return at > 0 && at < text.size && text.data[at] == ':';
+}
+
+/* Opens the form at `rest`, if its first line is a delimiter that a header follows. */
+static bool open_at_line(struct multipart *form, struct span rest)
+{
+    struct span line = take_line(&rest);
+    struct span delimiter = header_trim(line);
+    if (!span_starts_with(line, span_of_text("--")) || delimiter.size <= DASHES ||
+        delimiter.size > LONGEST_DELIMITER) {
+        return false;
+    }
+    /* A form with no parts has only its closing delimiter. */
+    bool empty = delimiter.size > 2 * (size_t)DASHES && header_trim(rest).size == 0 &&
+                 memcmp(delimiter.data + delimiter.size - DASHES, "--", DASHES) == 0;
+    *form = (struct multipart){empty, delimiter, rest, line.data[line.size - 2] == '\r'};
+    return empty || starts_with_header(rest);
+}
+
+static bool open_after_preamble(struct multipart *form, struct span body, const char *content_type)
+{
+    struct header_parameter boundary;
+    if (!content_type || !header_find(span_of_text(content_type), "boundary", &boundary) ||
+        boundary.value.size == 0) {
+        return false;
+    }
+    for (struct span rest = body; rest.size > 0;) {
+        struct span start = rest;
+        struct span line = take_line(&rest);
+        if (take_prefix(&line, "--") && span_equals(header_trim(line), boundary.value)) {
+            return open_at_line(form, start);
+        }
+    }
+    return false;
+}
+
+static bool open_form(struct multipart *form, struct span body, const char *content_type)
+{
+    while (body.size > 0 && isspace(body.data[0])) {
+        body = span_after(body, 1);
+    }
+    return body.size > 0 &&
+           (open_at_line(form, body) || open_after_preamble(form, body, content_type));
+}
+
+bool multipart_detect(struct span body, const char *content_type)
+{
+    struct multipart form;
+    return open_form(&form, body, content_type);
+}
+
+bool multipart_open(struct multipart *form, struct span body, const char *content_type,
+                    struct error *error)
+{
+    return open_form(form, body, content_type) ||
+           invalid(error, "it does not start with a --boundary line and a header");
+}
+
+static bool read_disposition(struct span value, struct multipart_part *part, struct error *error)
+{
+    struct header_parameter name;
+    struct header_parameter filename;
+    if (!header_quotes_are_closed(value)) {
+        return invalid(error, "a quote in a part's Content-Disposition is never closed");
+    }
+    if (!header_find(value, "name", &name)) {
+        return invalid(error, "a part's Content-Disposition has no name");
+    }
+    part->has_filename =
+        header_find(value, "filename*", &filename) || header_find(value, "filename", &filename);
+    if (!header_unescape(&name, part->name, sizeof part->name) ||
+        (part->has_filename &&
+         !header_unescape(&filename, part->filename, sizeof part->filename))) {
+        return invalid(error, "a part's name or file name is too long, or holds a NUL");
+    }
+    return true;
+}
+
+/* Takes a line, with the indented lines that continue it. */
+static struct span take_header(struct span *rest)
+{
+    struct span header = take_line(rest);
+    bool blank = header_trim(header).size == 0;
+    while (!blank && rest->size > 0 && (rest->data[0] == ' ' || rest->data[0] == '\t')) {
+        header.size += take_line(rest).size;
+    }
+    return header_trim(header);
+}
+
+/* Moves the part's content past its headers. */
+static bool read_headers(struct multipart_part *part, struct error *error)
+{
+    const uint8_t *start = part->content.data;
+    struct span disposition = {0};
+    for (struct span header = take_header(&part->content); header.size > 0;
+         header = take_header(&part->content)) {
+        const uint8_t *colon = memchr(header.data, ':', header.size);
+        if (!colon || !starts_with_header(header) ||
+            part->content.data - start > MOST_HEADER_BYTES) {
+            return invalid(error, "a part's headers are too long, or no blank line ends them");
+        }
+        struct span name = span_of(header.data, (size_t)(colon - header.data));
+        struct span value = span_after(header, name.size + 1);
+        if (header_is(name, "Content-Disposition")) {
+            disposition = value;
+        } else if (header_is(name, "Content-Transfer-Encoding") &&
+                   (header_is(value, "base64") || header_is(value, "quoted-printable"))) {
+            return invalid(error,
+                           "a part has a Content-Transfer-Encoding; send its bytes as they are");
+        }
+    }
+    return disposition.data ? read_disposition(disposition, part, error)
+                            : invalid(error, "a part has no Content-Disposition header");
+}
+
+bool multipart_next(struct multipart *form, struct multipart_part *part, struct error *error)
+{
+    const uint8_t *start = form->rest.data;
+    const uint8_t *end = find_delimiter(form);
+    if (!end) {
+        return invalid(error, "it is truncated, ending before its closing --boundary-- line");
+    }
+    if (form->crlf && end > start && end[-1] == '\r') {
+        end--;
+    }
+    part->filename[0] = 0;
+    part->content = span_of(start, (size_t)(end - start));
+    return read_headers(part, error);
+}

@@ -1,0 +1,195 @@
+/*
+ * PNG through libpng's full API: the simplified one applies gamma and accepts any size. Rows are
+ * put on white as they arrive, so a picture never takes more than three bytes a pixel.
+ */
+#include "server/base/limits.h"
+#include "server/media/decoders.h"
+
+#include <png.h>
+
+#include <stdlib.h>
+
+enum {
+    SIGNATURE_BYTES = 8,
+    OPAQUE = 255,
+    /* libpng inflates whatever follows the last row, which could be gigabytes. */
+    MOST_BYTES_AFTER_ROWS = 64 * 1024,
+};
+
+struct decoder {
+    png_struct *png;
+    png_info *info;
+    struct span rest;
+    size_t allowance; /* how much more libpng may read */
+    uint8_t *row;
+    bool no_memory;
+    struct error *error;
+};
+
+/* The pixels that one pass of an interlaced picture holds. */
+struct pass {
+    size_t left;
+    size_t top;
+    size_t x_step;
+    size_t y_step;
+};
+
+static const struct pass whole[] = {{0, 0, 1, 1}};
+static const struct pass adam7[] = {{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4},
+                                    {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2}};
+
+static void *allocate(png_struct *png, png_alloc_size_t size)
+{
+    struct decoder *decoder = png_get_mem_ptr(png);
+    void *block = malloc(size);
+    decoder->no_memory |= !block;
+    return block;
+}
+
+static void release(png_struct *png, void *block)
+{
+    (void)png;
+    free(block);
+}
+
+static void on_error(png_struct *png, const char *message)
+{
+    struct decoder *decoder = png_get_error_ptr(png);
+    error_set(decoder->error, ERROR_INVALID_PICTURE, "the PNG is damaged (%s)", message);
+    png_longjmp(png, 1);
+}
+
+static void on_warning(png_struct *png, const char *message)
+{
+    (void)png, (void)message;
+}
+
+static void on_read(png_struct *png, png_byte *target, size_t size)
+{
+    struct decoder *decoder = png_get_io_ptr(png);
+    if (size > decoder->rest.size) {
+        png_error(png, "truncated: the file ends early");
+    }
+    if (size > decoder->allowance) {
+        png_error(png, "far more image data than its size calls for");
+    }
+    memcpy(target, decoder->rest.data, size);
+    decoder->rest = span_after(decoder->rest, size);
+    decoder->allowance -= size;
+}
+
+static void on_row_inflated(png_struct *png, png_row_info *info, png_byte *row)
+{
+    (void)info, (void)row;
+    struct decoder *decoder = png_get_io_ptr(png);
+    decoder->allowance = MOST_BYTES_AFTER_ROWS;
+}
+
+static void read_row(struct decoder *decoder, uint8_t *row)
+{
+    png_read_row(decoder->png, row, NULL);
+    decoder->allowance = SIZE_MAX;
+}
+
+static uint8_t on_white(unsigned sample, unsigned alpha)
+{
+    return (uint8_t)(OPAQUE - ((OPAQUE - sample) * alpha + OPAQUE / 2) / OPAQUE);
+}
+
+static void place_row(const uint8_t *from, bool has_alpha, struct pass pass,
+                      const struct engram_image image, uint8_t *restrict row)
+{
+    for (size_t x = pass.left; x < image.width; x += pass.x_step) {
+        unsigned alpha = has_alpha ? from[image.channels] : OPAQUE;
+        uint8_t *to = row + x * image.channels;
+        to[0] = on_white(from[0], alpha);
+        if (image.channels == 3) {
+            to[1] = on_white(from[1], alpha);
+            to[2] = on_white(from[2], alpha);
+        }
+        from += image.channels + has_alpha;
+    }
+}
+
+static void read_pass(struct decoder *decoder, struct pass pass, struct picture *picture)
+{
+    const struct engram_image *image = &picture->image;
+    bool has_alpha = png_get_channels(decoder->png, decoder->info) > image->channels;
+    for (size_t y = pass.top; y < image->height && pass.left < image->width; y += pass.y_step) {
+        uint8_t *row = picture->pixels + y * image->stride;
+        if (pass.x_step == 1 && !has_alpha) {
+            read_row(decoder, row);
+        } else {
+            read_row(decoder, decoder->row);
+            place_row(decoder->row, has_alpha, pass, *image, row);
+        }
+    }
+}
+
+static void configure(struct decoder *decoder)
+{
+    png_struct *png = decoder->png;
+    png_set_read_fn(png, decoder, on_read);
+    png_set_read_user_transform_fn(png, on_row_inflated);
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); /* ours has the better message */
+    png_set_chunk_malloc_max(png, LIMIT_BODY_BYTES);
+    png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
+    /* Text and colour profiles are passed over without being inflated. */
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, (const png_byte *)"eXIf", 1);
+}
+
+static bool read_picture(struct decoder *decoder, struct picture *picture)
+{
+    png_struct *png = decoder->png;
+    png_info *info = decoder->info;
+    png_read_info(png, info);
+    size_t channels = png_get_color_type(png, info) & PNG_COLOR_MASK_COLOR ? 3 : 1;
+    if (!picture_allocate(picture, png_get_image_width(png, info), png_get_image_height(png, info),
+                          channels, decoder->error)) {
+        return false;
+    }
+    png_set_expand(png);
+    png_set_scale_16(png);
+    png_read_update_info(png, info);
+    decoder->row = png_malloc(png, png_get_rowbytes(png, info));
+
+    bool interlaced = png_get_interlace_type(png, info) == PNG_INTERLACE_ADAM7;
+    for (size_t i = 0; i < (interlaced ? COUNT_OF(adam7) : COUNT_OF(whole)); i++) {
+        read_pass(decoder, interlaced ? adam7[i] : whole[i], picture);
+    }
+    png_read_end(png, info);
+
+    png_byte *exif = NULL;
+    png_uint_32 exif_size = 0;
+    png_get_eXIf_1(png, info, &exif_size, &exif);
+    return picture_turn_upright(picture, span_of(exif, exif_size), decoder->error);
+}
+
+/* libpng's errors jump back to here. */
+static bool try_to_read(struct decoder *decoder, struct picture *picture)
+{
+    if (setjmp(png_jmpbuf(decoder->png))) {
+        return false;
+    }
+    configure(decoder);
+    return read_picture(decoder, picture);
+}
+
+bool picture_decode_png(struct span bytes, struct picture *picture, struct error *error)
+{
+    if (bytes.size < SIGNATURE_BYTES || png_sig_cmp(bytes.data, 0, SIGNATURE_BYTES) != 0) {
+        return FAIL(error, ERROR_INVALID_PICTURE,
+                    "the PNG's signature is damaged, as when a file is sent as text; send its "
+                    "bytes unchanged (with curl, --data-binary and not -d)");
+    }
+    struct decoder decoder = {.rest = bytes, .allowance = SIZE_MAX, .error = error};
+    decoder.png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, &decoder, on_error, on_warning,
+                                           &decoder, allocate, release);
+    decoder.info = png_create_info_struct(decoder.png);
+    bool decoded = decoder.info && try_to_read(&decoder, picture);
+    png_free(decoder.png, decoder.row);
+    png_destroy_read_struct(&decoder.png, &decoder.info, NULL);
+    /* Even after success: libpng drops a chunk, such as eXIf, that it has no memory for. */
+    return decoder.no_memory ? error_no_memory(error) : decoded;
+}
