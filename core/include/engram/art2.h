@@ -67,7 +67,7 @@ enum engram_status engram_art2_learn(struct engram_art2 *art, const double *inpu
 
 /*
  * Restores a saved prototype, bit for bit, at the next index, whatever max_clusters is.
- * ENGRAM_INVALID unless it is a sound input of length 1, and ENGRAM_OVER_CAPACITY past
+ * ENGRAM_INVALID unless it is a sound input and a unit vector, and ENGRAM_OVER_CAPACITY past
  * ENGRAM_ART_MAX_CLUSTERS.
  */
 enum engram_status engram_art2_append(struct engram_art2 *art, const double *prototype);

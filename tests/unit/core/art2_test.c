@@ -26,9 +26,10 @@ static struct engram_art_result learn(struct engram_art2 *art, const double *inp
     return result;
 }
 
-static void assert_prototype(const struct engram_art2 *art, size_t index, const double *expected)
+static void assert_prototype(const struct engram_art2 *art, size_t index, const double *expected,
+                             size_t length)
 {
-    for (size_t i = 0; i < art->length; i++) {
+    for (size_t i = 0; i < length; i++) {
         assert_true(fabs(engram_art2_prototype(art, index)[i] - expected[i]) < 1e-12);
     }
 }
@@ -38,10 +39,10 @@ static void gives_a_worked_example(void **state)
     (void)state;
     struct engram_art2 art = empty_art(3, (struct engram_art2_settings){0.96, 0.5, 0.1, 0.1, 2});
     assert_true(learn(&art, (double[]){3, 4, 0.1}).created);
-    assert_prototype(&art, 0, (double[]){0.6, 0.8, 0});
+    assert_prototype(&art, 0, (double[]){0.6, 0.8, 0}, 3);
     art_assert_same_result(learn(&art, (double[]){8, 6, 0}),
                            (struct engram_art_result){ENGRAM_ART_FOUND, 0, false, 0.96}, 1e-12);
-    assert_prototype(&art, 0, (double[]){sqrt(0.5), sqrt(0.5), 0});
+    assert_prototype(&art, 0, (double[]){sqrt(0.5), sqrt(0.5), 0}, 3);
     assert_int_equal(learn(&art, (double[]){0, 0, 7}).index, 1);
     assert_int_equal(learn(&art, (double[]){1, 0, 0}).reason, ENGRAM_ART_FULL);
     engram_art2_release(&art);
@@ -142,7 +143,7 @@ static void assert_agree_on(struct engram_art2 *art, struct naive *net, const do
     art_assert_same_trace(&trace, &expected, 1e-10);
     assert_int_equal(art->prototypes.count, net->count);
     for (size_t i = 0; i < net->count; i++) {
-        assert_prototype(art, i, net->prototypes[i]);
+        assert_prototype(art, i, net->prototypes[i], net->length);
     }
 }
 
@@ -185,10 +186,10 @@ static void the_scale_of_an_input_does_not_matter(void **state)
     for (size_t i = 0; i < sizeof scales / sizeof scales[0]; i++) {
         assert_true(learn(&art, (double[]){3 * scales[i], 0, 4 * scales[i]}).score == 1);
         assert_int_equal(art.prototypes.count, 1);
-        assert_prototype(&art, 0, (double[]){0.6, 0, 0.8});
+        assert_prototype(&art, 0, (double[]){0.6, 0, 0.8}, 3);
     }
     assert_true(learn(&art, (double[]){DBL_TRUE_MIN, DBL_MAX, 1}).created);
-    assert_prototype(&art, 1, (double[]){0, 1, 0});
+    assert_prototype(&art, 1, (double[]){0, 1, 0}, 3);
     engram_art2_release(&art);
 }
 
@@ -220,7 +221,7 @@ static void a_tie_goes_to_the_first_cluster_which_ignores_what_it_lacks(void **s
     assert_int_equal(engram_art2_append(&art, (double[]){1, 0, 0}), ENGRAM_OK);
     assert_int_equal(engram_art2_append(&art, (double[]){0, 1, 0}), ENGRAM_OK);
     assert_int_equal(learn(&art, (double[]){0, 0, 1}).index, 0);
-    assert_prototype(&art, 0, (double[]){1, 0, 0});
+    assert_prototype(&art, 0, (double[]){1, 0, 0}, 3);
     engram_art2_release(&art);
 }
 
@@ -254,10 +255,10 @@ static void a_copy_changes_alone_even_when_allocations_fail(void **state)
         assert_int_equal(status, failed ? ENGRAM_NO_MEMORY : ENGRAM_OK);
         if (!failed) {
             assert_int_equal(copy.prototypes.count, 1);
-            assert_prototype(&copy, 0, (double[]){0, 1});
+            assert_prototype(&copy, 0, (double[]){0, 1}, 2);
         }
         engram_art2_release(&copy);
-        assert_prototype(&art, 0, (double[]){0.6, 0.8});
+        assert_prototype(&art, 0, (double[]){0.6, 0.8}, 2);
     }
     engram_art2_release(&art);
 }
