@@ -1,0 +1,328 @@
+#include "server/media/archive.h"
+
+#include "server/base/limits.h"
+#include "server/media/archive_path.h"
+#include "server/media/format.h"
+#include "server/media/gunzip.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+#include <errno.h>
+#include <inttypes.h>
+#include <locale.h>
+#include <stdlib.h>
+
+enum {
+    TAR_BLOCK = 512,
+    /* A tar.gz does not tell its totals until it is unpacked. One that has reached an eighth of a
+     * limit with next to no content is judged by where it is heading. */
+    FORECAST_AFTER = 8,
+    EMPTIEST_RATIO = 40,
+};
+
+struct tally {
+    uint64_t entries;
+    uint64_t bytes;
+};
+
+struct archive_reader {
+    struct archive *archive;
+    struct span bytes;
+    enum format format;
+    locale_t utf8; /* libarchive gives names in the thread's locale, and drops those it cannot */
+
+    struct gunzip *gunzip;     /* for a tar.gz */
+    uint64_t unpacked;         /* by it so far */
+    struct error gunzip_error; /* which libarchive would not pass on */
+
+    struct tally seen;
+    uint64_t zip_entries;
+    bool finished;
+    struct archive_file file;
+    struct buffer path;
+};
+
+static bool explain(const struct archive_reader *reader, struct error *error)
+{
+    if (reader->gunzip_error.code != ERROR_NONE) {
+        *error = reader->gunzip_error;
+        return false;
+    }
+    if (archive_errno(reader->archive) == ENOMEM) {
+        return error_no_memory(error);
+    }
+    const char *cause = archive_error_string(reader->archive);
+    return FAIL(error, ERROR_INVALID_ARCHIVE, "the %s is truncated or damaged (%s)",
+                reader->format == FORMAT_ZIP ? "zip" : "tar", cause ? cause : "no cause given");
+}
+
+static bool is_past(const struct archive_reader *reader, uint64_t amount, uint64_t limit)
+{
+    if (!reader->gunzip || amount < limit / FORECAST_AFTER ||
+        reader->unpacked / EMPTIEST_RATIO < gunzip_position(reader->gunzip)) {
+        return amount > limit;
+    }
+    return (double)amount > (double)limit * archive_reader_progress(reader);
+}
+
+static bool check_bytes(const struct archive_reader *reader, uint64_t bytes, bool forecast,
+                        struct error *error)
+{
+    if (forecast ? is_past(reader, bytes, LIMIT_ARCHIVE_BYTES) : bytes > LIMIT_ARCHIVE_BYTES) {
+        return FAIL(error, ERROR_ARCHIVE_TOO_LARGE,
+                    "the archive would unpack to more than %" PRIu64 " MiB; split it up",
+                    LIMIT_ARCHIVE_BYTES / MEBIBYTE);
+    }
+    return true;
+}
+
+static la_ssize_t on_gzip_read(struct archive *archive, void *context, const void **data)
+{
+    (void)archive;
+    struct archive_reader *reader = context;
+    struct span block;
+    if (!gunzip_next(reader->gunzip, &block, &reader->gunzip_error)) {
+        return ARCHIVE_FATAL;
+    }
+    reader->unpacked += block.size;
+    if (!check_bytes(reader, reader->unpacked, true, &reader->gunzip_error)) {
+        return ARCHIVE_FATAL;
+    }
+    *data = block.data;
+    return (la_ssize_t)block.size;
+}
+
+static int enable_format(struct archive *archive, enum format format)
+{
+    if (format == FORMAT_ZIP) {
+        /* Only this reader needs the directory at the end, and so notices truncation. */
+        return archive_read_support_format_zip_seekable(archive);
+    }
+    /* Reading on past an end marker loses no file to a blanked header, and reaches gzip's CRC. */
+    int status = archive_read_support_format_tar(archive);
+    return status == ARCHIVE_OK
+               ? archive_read_set_format_option(archive, "tar", "read_concatenated_archives", "1")
+               : status;
+}
+
+/* Starts from the first entry. */
+static bool start(struct archive_reader *reader, struct error *error)
+{
+    archive_read_free(reader->archive);
+    reader->seen = (struct tally){0};
+    reader->finished = false;
+    reader->archive = archive_read_new();
+    if (!reader->archive || enable_format(reader->archive, reader->format) != ARCHIVE_OK) {
+        return error_no_memory(error);
+    }
+    int status =
+        reader->gunzip
+            ? archive_read_open(reader->archive, reader, NULL, on_gzip_read, NULL)
+            : archive_read_open_memory(reader->archive, reader->bytes.data, reader->bytes.size);
+    if (status == ARCHIVE_OK) {
+        return true;
+    }
+    explain(reader, error);
+    if (reader->gunzip && !reader->gunzip_error.code && error->code == ERROR_INVALID_ARCHIVE) {
+        error_set(error, ERROR_INVALID_ARCHIVE, "the gzip file holds no tar; send it unpacked");
+    }
+    return false;
+}
+
+/* libarchive takes a tar that is cut between two files for a whole one. */
+static bool finish(struct archive_reader *reader, struct error *error)
+{
+    la_int64_t after_last_file =
+        archive_filter_bytes(reader->archive, 0) - archive_read_header_position(reader->archive);
+    reader->finished = true;
+    return reader->format == FORMAT_ZIP || after_last_file >= TAR_BLOCK ||
+           FAIL(error, ERROR_INVALID_ARCHIVE, "the tar is truncated: it has no end marker");
+}
+
+static bool count_entry(struct archive_reader *reader, struct archive_entry *entry,
+                        struct error *error)
+{
+    if (archive_entry_is_encrypted(entry)) {
+        return FAIL(error, ERROR_INVALID_ARCHIVE, "the zip is encrypted; pack it with no password");
+    }
+    reader->seen.entries++;
+    if (is_past(reader, reader->seen.entries, LIMIT_ARCHIVE_FILES)) {
+        return FAIL(error, ERROR_ARCHIVE_TOO_LARGE,
+                    "the archive would unpack to more than %d files; split it up",
+                    LIMIT_ARCHIVE_FILES);
+    }
+    reader->seen.bytes += (uint64_t)archive_entry_size(entry);
+    return check_bytes(reader, reader->seen.bytes, false, error);
+}
+
+/* A name that is not UTF-8 is left as it was stored, with a warning. */
+static bool is_about_name(struct archive *archive, int status)
+{
+    const char *warning = archive_error_string(archive);
+    return status == ARCHIVE_WARN && warning && strstr(warning, "be converted from");
+}
+
+/* Gives `entry` unless the reader has finished. */
+static bool next_entry(struct archive_reader *reader, struct archive_entry **entry,
+                       struct error *error)
+{
+    locale_t previous = uselocale(reader->utf8);
+    int status = archive_read_next_header(reader->archive, entry);
+    uselocale(previous);
+    if (status == ARCHIVE_EOF) {
+        return finish(reader, error);
+    }
+    if (status != ARCHIVE_OK && !is_about_name(reader->archive, status)) {
+        return explain(reader, error);
+    }
+    return count_entry(reader, *entry, error);
+}
+
+/* A zip's headers can be read without unpacking, so it meets the limits before any work is done. */
+static bool survey_zip(struct archive_reader *reader, struct error *error)
+{
+    while (!reader->finished) {
+        struct archive_entry *entry;
+        if (!next_entry(reader, &entry, error)) {
+            return false;
+        }
+    }
+    reader->zip_entries = reader->seen.entries;
+    return start(reader, error);
+}
+
+static bool prepare(struct archive_reader *reader, struct error *error)
+{
+    reader->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    if (!reader->utf8) {
+        return errno == ENOMEM ? error_no_memory(error)
+                               : FAIL(error, ERROR_INTERNAL, "the C.UTF-8 locale is not installed");
+    }
+    if (reader->format == FORMAT_GZIP) {
+        reader->gunzip = gunzip_open(reader->bytes);
+        if (!reader->gunzip) {
+            return error_no_memory(error);
+        }
+    }
+    return start(reader, error) && (reader->format != FORMAT_ZIP || survey_zip(reader, error));
+}
+
+struct archive_reader *archive_reader_open(struct span bytes, struct error *error)
+{
+    enum format format = format_detect(bytes);
+    if (format == FORMAT_OTHER_ARCHIVE) {
+        error_set(error, ERROR_UNSUPPORTED_FORMAT,
+                  "%s archives are not supported; send a tar, tar.gz or zip", format_name(bytes));
+        return NULL;
+    }
+    if (!format_is_archive(format)) {
+        error_set(error, ERROR_INVALID_ARCHIVE, "the file is not a tar, tar.gz or zip");
+        return NULL;
+    }
+    struct archive_reader *reader = malloc(sizeof *reader);
+    if (!reader) {
+        error_no_memory(error);
+        return NULL;
+    }
+    *reader = (struct archive_reader){.bytes = bytes, .format = format};
+    if (!prepare(reader, error)) {
+        archive_reader_close(reader);
+        return NULL;
+    }
+    return reader;
+}
+
+static bool is_link(struct archive_entry *entry)
+{
+    return archive_entry_filetype(entry) == AE_IFLNK || archive_entry_hardlink(entry);
+}
+
+static bool describe(struct archive_reader *reader, struct archive_entry *entry,
+                     struct error *error)
+{
+    locale_t previous = uselocale(reader->utf8);
+    const char *stored = archive_entry_pathname(entry);
+    uselocale(previous);
+    if (!stored) {
+        return FAIL(error, ERROR_INVALID_ARCHIVE, "a file name in the archive is not valid UTF-8");
+    }
+    if (!archive_path_clean(stored, reader->format == FORMAT_ZIP, &reader->path, error)) {
+        return false;
+    }
+    reader->file = (struct archive_file){(const char *)reader->path.data,
+                                         (uint64_t)archive_entry_size(entry), is_link(entry)};
+    return true;
+}
+
+bool archive_reader_next(struct archive_reader *reader, const struct archive_file **file,
+                         struct error *error)
+{
+    *file = NULL;
+    while (!reader->finished) {
+        struct archive_entry *entry;
+        if (!next_entry(reader, &entry, error)) {
+            return false;
+        }
+        if (!reader->finished && (archive_entry_filetype(entry) == AE_IFREG || is_link(entry))) {
+            *file = &reader->file;
+            return describe(reader, entry, error);
+        }
+    }
+    return true;
+}
+
+bool archive_reader_read(struct archive_reader *reader, struct buffer *content, struct error *error)
+{
+    if (reader->file.is_link) {
+        return FAIL(error, ERROR_INVALID_ARCHIVE,
+                    "the file is a link; pack the files themselves, with tar --dereference "
+                    "--hard-dereference, or zip without --symlinks");
+    }
+    if (reader->file.size > LIMIT_BODY_BYTES) {
+        return FAIL(error, ERROR_ARCHIVE_TOO_LARGE,
+                    "the file has %" PRIu64 " bytes, and one in an archive may have %" PRIu64
+                    " MiB",
+                    reader->file.size, LIMIT_BODY_BYTES / MEBIBYTE);
+    }
+    /* Asking for a byte too many reaches the CRC, and shows a size that was understated. */
+    size_t size = reader->file.size;
+    buffer_truncate(content, 0);
+    if (!buffer_extend(content, size + 1)) {
+        return error_no_memory(error);
+    }
+    la_ssize_t got = archive_read_data(reader->archive, content->data, size + 1);
+    buffer_truncate(content, got == (la_ssize_t)size ? size : 0);
+    if (got < 0) {
+        return explain(reader, error);
+    }
+    return got == (la_ssize_t)size || FAIL(error, ERROR_INVALID_ARCHIVE,
+                                           "the file is not of the size that the archive states");
+}
+
+double archive_reader_progress(const struct archive_reader *reader)
+{
+    if (reader->finished) {
+        return 1;
+    }
+    if (reader->format == FORMAT_ZIP) {
+        return (double)reader->seen.entries / (double)(reader->zip_entries + 1);
+    }
+    double position = reader->gunzip ? (double)gunzip_position(reader->gunzip)
+                                     : (double)archive_filter_bytes(reader->archive, 0);
+    return position / (double)reader->bytes.size;
+}
+
+void archive_reader_close(struct archive_reader *reader)
+{
+    if (!reader) {
+        return;
+    }
+    archive_read_free(reader->archive);
+    gunzip_close(reader->gunzip);
+    if (reader->utf8) {
+        freelocale(reader->utf8);
+    }
+    buffer_free(&reader->path);
+    free(reader);
+}

@@ -1,0 +1,44 @@
+#include "server/media/archive.h"
+#include "tests/fuzz/fuzz.h"
+
+#include <unistr.h>
+
+static void check_path(const char *path)
+{
+    REQUIRE(path[0] != 0 && path[0] != '/' && !strstr(path, "//") && !strstr(path, "/./"));
+    REQUIRE(!u8_check((const uint8_t *)path, strlen(path)));
+}
+
+static bool read_files(struct archive_reader *reader, struct buffer *content, struct error *error)
+{
+    const struct archive_file *file;
+    while (archive_reader_next(reader, &file, error)) {
+        double progress = archive_reader_progress(reader);
+        REQUIRE(progress >= 0 && progress <= 1);
+        if (!file) {
+            return true;
+        }
+        check_path(file->path);
+        if (file->is_link || archive_path_is_litter(file->path)) {
+            continue;
+        }
+        if (!archive_reader_read(reader, content, error)) {
+            return false;
+        }
+        REQUIRE(content->size == file->size);
+    }
+    return false;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct error error = {0};
+    struct buffer content = {0};
+    struct archive_reader *reader = archive_reader_open(span_of(data, size), &error);
+    if (!reader || !read_files(reader, &content, &error)) {
+        require_refusal(&error);
+    }
+    archive_reader_close(reader);
+    buffer_free(&content);
+    return 0;
+}
