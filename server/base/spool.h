@@ -12,9 +12,10 @@
 
 /* `(struct spool){.folder = folder}` is empty and ready. */
 struct spool {
-    const char *folder; /* borrowed; if NULL, every byte stays in memory */
-    size_t size;        /* of all that was appended */
-    struct buffer tail; /* the bytes that are not in the file */
+    const char *folder;  /* borrowed; if NULL, every byte stays in memory */
+    size_t memory_limit; /* the most that stays out of the file; 0 for SPOOL_MEMORY_BYTES */
+    size_t size;         /* of all that was appended */
+    struct buffer tail;  /* the bytes that are not in the file */
     bool has_file;
     int file;
     void *mapping; /* of the file, while a view is valid */
@@ -23,7 +24,7 @@ struct spool {
 /* Ends any view. A full disk is ERROR_DISK_FULL. After a failure the spool can only be freed. */
 bool spool_append(struct spool *spool, const void *data, size_t size, struct error *error);
 
-/* Moves the bytes that are in memory to the file, and frees that memory. */
+/* Moves the bytes that are in memory to the file, if there is a folder, and frees that memory. */
 bool spool_flush(struct spool *spool, struct error *error);
 
 /* Gives all the bytes, which are valid until the spool is next changed. No NUL need follow them. */

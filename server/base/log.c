@@ -1,0 +1,120 @@
+#include "server/base/log.h"
+
+#include "server/base/text.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    VALUE_BYTES = 1200, /* a longer value is cut */
+    FRAMING_BYTES = 64, /* enough for a field's name and punctuation, and the end of the line */
+};
+
+/* Written whole, and no longer than a pipe takes at once, so that lines never mingle. */
+struct line {
+    char text[PIPE_BUF];
+    size_t size;
+};
+
+static const char *const level_names[] = {"info", "warning", "error"};
+static enum log_level least_level = LOG_INFO;
+static enum log_format line_format = LOG_TEXT;
+
+void log_configure(enum log_level least, enum log_format format)
+{
+    least_level = least;
+    line_format = format;
+}
+
+static void put(struct line *line, const char *text)
+{
+    size_t size = strlen(text);
+    memcpy(line->text + line->size, text, size);
+    line->size += size;
+}
+
+static bool has_room(const struct line *line, size_t size)
+{
+    return line->size + size + FRAMING_BYTES <= sizeof line->text;
+}
+
+/* Puts as much of `text` as would fit even if all of it needed escaping. */
+static void put_text(struct line *line, const char *text, bool quoted)
+{
+    char printable[VALUE_BYTES];
+    size_t room = (sizeof line->text - line->size - FRAMING_BYTES / 2) / 2;
+    size_t size = strnlen(text, room < sizeof printable ? room : sizeof printable - 1);
+    memcpy(printable, text, size);
+    printable[size] = '\0';
+    text_make_printable(printable);
+
+    put(line, quoted ? "\"" : "");
+    for (const char *at = printable; *at; at++) {
+        if (quoted && (*at == '"' || *at == '\\')) {
+            line->text[line->size++] = '\\';
+        }
+        line->text[line->size++] = *at;
+    }
+    put(line, quoted ? "\"" : "");
+}
+
+static void put_time(struct line *line)
+{
+    struct timespec now;
+    struct tm utc;
+    clock_gettime(CLOCK_REALTIME, &now);
+    gmtime_r(&now.tv_sec, &utc);
+    line->size += strftime(line->text + line->size, FRAMING_BYTES, "%Y-%m-%dT%H:%M:%S", &utc);
+    line->size +=
+        (size_t)snprintf(line->text + line->size, FRAMING_BYTES, ".%03ldZ", now.tv_nsec / 1000000);
+}
+
+static void put_field(struct line *line, const struct log_field *field, bool json)
+{
+    put(line, json ? ",\"" : " ");
+    put(line, field->name);
+    put(line, json ? "\":" : "=");
+    if (field->text) {
+        put_text(line, field->text, json || !field->text[0] || strpbrk(field->text, " \"=\\"));
+    } else {
+        line->size +=
+            (size_t)snprintf(line->text + line->size, FRAMING_BYTES, "%" PRIu64, field->number);
+    }
+}
+
+void log_fields(enum log_level level, const char *message, const struct log_field *fields,
+                size_t count)
+{
+    if (level < least_level) {
+        return;
+    }
+    bool json = line_format == LOG_JSON;
+    struct line line;
+    line.size = 0;
+    put(&line, json ? "{\"time\":\"" : "");
+    put_time(&line);
+    put(&line, json ? "\",\"level\":\"" : " ");
+    put(&line, level_names[level]);
+    put(&line, json ? "\",\"message\":" : " ");
+    put_text(&line, message, json);
+    for (size_t i = 0; i < count && has_room(&line, strlen(fields[i].name)); i++) {
+        put_field(&line, &fields[i], json);
+    }
+    put(&line, json ? "}\n" : "\n");
+    ssize_t written = write(STDERR_FILENO, line.text, line.size);
+    (void)written; /* there is nowhere to report a failure */
+}
+
+void log_message(enum log_level level, const char *format, ...)
+{
+    char message[VALUE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    log_fields(level, message, NULL, 0);
+}

@@ -1,0 +1,258 @@
+#include "server/base/pool.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/queue.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum {
+    STACK_BYTES = 2 << 20, /* the usual 8 MiB would eat a capped address space */
+    BACKGROUND_NICENESS = 19,
+};
+
+/* Lives on the stack of pool_spread, which waits until its last helper has left. */
+struct spread {
+    engram_task *task;
+    void *argument;
+    size_t count;
+    atomic_size_t next; /* the first index that no thread has taken */
+    size_t helpers;
+    LIST_ENTRY(spread) link;
+};
+
+struct pool {
+    struct pool_options options;
+    pthread_mutex_t lock; /* guards all below; no other lock is taken under it */
+    pthread_cond_t work_came;
+    pthread_cond_t helper_left;
+    struct pool_task *first;
+    struct pool_task **last; /* where the next task is linked */
+    atomic_size_t queued;    /* helpers read it without the lock */
+    size_t running;          /* threads in a task */
+    size_t helping;          /* threads in another's spread */
+    LIST_HEAD(, spread) spreads;
+    bool closing;
+    size_t started;
+    pthread_t threads[];
+};
+
+static void unlink_task(struct pool *pool, struct pool_task **link)
+{
+    *link = (*link)->next;
+    if (!*link) {
+        pool->last = link;
+    }
+    pool->queued--;
+}
+
+static void run_first_task(struct pool *pool)
+{
+    struct pool_task *task = pool->first;
+    unlink_task(pool, &pool->first);
+    pool->running++;
+    pthread_mutex_unlock(&pool->lock);
+    task->run(task);
+    pthread_mutex_lock(&pool->lock);
+    pool->running--;
+}
+
+/* Returns false if no index was left. */
+static bool run_next_index(struct spread *spread)
+{
+    size_t index = atomic_fetch_add(&spread->next, 1);
+    if (index >= spread->count) {
+        return false;
+    }
+    spread->task(spread->argument, index);
+    return true;
+}
+
+static struct spread *find_open_spread(struct pool *pool)
+{
+    for (struct spread *at = LIST_FIRST(&pool->spreads); at; at = LIST_NEXT(at, link)) {
+        if (at->next < at->count && at->helpers + 1 < pool->options.width) {
+            return at;
+        }
+    }
+    return NULL;
+}
+
+/* A helper leaves as soon as a task waits, so that a large batch does not hold up small ones. */
+static void help(struct pool *pool, struct spread *spread)
+{
+    spread->helpers++;
+    pool->helping++;
+    pthread_mutex_unlock(&pool->lock);
+    while (pool->queued == 0 && run_next_index(spread)) {
+    }
+    pthread_mutex_lock(&pool->lock);
+    pool->helping--;
+    spread->helpers--;
+    pthread_cond_broadcast(&pool->helper_left);
+}
+
+static void give_way_to_other_threads(void)
+{
+    setpriority(PRIO_PROCESS, (id_t)gettid(), BACKGROUND_NICENESS);
+}
+
+static void *work(void *argument)
+{
+    struct pool *pool = argument;
+    pthread_setname_np(pthread_self(), pool->options.name);
+    if (pool->options.background) {
+        give_way_to_other_threads();
+    }
+    pthread_mutex_lock(&pool->lock);
+    while (pool->first || !pool->closing) {
+        struct spread *spread = find_open_spread(pool);
+        if (pool->first) {
+            run_first_task(pool);
+        } else if (spread) {
+            help(pool, spread);
+        } else {
+            pthread_cond_wait(&pool->work_came, &pool->lock);
+        }
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+/* Returns 0, or an errno value. */
+static int start_thread(struct pool *pool)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    int failure = pthread_create(&pool->threads[pool->started], &attributes, work, pool);
+    pthread_attr_destroy(&attributes);
+    pool->started += failure == 0;
+    return failure;
+}
+
+/* Starts threads until `wanted` are free. If it cannot, those that run do the work, later. */
+static void start_free_threads(struct pool *pool, size_t wanted)
+{
+    while (!pool->closing && pool->started < pool->options.threads &&
+           pool->started < pool->running + pool->helping + wanted && start_thread(pool) == 0) {
+    }
+}
+
+struct pool *pool_create(const struct pool_options *options, struct error *error)
+{
+    struct pool *pool = calloc(1, sizeof *pool + options->threads * sizeof(pthread_t));
+    if (!pool) {
+        error_no_memory(error);
+        return NULL;
+    }
+    pool->options = *options;
+    pool->options.width = options->width ? options->width : options->threads + 1;
+    pool->last = &pool->first;
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->work_came, NULL);
+    pthread_cond_init(&pool->helper_left, NULL);
+
+    int failure = start_thread(pool);
+    if (failure) {
+        error_set(error, ERROR_NO_MEMORY, "cannot start a thread: %s", strerror(failure));
+        pool_destroy(pool);
+        return NULL;
+    }
+    return pool;
+}
+
+void pool_destroy(struct pool *pool)
+{
+    if (!pool) {
+        return;
+    }
+    pthread_mutex_lock(&pool->lock);
+    pool->closing = true;
+    pthread_cond_broadcast(&pool->work_came);
+    pthread_mutex_unlock(&pool->lock);
+    for (size_t i = 0; i < pool->started; i++) {
+        pthread_join(pool->threads[i], NULL);
+    }
+    pthread_cond_destroy(&pool->helper_left);
+    pthread_cond_destroy(&pool->work_came);
+    pthread_mutex_destroy(&pool->lock);
+    free(pool);
+}
+
+bool pool_submit(struct pool *pool, struct pool_task *task)
+{
+    pthread_mutex_lock(&pool->lock);
+    bool room = pool->queued + pool->running < pool->options.queue_limit + pool->options.threads;
+    if (room) {
+        task->next = NULL;
+        *pool->last = task;
+        pool->last = &task->next;
+        start_free_threads(pool, ++pool->queued);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    pthread_cond_signal(&pool->work_came);
+    return room;
+}
+
+bool pool_withdraw(struct pool *pool, struct pool_task *task)
+{
+    pthread_mutex_lock(&pool->lock);
+    struct pool_task **link = &pool->first;
+    while (*link && *link != task) {
+        link = &(*link)->next;
+    }
+    bool found = *link != NULL;
+    if (found) {
+        unlink_task(pool, link);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return found;
+}
+
+static void open_spread(struct pool *pool, struct spread *spread, size_t helpers)
+{
+    pthread_mutex_lock(&pool->lock);
+    LIST_INSERT_HEAD(&pool->spreads, spread, link);
+    start_free_threads(pool, helpers);
+    pthread_mutex_unlock(&pool->lock);
+    for (size_t i = 0; i < helpers; i++) {
+        pthread_cond_signal(&pool->work_came);
+    }
+}
+
+static void close_spread(struct pool *pool, struct spread *spread)
+{
+    pthread_mutex_lock(&pool->lock);
+    LIST_REMOVE(spread, link);
+    while (spread->helpers > 0) {
+        pthread_cond_wait(&pool->helper_left, &pool->lock);
+    }
+    pthread_mutex_unlock(&pool->lock);
+}
+
+void pool_spread(void *pool, size_t count, engram_task *task, void *argument)
+{
+    struct spread spread = {.task = task, .argument = argument, .count = count};
+    size_t width = ((struct pool *)pool)->options.width;
+    size_t threads = count < width ? count : width;
+    if (threads > 1) {
+        open_spread(pool, &spread, threads - 1);
+    }
+    while (run_next_index(&spread)) {
+    }
+    if (threads > 1) {
+        close_spread(pool, &spread);
+    }
+}
+
+struct pool_load pool_load(struct pool *pool)
+{
+    pthread_mutex_lock(&pool->lock);
+    struct pool_load load = {.queued = pool->queued, .running = pool->running};
+    pthread_mutex_unlock(&pool->lock);
+    return load;
+}
