@@ -25,7 +25,7 @@ LINK = $(CC) -pthread $(CFLAGS) $(SANITIZE_$(SANITIZE)) -Wl,--as-needed,-z,relro
 
 CORE_LIBS := -lopenblas -lm
 SERVER_LIBS := -lmicrohttpd -ljansson -lsqlite3 -lpng -lturbojpeg -lexif -larchive -lnettle \
-               -lunistring $(CORE_LIBS)
+               -lgnutls -lunistring $(CORE_LIBS)
 
 # Only a file named for a kernel set may use its instructions, so one binary runs on any CPU.
 ISA_avx2 := -mavx2 -mfma -mbmi -mbmi2 -mpopcnt

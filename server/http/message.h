@@ -27,6 +27,9 @@ const char *http_header(const struct http_request *request, const char *name);
 /* No NUL need follow it. */
 struct span http_body(const struct http_request *request);
 
+/* Whether the sender's key would also open the routes that write. */
+bool http_may_write(const struct http_request *request);
+
 /* Spreads over the request's lane. In a job it also records progress, and stops on a cancel. */
 const struct engram_work *http_work(const struct http_request *request);
 

@@ -32,6 +32,16 @@ struct http_service *http_service_create(const struct http_service_options *opti
 /* Cancels the jobs, and waits for all that runs. Accepts NULL. */
 void http_service_destroy(struct http_service *service);
 
+/* Cancels the jobs and refuses new ones. Other requests are still served. */
+void http_service_stop(struct http_service *service);
+
+bool http_service_is_stopping(const struct http_service *service);
+
+/* Appends the counts of requests, their latency and the lanes' load, as Prometheus text. */
+void http_service_write_metrics(struct http_service *service, struct buffer *out);
+
+struct http_service *http_service_of(const struct http_request *request);
+
 struct http_call {
     const char *method;
     const char *target;         /* as on the wire: "/v1/models/signs/train?label=no%20entry" */

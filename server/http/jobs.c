@@ -1,0 +1,312 @@
+#include "server/http/jobs.h"
+
+#include "server/http/clock.h"
+#include "server/http/limits.h"
+
+#include <errno.h>
+#include <nettle/base16.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/queue.h>
+#include <sys/random.h>
+
+enum {
+    ID_BYTES = 16
+};
+
+struct job {
+    struct jobs *jobs;
+    char id[BASE16_ENCODE_LENGTH(ID_BYTES) + 1];
+    struct pool *pool;
+    struct pool_task *task;
+    /* The table's lock guards all below. */
+    TAILQ_ENTRY(job) link;
+    size_t holders; /* the table is one */
+    struct job_report report;
+    bool committing;
+    double ended_at;
+    struct spool body;
+    struct error error;
+};
+
+TAILQ_HEAD(job_list, job);
+
+struct jobs {
+    pthread_mutex_t lock;
+    struct job_list live;
+    struct job_list ended; /* in the order in which they ended */
+    size_t ended_count;
+    uint64_t ended_bytes;
+    bool closed;
+};
+
+const char *job_status_name(enum job_status status)
+{
+    static const char *const names[] = {"queued", "running", "done", "failed", "cancelled"};
+    return names[status];
+}
+
+static bool has_ended(const struct job *job)
+{
+    return job->report.status >= JOB_DONE;
+}
+
+static void let_go(struct job *job)
+{
+    if (--job->holders == 0) {
+        spool_free(&job->body);
+        free(job);
+    }
+}
+
+static void forget(struct jobs *jobs, struct job *job)
+{
+    if (has_ended(job)) {
+        TAILQ_REMOVE(&jobs->ended, job, link);
+        jobs->ended_count--;
+        jobs->ended_bytes -= job->body.size;
+    } else {
+        TAILQ_REMOVE(&jobs->live, job, link);
+    }
+    let_go(job);
+}
+
+static void forget_excess(struct jobs *jobs, double now)
+{
+    struct job *next;
+    for (struct job *job = TAILQ_FIRST(&jobs->ended); job; job = next) {
+        next = TAILQ_NEXT(job, link);
+        if (jobs->ended_count <= LIMIT_JOBS_KEPT &&
+            (jobs->ended_bytes <= LIMIT_JOBS_KEPT_BYTES || !next) &&
+            now - job->ended_at <= LIMIT_JOBS_KEPT_SECONDS) {
+            break;
+        }
+        forget(jobs, job);
+    }
+}
+
+static void end(struct job *job, enum job_status status, unsigned http_status)
+{
+    struct jobs *jobs = job->jobs;
+    job->report.status = status;
+    job->report.http_status = http_status;
+    job->ended_at = clock_now();
+    TAILQ_REMOVE(&jobs->live, job, link);
+    TAILQ_INSERT_TAIL(&jobs->ended, job, link);
+    jobs->ended_count++;
+    jobs->ended_bytes += job->body.size;
+    forget_excess(jobs, job->ended_at);
+}
+
+static void end_with_error(struct job *job, enum job_status status, const struct error *error)
+{
+    job->error = *error;
+    job->report.error = &job->error;
+    end(job, status, error_http_status(error->code));
+}
+
+static void cancel(struct job *job)
+{
+    if (!has_ended(job) && !job->committing) {
+        struct error error;
+        error_set_status(&error, ENGRAM_CANCELLED);
+        end_with_error(job, JOB_CANCELLED, &error);
+    }
+}
+
+struct jobs *jobs_create(struct error *error)
+{
+    struct jobs *jobs = calloc(1, sizeof *jobs);
+    if (!jobs) {
+        error_no_memory(error);
+        return NULL;
+    }
+    pthread_mutex_init(&jobs->lock, NULL);
+    TAILQ_INIT(&jobs->live);
+    TAILQ_INIT(&jobs->ended);
+    return jobs;
+}
+
+void jobs_destroy(struct jobs *jobs)
+{
+    if (jobs) {
+        jobs_close(jobs);
+        jobs_expire(jobs, clock_now() + 2 * LIMIT_JOBS_KEPT_SECONDS);
+        pthread_mutex_destroy(&jobs->lock);
+        free(jobs);
+    }
+}
+
+static bool enter(struct jobs *jobs, struct job *job, struct error *error)
+{
+    uint8_t random[ID_BYTES];
+    if (getentropy(random, sizeof random) != 0) {
+        return FAIL(error, ERROR_INTERNAL, "cannot draw a job's id: %s", strerror(errno));
+    }
+    base16_encode_update(job->id, sizeof random, random);
+
+    pthread_mutex_lock(&jobs->lock);
+    bool open = !jobs->closed;
+    if (open) {
+        TAILQ_INSERT_TAIL(&jobs->live, job, link);
+    }
+    pthread_mutex_unlock(&jobs->lock);
+    return open || FAIL(error, ERROR_STOPPING, "the daemon is stopping, and starts no more jobs");
+}
+
+struct job *jobs_add(struct jobs *jobs, bool writes, struct pool *pool, struct pool_task *task,
+                     struct error *error)
+{
+    struct job *job = malloc(sizeof *job);
+    if (!job) {
+        error_no_memory(error);
+        return NULL;
+    }
+    *job = (struct job){.jobs = jobs, .pool = pool, .task = task, .holders = 2};
+    job->report = (struct job_report){.id = job->id, .writes = writes, .stage = "queued"};
+    if (!enter(jobs, job, error)) {
+        free(job);
+        return NULL;
+    }
+    return job;
+}
+
+static struct job *find_in(const struct job_list *list, const char *id)
+{
+    struct job *job = TAILQ_FIRST(list);
+    while (job && strcmp(job->id, id) != 0) {
+        job = TAILQ_NEXT(job, link);
+    }
+    return job;
+}
+
+struct job *jobs_find(struct jobs *jobs, const char *id, struct error *error)
+{
+    pthread_mutex_lock(&jobs->lock);
+    struct job *job = find_in(&jobs->live, id);
+    job = job ? job : find_in(&jobs->ended, id);
+    if (job) {
+        job->holders++;
+    } else {
+        error_set(error, ERROR_NOT_FOUND,
+                  "there is no job '%.100s'; a job is forgotten at a restart, or within %d minutes "
+                  "of its end",
+                  id, LIMIT_JOBS_KEPT_SECONDS / 60);
+    }
+    pthread_mutex_unlock(&jobs->lock);
+    return job;
+}
+
+void jobs_close(struct jobs *jobs)
+{
+    pthread_mutex_lock(&jobs->lock);
+    jobs->closed = true;
+    struct job *next;
+    for (struct job *job = TAILQ_FIRST(&jobs->live); job; job = next) {
+        next = TAILQ_NEXT(job, link);
+        cancel(job);
+    }
+    pthread_mutex_unlock(&jobs->lock);
+}
+
+void jobs_expire(struct jobs *jobs, double now)
+{
+    pthread_mutex_lock(&jobs->lock);
+    forget_excess(jobs, now);
+    pthread_mutex_unlock(&jobs->lock);
+}
+
+void job_release(struct job *job)
+{
+    struct jobs *jobs = job->jobs;
+    pthread_mutex_lock(&jobs->lock);
+    let_go(job);
+    pthread_mutex_unlock(&jobs->lock);
+}
+
+void job_discard(struct job *job)
+{
+    struct jobs *jobs = job->jobs;
+    pthread_mutex_lock(&jobs->lock);
+    if (!has_ended(job)) {
+        forget(jobs, job);
+    }
+    pthread_mutex_unlock(&jobs->lock);
+}
+
+struct job_report job_report(struct job *job)
+{
+    pthread_mutex_lock(&job->jobs->lock);
+    struct job_report report = job->report;
+    pthread_mutex_unlock(&job->jobs->lock);
+    return report;
+}
+
+void job_cancel(struct job *job)
+{
+    struct jobs *jobs = job->jobs;
+    struct pool_task *task = job->task;
+    pthread_mutex_lock(&jobs->lock);
+    bool withdrawn = job->report.status == JOB_QUEUED && pool_withdraw(job->pool, task);
+    cancel(job);
+    pthread_mutex_unlock(&jobs->lock);
+    if (withdrawn) {
+        task->run(task);
+    }
+}
+
+bool job_start(struct job *job)
+{
+    return job_proceed(job, "running", 0, 0);
+}
+
+bool job_proceed(struct job *job, const char *stage, size_t done, size_t total)
+{
+    struct job_report *report = &job->report;
+    pthread_mutex_lock(&job->jobs->lock);
+    bool live = !has_ended(job);
+    /* Threads that share a stage may report out of order. */
+    bool stale = strcmp(stage, report->stage) == 0 && total == report->total && done < report->done;
+    if (live && !stale) {
+        report->status = JOB_RUNNING;
+        report->stage = stage;
+        report->done = done;
+        report->total = total;
+    }
+    pthread_mutex_unlock(&job->jobs->lock);
+    return live;
+}
+
+bool job_pass_point_of_no_return(struct job *job)
+{
+    pthread_mutex_lock(&job->jobs->lock);
+    bool live = !has_ended(job);
+    job->committing = live;
+    pthread_mutex_unlock(&job->jobs->lock);
+    return live;
+}
+
+void job_finish(struct job *job, unsigned http_status, struct spool *body, struct span result)
+{
+    struct jobs *jobs = job->jobs;
+    pthread_mutex_lock(&jobs->lock);
+    if (!has_ended(job)) {
+        job->body = *body;
+        *body = (struct spool){.folder = body->folder};
+        job->report.result = result;
+        job->report.total = job->report.total ? job->report.total : job->report.done;
+        job->report.done = job->report.total;
+        end(job, JOB_DONE, http_status);
+    }
+    pthread_mutex_unlock(&jobs->lock);
+}
+
+void job_fail(struct job *job, const struct error *error)
+{
+    struct jobs *jobs = job->jobs;
+    pthread_mutex_lock(&jobs->lock);
+    if (!has_ended(job)) {
+        end_with_error(job, JOB_FAILED, error);
+    }
+    pthread_mutex_unlock(&jobs->lock);
+}

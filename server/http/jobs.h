@@ -1,0 +1,75 @@
+/*
+ * The table of jobs: requests that run on after their 202. Every function is thread-safe. The
+ * table's lock is taken before a pool's, and never held while a task runs.
+ */
+#ifndef SERVER_HTTP_JOBS_H
+#define SERVER_HTTP_JOBS_H
+
+#include "server/base/pool.h"
+#include "server/http/message.h"
+
+struct job;
+struct jobs;
+
+enum job_status {
+    JOB_QUEUED,
+    JOB_RUNNING,
+    JOB_DONE, /* from here on, a job has ended and does not change */
+    JOB_FAILED,
+    JOB_CANCELLED,
+};
+
+/* Valid while its job is held. */
+struct job_report {
+    const char *id;
+    bool writes; /* whether it took the write key to start */
+    enum job_status status;
+    const char *stage;
+    size_t done;
+    size_t total;
+    unsigned http_status;      /* once it has ended */
+    struct span result;        /* the body of the reply, if it is done */
+    const struct error *error; /* if it failed or was cancelled */
+};
+
+const char *job_status_name(enum job_status status);
+
+struct jobs *jobs_create(struct error *error);
+
+/* No job may be held. Accepts NULL. */
+void jobs_destroy(struct jobs *jobs);
+
+/* Each returns a job that the caller holds until job_release. `task` is what will run it. */
+struct job *jobs_add(struct jobs *jobs, bool writes, struct pool *pool, struct pool_task *task,
+                     struct error *error);
+struct job *jobs_find(struct jobs *jobs, const char *id, struct error *error);
+
+/* Cancels every job that can be, and makes jobs_add fail from now on. */
+void jobs_close(struct jobs *jobs);
+
+/* Forgets the jobs that ended too long before `now`, a time from clock_now. */
+void jobs_expire(struct jobs *jobs, double now);
+
+void job_release(struct job *job);
+
+/* Takes a job that could not be queued back out of the table. The caller still holds it. */
+void job_discard(struct job *job);
+
+struct job_report job_report(struct job *job);
+
+/*
+ * Ends the job as cancelled, unless it has ended or passed its point of no return. A task that is
+ * still queued is run here and now, to find that out and free what it holds.
+ */
+void job_cancel(struct job *job);
+
+/* For the job's task. Each returns false if the job was cancelled. */
+bool job_start(struct job *job);
+bool job_proceed(struct job *job, const char *stage, size_t done, size_t total);
+bool job_pass_point_of_no_return(struct job *job);
+
+/* Each ends the job, unless it was cancelled. `result` is a view of `body`, which may be taken. */
+void job_finish(struct job *job, unsigned http_status, struct spool *body, struct span result);
+void job_fail(struct job *job, const struct error *error);
+
+#endif

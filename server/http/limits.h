@@ -1,0 +1,37 @@
+/* The limits of the transport. docs/limits.md states them for users. */
+#ifndef SERVER_HTTP_LIMITS_H
+#define SERVER_HTTP_LIMITS_H
+
+#include "server/base/limits.h"
+
+#define LIMIT_SMALL_BODY_BYTES (MEBIBYTE / 16)
+#define LIMIT_REQUEST_ID_BYTES 128
+
+/* Of all the bodies and replies in flight. */
+#define LIMIT_HELD_MEMORY_BYTES (128 * MEBIBYTE) /* beyond it, they go to disk */
+#define LIMIT_HELD_BYTES (8192 * MEBIBYTE)       /* beyond it, other large ones are refused */
+
+#define LIMIT_CONNECTIONS 2048
+#define LIMIT_CONNECTION_BYTES (MEBIBYTE / 16) /* for a request's line and headers, as parsed */
+#define LIMIT_IDLE_SECONDS 75                  /* longer than proxies keep an idle connection */
+#define LIMIT_HEAD_SECONDS 15
+#define LIMIT_STALL_SECONDS 30 /* that a body or a reply may fall behind the slowest rate */
+#define LIMIT_SLOWEST_BYTES_PER_SECOND 1024
+
+/* Once the daemon is stopping. */
+#define LIMIT_STOP_IDLE_SECONDS 0.25
+#define LIMIT_STOP_STALL_SECONDS 3
+#define LIMIT_STOP_TRANSFER_SECONDS 20
+
+#define LIMIT_RECALL_QUEUE 1024
+#define LIMIT_BACKGROUND_QUEUE 256
+#define LIMIT_BACKGROUND_THREADS 16
+#define LIMIT_BACKGROUND_BODY_BYTES MEBIBYTE /* a larger body takes the long lane */
+#define LIMIT_LONG_QUEUE 128
+
+/* Of the jobs that have ended. */
+#define LIMIT_JOBS_KEPT 1000
+#define LIMIT_JOBS_KEPT_BYTES (64 * MEBIBYTE) /* the last to end is kept whatever its size */
+#define LIMIT_JOBS_KEPT_SECONDS 3600
+
+#endif

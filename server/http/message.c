@@ -1,0 +1,69 @@
+#include "server/http/message.h"
+
+#include "server/http/jobs.h"
+#include "server/http/pairs.h"
+#include "server/http/request.h"
+
+const char *http_path_value(const struct http_request *request, const char *name)
+{
+    return pairs_find(&request->path_values, name, 0);
+}
+
+const char *http_query(const struct http_request *request, const char *name)
+{
+    return pairs_find(&request->query, name, 0);
+}
+
+const char *http_query_at(const struct http_request *request, const char *name, size_t index)
+{
+    return pairs_find(&request->query, name, index);
+}
+
+const char *http_header(const struct http_request *request, const char *name)
+{
+    return pairs_find_any_case(&request->headers, name, 0);
+}
+
+struct span http_body(const struct http_request *request)
+{
+    return request->body;
+}
+
+bool http_may_write(const struct http_request *request)
+{
+    return request->may_write;
+}
+
+const struct engram_work *http_work(const struct http_request *request)
+{
+    return &request->work;
+}
+
+bool http_pass_point_of_no_return(const struct http_request *request, struct error *error)
+{
+    return !request->job || job_pass_point_of_no_return(request->job) ||
+           error_check(error, ENGRAM_CANCELLED);
+}
+
+const char *http_spool_folder(const struct http_request *request)
+{
+    return request->options->spool_folder;
+}
+
+void http_add_header(struct http_response *response, const char *name, const char *value)
+{
+    pairs_add(&response->headers, name, span_of_text(value));
+}
+
+const char *http_response_header(const struct http_response *response, const char *name)
+{
+    return pairs_find_any_case(&response->headers, name, 0);
+}
+
+void http_response_reset(struct http_response *response)
+{
+    spool_free(&response->body);
+    buffer_free(&response->headers);
+    response->status = 200;
+    response->content_type = NULL;
+}

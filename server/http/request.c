@@ -1,0 +1,209 @@
+#include "server/http/request.h"
+
+#include "server/base/log.h"
+#include "server/http/access.h"
+#include "server/http/clock.h"
+#include "server/http/headers.h"
+#include "server/http/jobs.h"
+#include "server/http/pairs.h"
+#include "server/http/router.h"
+#include "server/http/url.h"
+
+#include <ctype.h>
+
+void request_init(struct http_request *request, struct http_service *service,
+                  const struct http_service_options *options, struct budget *budget)
+{
+    *request = (struct http_request){
+        .service = service,
+        .options = options,
+        .summary.started_at = clock_now(),
+        .length = HEADERS_UNKNOWN_LENGTH,
+        .upload = {.spool.folder = options->spool_folder, .charge.budget = budget},
+        .response = {.status = 200, .body.folder = options->spool_folder},
+        .response_charge.budget = budget,
+    };
+}
+
+void request_add_header(struct http_request *request, const char *name, const char *value)
+{
+    struct span trimmed = span_of_text(value);
+    while (trimmed.size > 0 && isblank(trimmed.data[trimmed.size - 1])) {
+        trimmed.size--;
+    }
+    pairs_add(&request->headers, name, trimmed);
+}
+
+bool request_fail(struct http_request *request)
+{
+    struct http_response *response = &request->response;
+    upload_free(&request->upload);
+    http_response_reset(response);
+    request->options->write_error(&request->error, response);
+    if (response->status == 401) {
+        http_add_header(response, "WWW-Authenticate", "Bearer realm=\"engram\"");
+    } else if (response->status == 503) {
+        http_add_header(response, "Retry-After", "1");
+    }
+    request->reply = buffer_span(&response->body.tail);
+    return false;
+}
+
+static void copy_cut(char *target, size_t capacity, struct span text)
+{
+    size_t size = text.size < capacity ? text.size : capacity - 1;
+    memcpy(target, text.data, size);
+    target[size] = '\0';
+}
+
+static void summarise(struct http_request *request, const char *method, struct span path)
+{
+    struct request_summary *summary = &request->summary;
+    const char *id = headers_request_id(&request->headers, LIMIT_REQUEST_ID_BYTES);
+    if (id) {
+        copy_cut(summary->id, sizeof summary->id, span_of_text(id));
+    }
+    copy_cut(summary->method, sizeof summary->method, span_of_text(method));
+    copy_cut(summary->path, sizeof summary->path, path);
+}
+
+static bool refuse_unrouted(struct http_request *request, struct span path)
+{
+    const struct request_summary *summary = &request->summary;
+    struct buffer methods = {0};
+    router_list_methods(request->options->routes, path, &methods);
+    const char *allowed = (const char *)methods.data;
+    if (methods.failed) {
+        error_no_memory(&request->error);
+    } else if (allowed) {
+        error_set(&request->error, ERROR_METHOD_NOT_ALLOWED, "%s does not take %s; use %s",
+                  summary->path, summary->method, allowed);
+    } else {
+        error_set(&request->error, ERROR_NOT_FOUND,
+                  "there is no route %s; /openapi.yaml lists them", summary->path);
+    }
+    request_fail(request);
+    if (allowed && !methods.failed) {
+        http_add_header(&request->response, "Allow", allowed);
+    }
+    buffer_free(&methods);
+    return false;
+}
+
+bool request_admit(struct http_request *request, const char *method, const char *target)
+{
+    struct error *error = &request->error;
+    struct url url = url_split(target);
+    const struct http_route *route = router_find(request->options->routes, method, url.path);
+    request->route = route;
+    summarise(request, method, url.path);
+
+    bool allowed =
+        (!request->headers.failed || error_no_memory(error)) &&
+        headers_read_length(&request->headers, &request->length, error) &&
+        access_check(request->options, &request->headers, route ? route->access : HTTP_ACCESS_READ,
+                     &request->may_write, error);
+    if (!allowed) {
+        return request_fail(request);
+    }
+    if (!route) {
+        return refuse_unrouted(request, url.path);
+    }
+    bool sound =
+        url_read_path(url.path, route->pattern, &request->path_values, error) &&
+        url_read_query(url.query, &request->query, error) &&
+        router_check_query(route, &request->query, error) &&
+        upload_begin(&request->upload, route->body, request->length, &request->headers, error);
+    return sound || request_fail(request);
+}
+
+bool request_receive(struct http_request *request, struct span bytes)
+{
+    return upload_append(&request->upload, bytes, &request->error) || request_fail(request);
+}
+
+static void spread(void *context, size_t count, engram_task *task, void *argument)
+{
+    const struct http_request *request = context;
+    pool_spread(request->pool, count, task, argument);
+}
+
+static bool proceed(void *context, const char *stage, size_t done, size_t total)
+{
+    const struct http_request *request = context;
+    return job_proceed(request->job, stage, done, total);
+}
+
+static bool seal_response(struct http_request *request)
+{
+    struct http_response *response = &request->response;
+    struct error *error = &request->error;
+    /* A change has been made by now, so its acknowledgement is not refused for want of room. */
+    bool acknowledges = request->route->access == HTTP_ACCESS_WRITE;
+    return (!response->headers.failed || error_no_memory(error)) &&
+           (acknowledges || charge_update(&request->response_charge, &response->body, error)) &&
+           spool_view(&response->body, &request->reply, error);
+}
+
+void request_run(struct http_request *request)
+{
+    request->work = (struct engram_work){
+        .context = request,
+        .spread = request->pool ? spread : NULL,
+        .proceed = request->job ? proceed : NULL,
+    };
+    bool handled = spool_view(&request->upload.spool, &request->body, &request->error) &&
+                   request->route->handler(request->options->context, request, &request->response,
+                                           &request->error);
+    upload_free(&request->upload);
+    if (handled && seal_response(request)) {
+        request->error.code = ERROR_NONE;
+    } else {
+        request_fail(request);
+    }
+}
+
+void request_hand_over(struct http_request *request, struct http_request *heir)
+{
+    *heir = *request;
+    request->headers = request->path_values = request->query = (struct buffer){0};
+    request->upload = (struct upload){.charge.budget = heir->upload.charge.budget};
+}
+
+void request_log(const struct http_request *request, const char *event, unsigned status,
+                 const char *client)
+{
+    const struct request_summary *summary = &request->summary;
+    struct log_field fields[9] = {
+        {.name = "method", .text = summary->method},
+        {.name = "path", .text = summary->path},
+        {.name = "status", .number = status},
+        {.name = "duration_us", .number = (uint64_t)((clock_now() - summary->started_at) * 1e6)},
+        {.name = "bytes", .number = request->reply.size},
+        {.name = "request_id", .text = summary->id},
+    };
+    size_t count = 6;
+    if (client) {
+        fields[count++] = (struct log_field){.name = "client", .text = client};
+    }
+    enum error_code code = request->error.code;
+    if (code != ERROR_NONE) {
+        fields[count++] = (struct log_field){.name = "code", .text = error_name(code)};
+    }
+    /* The message of a 4xx quotes what the client sent, and is for the client alone. */
+    if (code != ERROR_NONE && status >= 500) {
+        fields[count++] = (struct log_field){.name = "error", .text = request->error.message};
+    }
+    bool passing = code == ERROR_BUSY || code == ERROR_STOPPING;
+    log_fields(status < 500 ? LOG_INFO : passing ? LOG_WARNING : LOG_ERROR, event, fields, count);
+}
+
+void request_free(struct http_request *request)
+{
+    buffer_free(&request->headers);
+    buffer_free(&request->path_values);
+    buffer_free(&request->query);
+    upload_free(&request->upload);
+    http_response_reset(&request->response);
+    charge_release(&request->response_charge);
+}

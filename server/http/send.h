@@ -1,0 +1,21 @@
+/* Puts a request's response on the wire, with the headers that every response has. */
+#ifndef SERVER_HTTP_SEND_H
+#define SERVER_HTTP_SEND_H
+
+#include "server/http/clients.h"
+#include "server/http/request.h"
+
+#include <microhttpd.h>
+
+/* Queues the response, and credits `client` as it takes a long one. Both must outlive the sending.
+ */
+bool send_response(struct MHD_Connection *connection, const struct http_request *request,
+                   struct client *client, bool last);
+
+/*
+ * Sends a short response in the middle of an upload, where libmicrohttpd cannot queue one, as far
+ * as the socket takes it at once. The caller then ends the connection.
+ */
+void send_interruption(struct MHD_Connection *connection, const struct http_request *request);
+
+#endif

@@ -1,0 +1,27 @@
+/* Takes in a request's body, and refuses it as early as it can be seen to be unfit. */
+#ifndef SERVER_HTTP_UPLOAD_H
+#define SERVER_HTTP_UPLOAD_H
+
+#include "server/http/budget.h"
+#include "server/http/message.h"
+
+/* It starts with only `spool.folder` and `charge.budget` set. */
+struct upload {
+    struct spool spool;
+    struct charge charge;
+    enum http_body_class class;
+    uint64_t declared; /* its length, or 0 if it comes in chunks */
+    uint64_t limit;    /* may fall once the first bytes are seen */
+    bool encoded;      /* whether it has a Content-Encoding */
+    bool examined;     /* whether the first bytes have been seen */
+};
+
+/* `length` is as headers_read_length gives it. */
+bool upload_begin(struct upload *upload, enum http_body_class class, uint64_t length,
+                  const struct buffer *headers, struct error *error);
+bool upload_append(struct upload *upload, struct span bytes, struct error *error);
+bool upload_end(struct upload *upload, struct error *error);
+
+void upload_free(struct upload *upload);
+
+#endif
