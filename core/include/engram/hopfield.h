@@ -52,10 +52,9 @@ size_t engram_hopfield_capacity(const struct engram_hopfield_settings *settings)
  * Builds the network that stores `patterns`: rows of engram_bits_bytes(length) bytes, possibly
  * none. It keeps no reference to the settings, the patterns or `work`.
  *
- * Returns ENGRAM_OVER_CAPACITY past the capacity. With auto k and the projection rule every
- * pattern is a fixed point, and it returns the same when no graph within the limits can make them
- * so. That can happen below the capacity, as with two patterns that differ in a single bit: a
- * neuron does not see itself. Also returns ENGRAM_INVALID, ENGRAM_NO_MEMORY or ENGRAM_CANCELLED.
+ * With auto k and the projection rule every pattern is a fixed point, however close two may be.
+ * Returns ENGRAM_OVER_CAPACITY past the capacity, or ENGRAM_INVALID, ENGRAM_NO_MEMORY or
+ * ENGRAM_CANCELLED; `*network` is then NULL.
  */
 enum engram_status engram_hopfield_build(struct engram_hopfield **network,
                                          const struct engram_kernels *kernels,

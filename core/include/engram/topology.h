@@ -17,8 +17,9 @@
 #define ENGRAM_TOPOLOGY_DEFAULT_SEED 1
 
 #define ENGRAM_TOPOLOGY_MAX_NEURONS 65536
-#define ENGRAM_TOPOLOGY_MAX_EDGES 16777216 /* as expected from k and p; a full graph stores none   \
-                                            */
+#define ENGRAM_TOPOLOGY_MAX_EDGES                                                                  \
+    16777216 /* as expected from k and p; a full graph stores none                                 \
+              */
 
 enum engram_topology_type {
     ENGRAM_NEWMAN_WATTS,   /* a ring with shortcuts added */
@@ -46,7 +47,10 @@ enum engram_topology_fault {
 enum engram_topology_fault engram_topology_check(const struct engram_topology *topology,
                                                  size_t length);
 
-/* The largest k that is valid with this length, type and p; 0 for a single neuron. */
+/*
+ * Every even k up to this is valid with this length, type and p. So is a k that joins every pair,
+ * since that graph stores no edges. The length and p must be valid.
+ */
 size_t engram_topology_max_k(const struct engram_topology *topology, size_t length);
 
 /* Unchanging once built, so any number of threads may read it. */

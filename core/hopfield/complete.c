@@ -1,0 +1,205 @@
+/*
+ * The wiring of the complete graph, with no N x N matrix. Its memo is the state's overlap with
+ * each pattern. A neuron's field is its coefficients times those overlaps, less the part that its
+ * own state has in them, plus its bias.
+ */
+#include "core/hopfield/ridge.h"
+#include "core/hopfield/wiring.h"
+#include "core/kernels/count.h"
+#include "core/kernels/set.h"
+#include "core/kernels/sweep.h"
+
+#include <engram/bits.h>
+
+#include <math.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct neuron {
+    int64_t own_weight; /* cancels the neuron's part in the overlaps, and may add a hold */
+    int64_t bias;
+};
+
+struct complete {
+    struct engram_wiring wiring;
+    const struct engram_kernels *kernels;
+    size_t length;
+    size_t count;
+    const int32_t *coefficients;
+    uint64_t *patterns;
+    struct neuron neurons[];
+};
+
+static const struct complete *as_complete(const struct engram_wiring *wiring)
+{
+    return (const struct complete *)wiring;
+}
+
+static int value_in(const struct complete *complete, size_t pattern, size_t neuron)
+{
+    size_t words = engram_bits_words(complete->length);
+    return engram_value(complete->patterns + pattern * words, neuron);
+}
+
+static void follow(const struct engram_wiring *wiring, int32_t *overlaps, const uint64_t *state,
+                   const uint64_t *flips)
+{
+    (void)flips;
+    const struct complete *complete = as_complete(wiring);
+    uint32_t distances[ENGRAM_MOST_PATTERNS];
+    complete->kernels->count->differing(
+        state, complete->patterns, engram_bits_words(complete->length), complete->count, distances);
+    for (size_t i = 0; i < wiring->memo_length; i++) {
+        overlaps[i] =
+            i < complete->count ? (int32_t)complete->length - 2 * (int32_t)distances[i] : 0;
+    }
+}
+
+static void follow_one(const struct engram_wiring *wiring, int32_t *overlaps, size_t neuron,
+                       int value)
+{
+    const struct complete *complete = as_complete(wiring);
+    for (size_t i = 0; i < complete->count; i++) {
+        overlaps[i] += 2 * value * value_in(complete, i, neuron);
+    }
+}
+
+static int64_t field(const struct engram_wiring *wiring, const int32_t *overlaps, size_t neuron,
+                     int value)
+{
+    const struct complete *complete = as_complete(wiring);
+    size_t width = wiring->memo_length;
+    return complete->kernels->sweep->dot(complete->coefficients + neuron * width, overlaps, width) +
+           complete->neurons[neuron].own_weight * value + complete->neurons[neuron].bias;
+}
+
+static void opposed(const struct engram_wiring *wiring, const int32_t *overlaps,
+                    const uint64_t *state, uint64_t *marks)
+{
+    size_t length = as_complete(wiring)->length;
+    memset(marks, 0, engram_bits_bytes(length));
+    for (size_t neuron = 0; neuron < length; neuron++) {
+        int value = engram_value(state, neuron);
+        uint64_t against = field(wiring, overlaps, neuron, value) * value < 0;
+        marks[neuron / 64] |= against << neuron % 64;
+    }
+}
+
+static void free_complete(struct engram_wiring *wiring)
+{
+    struct complete *complete = (struct complete *)wiring;
+    free(complete->patterns);
+    free(complete);
+}
+
+static const struct engram_wiring_methods methods = {follow, follow_one, field, opposed,
+                                                     free_complete};
+
+struct tuning {
+    struct complete *complete;
+    const struct engram_lesson *lesson;
+    enum engram_hopfield_rule rule;
+    bool hold;
+    int32_t *memos; /* of each pattern */
+    atomic_bool unstable[ENGRAM_MOST_PATTERNS];
+};
+
+/* The bias that undoes the centring: the mean field must be the neuron's mean value. */
+static int64_t find_bias(const struct engram_lesson *lesson, size_t neuron, const int64_t *fields)
+{
+    double bias = ENGRAM_COEFFICIENT_UNIT * lesson->means[neuron];
+    for (size_t i = 0; i < lesson->count; i++) {
+        bias -= (double)fields[i] / (double)lesson->count;
+    }
+    return llrint(bias);
+}
+
+static void tune_neuron(struct tuning *tuning, size_t index)
+{
+    struct complete *complete = tuning->complete;
+    struct neuron *neuron = &complete->neurons[index];
+    const uint64_t *profile = engram_lesson_profile(tuning->lesson, index);
+    size_t count = tuning->lesson->count;
+    size_t width = complete->wiring.memo_length;
+    for (size_t i = 0; i < count; i++) {
+        neuron->own_weight -=
+            (int64_t)complete->coefficients[index * width + i] * engram_value(profile, i);
+    }
+    int64_t fields[ENGRAM_MOST_PATTERNS];
+    for (size_t i = 0; i < count; i++) {
+        fields[i] =
+            field(&complete->wiring, tuning->memos + i * width, index, engram_value(profile, i));
+    }
+    neuron->bias = tuning->rule == ENGRAM_HEBB ? 0 : find_bias(tuning->lesson, index, fields);
+    int64_t hold = 0;
+    for (size_t i = 0; i < count; i++) {
+        int64_t against = -(fields[i] + neuron->bias) * engram_value(profile, i);
+        if (against > hold && tuning->hold) {
+            hold = against;
+        } else if (against > hold) {
+            atomic_store_explicit(&tuning->unstable[i], true, memory_order_relaxed);
+        }
+    }
+    neuron->own_weight += hold;
+}
+
+static enum engram_status tune_neurons(void *argument, size_t first, size_t end)
+{
+    for (size_t neuron = first; neuron < end; neuron++) {
+        tune_neuron(argument, neuron);
+    }
+    return ENGRAM_OK;
+}
+
+/* Sets each neuron's own weight and bias, and counts the patterns that are fixed points. */
+static enum engram_status tune(struct tuning *tuning)
+{
+    const struct engram_lesson *lesson = tuning->lesson;
+    struct engram_wiring *wiring = &tuning->complete->wiring;
+    tuning->memos = calloc(lesson->count * wiring->memo_length + 1, sizeof *tuning->memos);
+    if (!tuning->memos) {
+        return ENGRAM_NO_MEMORY;
+    }
+    for (size_t i = 0; i < lesson->count; i++) {
+        follow(wiring, tuning->memos + i * wiring->memo_length, engram_lesson_pattern(lesson, i),
+               NULL);
+    }
+    enum engram_status status =
+        engram_lesson_spread(lesson, "checking", lesson->length, tune_neurons, tuning);
+    for (size_t i = 0; i < lesson->count; i++) {
+        wiring->stable += !atomic_load(&tuning->unstable[i]);
+    }
+    free(tuning->memos);
+    return status;
+}
+
+enum engram_status engram_wiring_complete(struct engram_wiring **wiring,
+                                          const struct engram_lesson *lesson,
+                                          enum engram_hopfield_rule rule,
+                                          const int32_t *coefficients, bool hold)
+{
+    size_t size = sizeof(struct complete) + lesson->length * sizeof(struct neuron);
+    size_t patterns_size = lesson->count * engram_bits_bytes(lesson->length);
+    struct complete *complete = calloc(1, size);
+    *wiring = (struct engram_wiring *)complete;
+    if (!complete) {
+        return ENGRAM_NO_MEMORY;
+    }
+    *complete = (struct complete){
+        .wiring = {.methods = &methods,
+                   .memo_length = engram_sweep_width(lesson->count),
+                   .memory = size + patterns_size},
+        .kernels = lesson->kernels,
+        .length = lesson->length,
+        .count = lesson->count,
+        .coefficients = coefficients,
+        .patterns = malloc(patterns_size + 1),
+    };
+    if (!complete->patterns) {
+        return ENGRAM_NO_MEMORY;
+    }
+    memcpy(complete->patterns, lesson->patterns, patterns_size);
+    struct tuning tuning = {.complete = complete, .lesson = lesson, .rule = rule, .hold = hold};
+    return tune(&tuning);
+}

@@ -1,0 +1,137 @@
+#include "core/hopfield/lesson.h"
+
+#include "core/kernels/count.h"
+#include "core/kernels/set.h"
+
+#include <engram/bits.h>
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    BATCHES = 64
+};
+
+/* Mirrors 64 x 64 bits about the diagonal, by swapping ever smaller squares. */
+static void transpose_block(uint64_t *block)
+{
+    uint64_t mask = UINT32_MAX;
+    for (unsigned side = 32; side > 0; side /= 2, mask ^= mask << side) {
+        for (unsigned row = 0; row < 64; row = (row + side + 1) & ~side) {
+            uint64_t swapped = ((block[row] >> side) ^ block[row + side]) & mask;
+            block[row] ^= swapped << side;
+            block[row + side] ^= swapped;
+        }
+    }
+}
+
+/* Turns `count` rows of `length` bits, the chosen or else the first, into `length` of `count`. */
+static void transpose(const uint64_t *rows, size_t length, const uint16_t *chosen, size_t count,
+                      uint64_t *turned)
+{
+    size_t words = engram_bits_words(length);
+    size_t turned_words = engram_bits_words(count);
+    for (size_t top = 0; top < count; top += 64) {
+        for (size_t left = 0; left < length; left += 64) {
+            uint64_t block[64] = {0};
+            for (size_t i = top; i < top + 64 && i < count; i++) {
+                block[i - top] = rows[(chosen ? chosen[i] : i) * words + left / 64];
+            }
+            transpose_block(block);
+            for (size_t i = left; i < left + 64 && i < length; i++) {
+                turned[i * turned_words + top / 64] = block[i - left];
+            }
+        }
+    }
+}
+
+enum engram_status engram_lesson_open(struct engram_lesson *lesson,
+                                      const struct engram_kernels *kernels, size_t length,
+                                      const struct engram_rows *patterns,
+                                      const struct engram_work *work)
+{
+    size_t count = patterns->count;
+    *lesson = (struct engram_lesson){
+        .kernels = kernels,
+        .work = work,
+        .length = length,
+        .count = count,
+        .words = engram_bits_words(length),
+        .profile_words = engram_bits_words(count),
+        .patterns = calloc(count * engram_bits_words(length) + 1, sizeof *lesson->patterns),
+        .profiles = calloc(length * engram_bits_words(count) + 1, sizeof *lesson->profiles),
+        .means = calloc(length, sizeof *lesson->means),
+    };
+    if (!lesson->patterns || !lesson->profiles || !lesson->means) {
+        return ENGRAM_NO_MEMORY;
+    }
+    for (size_t i = 0; i < count; i++) {
+        memcpy(lesson->patterns + i * lesson->words, engram_rows_at(patterns, i),
+               engram_bits_bytes(length));
+    }
+    transpose(lesson->patterns, length, NULL, count, lesson->profiles);
+    for (size_t neuron = 0; count > 0 && neuron < length; neuron++) {
+        uint32_t ones = engram_count_ones(kernels->count, engram_lesson_profile(lesson, neuron),
+                                          lesson->profile_words);
+        lesson->means[neuron] = 2.0 * ones / (double)count - 1;
+    }
+    return ENGRAM_OK;
+}
+
+void engram_lesson_close(struct engram_lesson *lesson)
+{
+    free(lesson->means);
+    free(lesson->profiles);
+    free(lesson->patterns);
+}
+
+void engram_lesson_excerpt(const struct engram_lesson *lesson, const uint16_t *neurons,
+                           size_t count, uint64_t *rows)
+{
+    transpose(lesson->profiles, lesson->count, neurons, count, rows);
+}
+
+struct batches {
+    const struct engram_work *work;
+    const char *stage;
+    size_t total;
+    size_t count;
+    engram_lesson_step *step;
+    void *argument;
+    atomic_size_t done;
+    _Atomic enum engram_status status;
+};
+
+static void run_batch(void *argument, size_t index)
+{
+    struct batches *batches = argument;
+    if (atomic_load(&batches->status) != ENGRAM_OK) {
+        return;
+    }
+    size_t first = batches->total * index / batches->count;
+    size_t end = batches->total * (index + 1) / batches->count;
+    enum engram_status status = batches->step(batches->argument, first, end);
+    size_t done = atomic_fetch_add(&batches->done, end - first) + (end - first);
+    if (status != ENGRAM_OK) {
+        atomic_store(&batches->status, status);
+    } else if (!engram_work_proceed(batches->work, batches->stage, done, batches->total)) {
+        atomic_store(&batches->status, ENGRAM_CANCELLED);
+    }
+}
+
+enum engram_status engram_lesson_spread(const struct engram_lesson *lesson, const char *stage,
+                                        size_t total, engram_lesson_step *step, void *argument)
+{
+    struct batches batches = {
+        .work = lesson->work,
+        .stage = stage,
+        .total = total,
+        .count = total < BATCHES ? total : BATCHES,
+        .step = step,
+        .argument = argument,
+        .status = ENGRAM_OK,
+    };
+    engram_work_spread(lesson->work, batches.count, run_batch, &batches);
+    return atomic_load(&batches.status);
+}

@@ -1,0 +1,127 @@
+#include "core/hopfield/plan.h"
+
+#include "core/hopfield/graph.h"
+#include "core/kernels/count.h"
+#include "core/kernels/set.h"
+
+#include <math.h>
+
+#ifndef TUNE
+#define DEGREE_PER_PATTERN 24
+#define TELLING_NEIGHBOURS 20
+#endif
+enum {
+    LEAST_AUTO_K = 50,
+    HEBB_K_PER_PATTERN = 5,
+    MOST_AUTO_EDGES = ENGRAM_TOPOLOGY_MAX_EDGES / 4,
+    NEURONS_PER_PATTERN = 5,
+    LEAST_CAPACITY = 64,
+};
+
+/* Past this share of all pairs, the complete graph recalls better and costs less. */
+#define MOST_AUTO_DENSITY 0.75
+
+/* The multiplications that solving may take: a few seconds' worth. */
+#define SOLVING_BUDGET 0x1p33
+
+struct engram_hopfield_settings engram_hopfield_defaults(size_t length)
+{
+    return (struct engram_hopfield_settings){
+        .length = length,
+        .topology = {ENGRAM_NEWMAN_WATTS, ENGRAM_TOPOLOGY_AUTO_K, ENGRAM_TOPOLOGY_DEFAULT_P,
+                     ENGRAM_TOPOLOGY_DEFAULT_SEED},
+        .rule = ENGRAM_PROJECTION,
+        .update = ENGRAM_SYNC,
+        .max_sweeps = ENGRAM_HOPFIELD_DEFAULT_SWEEPS,
+    };
+}
+
+static bool is_auto(const struct engram_topology *topology)
+{
+    return topology->type != ENGRAM_FULL && topology->k == ENGRAM_TOPOLOGY_AUTO_K;
+}
+
+bool engram_plan_promises_stability(const struct engram_hopfield_settings *settings)
+{
+    return settings->rule == ENGRAM_PROJECTION && is_auto(&settings->topology);
+}
+
+/* About how many multiplications the projection rule takes for `count` patterns. */
+static double solving_cost(const struct engram_hopfield_settings *settings, size_t count)
+{
+    const struct engram_topology *topology = &settings->topology;
+    double pairs = (double)(settings->length * count * count);
+    if (is_auto(topology) || engram_topology_is_complete(topology, settings->length)) {
+        return 2 * pairs;
+    }
+    double degree = (double)topology->k * engram_topology_degree_per_k(topology);
+    return pairs * ((double)count / 6 + degree / 128);
+}
+
+size_t engram_hopfield_capacity(const struct engram_hopfield_settings *settings)
+{
+    if (engram_topology_check(&settings->topology, settings->length) != ENGRAM_TOPOLOGY_VALID ||
+        settings->max_sweeps == 0 || settings->max_sweeps > ENGRAM_HOPFIELD_MAX_SWEEPS) {
+        return 0;
+    }
+    size_t capacity = ENGRAM_MOST_PATTERNS;
+    while (settings->rule == ENGRAM_PROJECTION &&
+           solving_cost(settings, capacity) > SOLVING_BUDGET) {
+        capacity--;
+    }
+    size_t useful = settings->length / NEURONS_PER_PATTERN;
+    useful = useful > LEAST_CAPACITY ? useful : LEAST_CAPACITY;
+    return engram_plan_promises_stability(settings) && useful < capacity ? useful : capacity;
+}
+
+size_t engram_plan_complete_k(size_t length)
+{
+    return length - length % 2;
+}
+
+/* The distance between the two closest patterns that are not equal; the length if none are. */
+static size_t closest_distance(const struct engram_lesson *lesson)
+{
+    size_t closest = lesson->length;
+    for (size_t i = 1; i < lesson->count; i++) {
+        uint32_t distances[ENGRAM_MOST_PATTERNS];
+        lesson->kernels->count->differing(engram_lesson_pattern(lesson, i), lesson->patterns,
+                                          lesson->words, i, distances);
+        for (size_t j = 0; j < i; j++) {
+            closest = distances[j] > 0 && distances[j] < closest ? distances[j] : closest;
+        }
+    }
+    return closest;
+}
+
+/*
+ * A neuron needs enough neighbours for the number of patterns, and enough to have some among the
+ * few bits that tell the closest two apart.
+ */
+static double projection_degree(const struct engram_lesson *lesson)
+{
+    double for_load = DEGREE_PER_PATTERN * (double)lesson->count;
+    double for_detail =
+        TELLING_NEIGHBOURS * (double)lesson->length / (double)closest_distance(lesson);
+    return fmax(for_load, for_detail);
+}
+
+size_t engram_plan_k(const struct engram_hopfield_settings *settings,
+                     const struct engram_lesson *lesson)
+{
+    const struct engram_topology *topology = &settings->topology;
+    if (topology->type == ENGRAM_FULL) {
+        return engram_plan_complete_k(settings->length);
+    }
+    if (!is_auto(topology)) {
+        return topology->k;
+    }
+    double degree_per_k = engram_topology_degree_per_k(topology);
+    double wanted = settings->rule == ENGRAM_HEBB ? HEBB_K_PER_PATTERN * (double)lesson->count
+                                                  : projection_degree(lesson) / degree_per_k;
+    double k = 2 * ceil(fmax(wanted, LEAST_AUTO_K) / 2);
+    double length = (double)settings->length;
+    bool sparse = k * degree_per_k <= MOST_AUTO_DENSITY * length &&
+                  k * degree_per_k * length / 2 <= MOST_AUTO_EDGES;
+    return sparse ? (size_t)k : engram_plan_complete_k(settings->length);
+}
