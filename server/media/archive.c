@@ -143,9 +143,6 @@ static bool finish(struct archive_reader *reader, struct error *error)
 static bool count_entry(struct archive_reader *reader, struct archive_entry *entry,
                         struct error *error)
 {
-    if (archive_entry_is_encrypted(entry)) {
-        return FAIL(error, ERROR_INVALID_ARCHIVE, "the zip is encrypted; pack it with no password");
-    }
     reader->seen.entries++;
     if (is_past(reader, reader->seen.entries, LIMIT_ARCHIVE_FILES)) {
         return FAIL(error, ERROR_ARCHIVE_TOO_LARGE,
@@ -173,6 +170,9 @@ static bool next_entry(struct archive_reader *reader, struct archive_entry **ent
     if (status == ARCHIVE_EOF) {
         return finish(reader, error);
     }
+    if (status >= ARCHIVE_WARN && archive_entry_is_encrypted(*entry)) {
+        return FAIL(error, ERROR_INVALID_ARCHIVE, "the zip is encrypted; pack it with no password");
+    }
     if (status != ARCHIVE_OK && !is_about_name(reader->archive, status)) {
         return explain(reader, error);
     }
@@ -194,6 +194,11 @@ static bool survey_zip(struct archive_reader *reader, struct error *error)
 
 static bool prepare(struct archive_reader *reader, struct error *error)
 {
+    /* libarchive does not recognise a zip that is nothing but the end of its directory. */
+    if (span_starts_with(reader->bytes, span_of_text("PK\5\6")) && reader->format == FORMAT_ZIP) {
+        reader->finished = true;
+        return true;
+    }
     reader->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     if (!reader->utf8) {
         return errno == ENOMEM ? error_no_memory(error)
@@ -292,12 +297,16 @@ bool archive_reader_read(struct archive_reader *reader, struct buffer *content, 
         return error_no_memory(error);
     }
     la_ssize_t got = archive_read_data(reader->archive, content->data, size + 1);
-    buffer_truncate(content, got == (la_ssize_t)size ? size : 0);
     if (got < 0) {
         return explain(reader, error);
     }
-    return got == (la_ssize_t)size || FAIL(error, ERROR_INVALID_ARCHIVE,
-                                           "the file is not of the size that the archive states");
+    if ((size_t)got > size || ((size_t)got < size && reader->format == FORMAT_ZIP)) {
+        return FAIL(error, ERROR_INVALID_ARCHIVE,
+                    "the file is not of the size that the zip states");
+    }
+    memset(content->data + got, 0, size - (size_t)got); /* a sparse file may end in a hole */
+    buffer_truncate(content, size);
+    return true;
 }
 
 double archive_reader_progress(const struct archive_reader *reader)

@@ -7,6 +7,7 @@
 
 #include <png.h>
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -23,6 +24,7 @@ struct decoder {
     size_t allowance; /* how much more libpng may read */
     uint8_t *row;
     bool no_memory;
+    char warning[128]; /* the latest */
     struct error *error;
 };
 
@@ -55,13 +57,17 @@ static void release(png_struct *png, void *block)
 static void on_error(png_struct *png, const char *message)
 {
     struct decoder *decoder = png_get_error_ptr(png);
-    error_set(decoder->error, ERROR_INVALID_PICTURE, "the PNG is damaged (%s)", message);
+    /* What is wrong with a header is told only in the warning before. */
+    bool vague = strcmp(message, "Invalid IHDR data") == 0;
+    error_set(decoder->error, ERROR_INVALID_PICTURE, "the PNG is damaged (%s)",
+              vague ? decoder->warning : message);
     png_longjmp(png, 1);
 }
 
 static void on_warning(png_struct *png, const char *message)
 {
-    (void)png, (void)message;
+    struct decoder *decoder = png_get_error_ptr(png);
+    snprintf(decoder->warning, sizeof decoder->warning, "%s", message);
 }
 
 static void on_read(png_struct *png, png_byte *target, size_t size)
