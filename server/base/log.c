@@ -20,7 +20,7 @@ struct line {
     size_t size;
 };
 
-static const char *const level_names[] = {"info", "warning", "error"};
+static const char *const level_names[] = {"info", "warning", "error", "info"};
 static enum log_level least_level = LOG_INFO;
 static enum log_format line_format = LOG_TEXT;
 

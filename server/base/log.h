@@ -13,6 +13,7 @@ enum log_level {
     LOG_INFO,
     LOG_WARNING,
     LOG_ERROR,
+    LOG_ALWAYS, /* information that no level hides */
 };
 
 enum log_format {

@@ -168,6 +168,18 @@ void connection_on_change(void *context, struct MHD_Connection *handle, void **s
     }
 }
 
+/*
+ * libmicrohttpd would go on to list the query's parameters in the connection's memory, and hang up
+ * without a word after some hundreds of boxes. `target` is its own scratch copy, and we have ours.
+ */
+static void hide_query(const char *target)
+{
+    char *mark = strchr(target, '?');
+    if (mark) {
+        mark[1] = '\0';
+    }
+}
+
 void *connection_on_target(void *context, const char *target, struct MHD_Connection *handle)
 {
     const struct connections *connections = context;
@@ -184,6 +196,7 @@ void *connection_on_target(void *context, const char *target, struct MHD_Connect
     exchange->connection = connection;
     exchange->stage = EXCHANGE_HEAD;
     memcpy(exchange->target, target, size);
+    hide_query(target);
     connection->exchange = exchange;
     client_enter(&connection->client, CLIENT_HEAD, exchange->request.summary.started_at);
     return exchange;

@@ -160,7 +160,7 @@ static void announce(const struct daemon *daemon)
     }
     char address[ADDRESS_TEXT_BYTES];
     address_format(&daemon->address.any, address);
-    log_info("listening on %s://%s", options->tls_cert ? "https" : "http", address);
+    log_message(LOG_ALWAYS, "listening on %s://%s", options->tls_cert ? "https" : "http", address);
 }
 
 bool serve(const struct options *options, struct error *error)
