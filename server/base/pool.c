@@ -183,7 +183,7 @@ void pool_destroy(struct pool *pool)
     free(pool);
 }
 
-bool pool_submit(struct pool *pool, struct pool_task *task)
+bool pool_enqueue(struct pool *pool, struct pool_task *task)
 {
     pthread_mutex_lock(&pool->lock);
     bool room = pool->queued + pool->running < pool->options.queue_limit + pool->options.threads;
@@ -194,8 +194,26 @@ bool pool_submit(struct pool *pool, struct pool_task *task)
         start_free_threads(pool, ++pool->queued);
     }
     pthread_mutex_unlock(&pool->lock);
-    pthread_cond_signal(&pool->work_came);
     return room;
+}
+
+static void wake_threads(struct pool *pool, size_t count)
+{
+    for (size_t i = 0; i < count && i < pool->options.threads; i++) {
+        pthread_cond_signal(&pool->work_came);
+    }
+}
+
+void pool_wake(struct pool *pool)
+{
+    wake_threads(pool, pool->queued);
+}
+
+bool pool_submit(struct pool *pool, struct pool_task *task)
+{
+    bool queued = pool_enqueue(pool, task);
+    wake_threads(pool, queued);
+    return queued;
 }
 
 bool pool_withdraw(struct pool *pool, struct pool_task *task)
@@ -219,9 +237,7 @@ static void open_spread(struct pool *pool, struct spread *spread, size_t helpers
     LIST_INSERT_HEAD(&pool->spreads, spread, link);
     start_free_threads(pool, helpers);
     pthread_mutex_unlock(&pool->lock);
-    for (size_t i = 0; i < helpers; i++) {
-        pthread_cond_signal(&pool->work_came);
-    }
+    wake_threads(pool, helpers);
 }
 
 static void close_spread(struct pool *pool, struct spread *spread)

@@ -30,6 +30,10 @@ void pool_destroy(struct pool *pool);
 /* Queues `task`. Returns false at once if the queue is full. */
 bool pool_submit(struct pool *pool, struct pool_task *task);
 
+/* pool_submit in two steps, so that a burst of tasks costs one wake-up instead of one each. */
+bool pool_enqueue(struct pool *pool, struct pool_task *task);
+void pool_wake(struct pool *pool);
+
 /* Takes `task` out of the queue. Returns false if it is not there, as when it has started. */
 bool pool_withdraw(struct pool *pool, struct pool_task *task);
 

@@ -13,6 +13,9 @@ void service_begin(struct http_service *service, struct http_request *request);
  */
 bool service_dispatch(struct http_request *request);
 
+/* Must follow service_dispatch, but once is enough for a burst of requests. */
+void service_wake(struct http_service *service);
+
 /* Counts a request that has ended in the metrics. */
 void service_count(const struct http_request *request, unsigned status);
 

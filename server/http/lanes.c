@@ -55,6 +55,13 @@ struct pool *lanes_choose(const struct lanes *lanes, const struct http_route *ro
     return lanes->pools[too_large ? HTTP_LANE_LONG : route->lane];
 }
 
+void lanes_wake(const struct lanes *lanes)
+{
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        pool_wake(lanes->pools[i]);
+    }
+}
+
 bool lanes_are_idle(const struct lanes *lanes)
 {
     for (size_t i = 0; i < COUNT_OF(names); i++) {

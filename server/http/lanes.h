@@ -22,6 +22,9 @@ void lanes_close(struct lanes *lanes);
 struct pool *lanes_choose(const struct lanes *lanes, const struct http_route *route,
                           size_t body_size);
 
+/* Calls pool_wake on each. */
+void lanes_wake(const struct lanes *lanes);
+
 bool lanes_are_idle(const struct lanes *lanes);
 
 void lanes_write_metrics(const struct lanes *lanes, struct buffer *out);

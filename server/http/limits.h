@@ -12,7 +12,7 @@
 #define LIMIT_HELD_BYTES (8192 * MEBIBYTE)       /* beyond it, other large ones are refused */
 
 #define LIMIT_CONNECTIONS 2048
-#define LIMIT_CONNECTION_BYTES (MEBIBYTE / 16) /* for a request's line and headers, as parsed */
+#define LIMIT_CONNECTION_BYTES (MEBIBYTE / 32) /* for a request's line and headers, as parsed */
 #define LIMIT_IDLE_SECONDS 75                  /* longer than proxies keep an idle connection */
 #define LIMIT_HEAD_SECONDS 15
 #define LIMIT_STALL_SECONDS 30 /* that a body or a reply may fall behind the slowest rate */

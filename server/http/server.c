@@ -240,6 +240,7 @@ void http_server_run(struct http_server *server)
         }
         connections_resume(connections);
         MHD_run(server->daemon);
+        service_wake(server->options.service);
         if (now >= server->next_tick || watched[WATCHED_STOP].revents) {
             tick(server, now);
         }

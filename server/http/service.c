@@ -124,11 +124,16 @@ bool service_dispatch(struct http_request *request)
         return false;
     }
     request->task.run = run_in_lane;
-    if (pool_submit(request->pool, &request->task)) {
+    if (pool_enqueue(request->pool, &request->task)) {
         return true;
     }
     error_set(&request->error, ERROR_BUSY, "too many requests wait; try again shortly");
     return request_fail(request);
+}
+
+void service_wake(struct http_service *service)
+{
+    lanes_wake(&service->lanes);
 }
 
 void service_count(const struct http_request *request, unsigned status)
@@ -172,6 +177,7 @@ void http_service_call(struct http_service *service, const struct http_call *cal
     sem_init(&awaited.answered, 0, 0);
     if (request_admit(request, call->method, call->target) &&
         request_receive(request, call->body) && service_dispatch(request)) {
+        service_wake(service);
         while (sem_wait(&awaited.answered) != 0) {
         }
     }
