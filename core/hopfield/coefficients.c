@@ -3,9 +3,6 @@
 #include "core/hopfield/ridge.h"
 #include "core/kernels/sweep.h"
 
-#include <engram/bits.h>
-
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,12 +23,6 @@ struct projection {
     int32_t *table;
 };
 
-/* A neuron with the same value in every pattern needs its bias alone. */
-static bool varies(const struct projection *projection, size_t neuron)
-{
-    return fabs(projection->lesson->means[neuron]) < 1;
-}
-
 static void fit(const struct projection *projection, const struct engram_ridge *ridge,
                 size_t neuron)
 {
@@ -43,9 +34,7 @@ static enum engram_status fit_on_all(void *argument, size_t first, size_t end)
 {
     const struct projection *projection = argument;
     for (size_t neuron = first; neuron < end; neuron++) {
-        if (varies(projection, neuron)) {
-            fit(projection, projection->shared, neuron);
-        }
+        fit(projection, projection->shared, neuron);
     }
     return ENGRAM_OK;
 }
@@ -59,14 +48,12 @@ static enum engram_status fit_on_neighbours(void *argument, size_t first, size_t
     uint64_t *excerpt = malloc(lesson->count * lesson->words * sizeof *excerpt);
     bool allocated = ridge && group && excerpt;
     for (size_t neuron = first; allocated && neuron < end; neuron++) {
-        if (varies(projection, neuron)) {
-            size_t size = engram_graph_degree(projection->graph, neuron);
-            memcpy(group, engram_graph_neighbours(projection->graph, neuron), size * sizeof *group);
-            group[size++] = (uint16_t)neuron;
-            engram_lesson_excerpt(lesson, group, size, excerpt);
-            engram_ridge_factor(ridge, excerpt, engram_bits_words(size));
-            fit(projection, ridge, neuron);
-        }
+        size_t size = engram_graph_degree(projection->graph, neuron);
+        memcpy(group, engram_graph_neighbours(projection->graph, neuron), size * sizeof *group);
+        group[size++] = (uint16_t)neuron;
+        engram_lesson_excerpt(lesson, group, size, excerpt);
+        engram_ridge_factor(ridge, excerpt, size);
+        fit(projection, ridge, neuron);
     }
     free(excerpt);
     free(group);
@@ -86,7 +73,7 @@ enum engram_status engram_coefficients_project(const struct engram_lesson *lesso
         if (!projection.shared) {
             return ENGRAM_NO_MEMORY;
         }
-        engram_ridge_factor(projection.shared, lesson->patterns, lesson->words);
+        engram_ridge_factor(projection.shared, lesson->patterns, lesson->length);
     }
     enum engram_status status =
         engram_lesson_spread(lesson, "solving", lesson->length,

@@ -14,7 +14,7 @@
 /* A neuron's coefficients are its own values. */
 void engram_coefficients_hebb(const struct engram_lesson *lesson, int32_t *table);
 
-/* They come from a regression on its neighbours, in units of ENGRAM_COEFFICIENT_UNIT. */
+/* They come from a regression on its neighbours, and are scaled to integers. */
 enum engram_status engram_coefficients_project(const struct engram_lesson *lesson,
                                                const struct engram_graph *graph, int32_t *table);
 

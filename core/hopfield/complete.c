@@ -1,9 +1,8 @@
 /*
  * The wiring of the complete graph, with no N x N matrix. Its memo is the state's overlap with
  * each pattern. A neuron's field is its coefficients times those overlaps, less the part that its
- * own state has in them, plus its bias.
+ * own state has in them.
  */
-#include "core/hopfield/ridge.h"
 #include "core/hopfield/wiring.h"
 #include "core/kernels/count.h"
 #include "core/kernels/set.h"
@@ -11,15 +10,9 @@
 
 #include <engram/bits.h>
 
-#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-
-struct neuron {
-    int64_t own_weight; /* cancels the neuron's part in the overlaps, and may add a hold */
-    int64_t bias;
-};
 
 struct complete {
     struct engram_wiring wiring;
@@ -28,7 +21,7 @@ struct complete {
     size_t count;
     const int32_t *coefficients;
     uint64_t *patterns;
-    struct neuron neurons[];
+    int64_t own_weights[]; /* each cancels its neuron's part in the overlaps, and may add a hold */
 };
 
 static const struct complete *as_complete(const struct engram_wiring *wiring)
@@ -71,7 +64,7 @@ static int64_t field(const struct engram_wiring *wiring, const int32_t *overlaps
     const struct complete *complete = as_complete(wiring);
     size_t width = wiring->memo_length;
     return complete->kernels->sweep->dot(complete->coefficients + neuron * width, overlaps, width) +
-           complete->neurons[neuron].own_weight * value + complete->neurons[neuron].bias;
+           complete->own_weights[neuron] * value;
 }
 
 static void opposed(const struct engram_wiring *wiring, const int32_t *overlaps,
@@ -99,49 +92,31 @@ static const struct engram_wiring_methods methods = {follow, follow_one, field, 
 struct tuning {
     struct complete *complete;
     const struct engram_lesson *lesson;
-    enum engram_hopfield_rule rule;
     bool hold;
     int32_t *memos; /* of each pattern */
     atomic_bool unstable[ENGRAM_MOST_PATTERNS];
 };
 
-/* The bias that undoes the centring: the mean field must be the neuron's mean value. */
-static int64_t find_bias(const struct engram_lesson *lesson, size_t neuron, const int64_t *fields)
-{
-    double bias = ENGRAM_COEFFICIENT_UNIT * lesson->means[neuron];
-    for (size_t i = 0; i < lesson->count; i++) {
-        bias -= (double)fields[i] / (double)lesson->count;
-    }
-    return llrint(bias);
-}
-
-static void tune_neuron(struct tuning *tuning, size_t index)
+static void tune_neuron(struct tuning *tuning, size_t neuron)
 {
     struct complete *complete = tuning->complete;
-    struct neuron *neuron = &complete->neurons[index];
-    const uint64_t *profile = engram_lesson_profile(tuning->lesson, index);
-    size_t count = tuning->lesson->count;
+    const uint64_t *profile = engram_lesson_profile(tuning->lesson, neuron);
     size_t width = complete->wiring.memo_length;
-    for (size_t i = 0; i < count; i++) {
-        neuron->own_weight -=
-            (int64_t)complete->coefficients[index * width + i] * engram_value(profile, i);
+    int64_t *own_weight = &complete->own_weights[neuron];
+    for (size_t i = 0; i < complete->count; i++) {
+        *own_weight -=
+            (int64_t)complete->coefficients[neuron * width + i] * engram_value(profile, i);
     }
-    int64_t fields[ENGRAM_MOST_PATTERNS];
-    for (size_t i = 0; i < count; i++) {
-        fields[i] =
-            field(&complete->wiring, tuning->memos + i * width, index, engram_value(profile, i));
-    }
-    neuron->bias = tuning->rule == ENGRAM_HEBB ? 0 : find_bias(tuning->lesson, index, fields);
-    int64_t hold = 0;
-    for (size_t i = 0; i < count; i++) {
-        int64_t against = -(fields[i] + neuron->bias) * engram_value(profile, i);
-        if (against > hold && tuning->hold) {
-            hold = against;
-        } else if (against > hold) {
+    for (size_t i = 0; i < complete->count; i++) {
+        int value = engram_value(profile, i);
+        int64_t support =
+            field(&complete->wiring, tuning->memos + i * width, neuron, value) * value;
+        if (support < 0 && tuning->hold) {
+            *own_weight -= support;
+        } else if (support < 0) {
             atomic_store_explicit(&tuning->unstable[i], true, memory_order_relaxed);
         }
     }
-    neuron->own_weight += hold;
 }
 
 static enum engram_status tune_neurons(void *argument, size_t first, size_t end)
@@ -152,7 +127,7 @@ static enum engram_status tune_neurons(void *argument, size_t first, size_t end)
     return ENGRAM_OK;
 }
 
-/* Sets each neuron's own weight and bias, and counts the patterns that are fixed points. */
+/* Sets each neuron's own weight, and counts the patterns that are fixed points. */
 static enum engram_status tune(struct tuning *tuning)
 {
     const struct engram_lesson *lesson = tuning->lesson;
@@ -176,10 +151,10 @@ static enum engram_status tune(struct tuning *tuning)
 
 enum engram_status engram_wiring_complete(struct engram_wiring **wiring,
                                           const struct engram_lesson *lesson,
-                                          enum engram_hopfield_rule rule,
+
                                           const int32_t *coefficients, bool hold)
 {
-    size_t size = sizeof(struct complete) + lesson->length * sizeof(struct neuron);
+    size_t size = sizeof(struct complete) + lesson->length * sizeof(int64_t);
     size_t patterns_size = lesson->count * engram_bits_bytes(lesson->length);
     struct complete *complete = calloc(1, size);
     *wiring = (struct engram_wiring *)complete;
@@ -200,6 +175,6 @@ enum engram_status engram_wiring_complete(struct engram_wiring **wiring,
         return ENGRAM_NO_MEMORY;
     }
     memcpy(complete->patterns, lesson->patterns, patterns_size);
-    struct tuning tuning = {.complete = complete, .lesson = lesson, .rule = rule, .hold = hold};
+    struct tuning tuning = {.complete = complete, .lesson = lesson, .hold = hold};
     return tune(&tuning);
 }

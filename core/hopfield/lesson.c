@@ -1,10 +1,5 @@
 #include "core/hopfield/lesson.h"
 
-#include "core/kernels/count.h"
-#include "core/kernels/set.h"
-
-#include <engram/bits.h>
-
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,9 +56,8 @@ enum engram_status engram_lesson_open(struct engram_lesson *lesson,
         .profile_words = engram_bits_words(count),
         .patterns = calloc(count * engram_bits_words(length) + 1, sizeof *lesson->patterns),
         .profiles = calloc(length * engram_bits_words(count) + 1, sizeof *lesson->profiles),
-        .means = calloc(length, sizeof *lesson->means),
     };
-    if (!lesson->patterns || !lesson->profiles || !lesson->means) {
+    if (!lesson->patterns || !lesson->profiles) {
         return ENGRAM_NO_MEMORY;
     }
     for (size_t i = 0; i < count; i++) {
@@ -71,17 +65,11 @@ enum engram_status engram_lesson_open(struct engram_lesson *lesson,
                engram_bits_bytes(length));
     }
     transpose(lesson->patterns, length, NULL, count, lesson->profiles);
-    for (size_t neuron = 0; count > 0 && neuron < length; neuron++) {
-        uint32_t ones = engram_count_ones(kernels->count, engram_lesson_profile(lesson, neuron),
-                                          lesson->profile_words);
-        lesson->means[neuron] = 2.0 * ones / (double)count - 1;
-    }
     return ENGRAM_OK;
 }
 
 void engram_lesson_close(struct engram_lesson *lesson)
 {
-    free(lesson->means);
     free(lesson->profiles);
     free(lesson->patterns);
 }

@@ -25,7 +25,6 @@ struct engram_lesson {
     size_t profile_words; /* of a profile */
     uint64_t *patterns;   /* back to back */
     uint64_t *profiles;   /* for each neuron, its bit in every pattern */
-    double *means;        /* for each neuron, its mean value from -1 to 1; 0 with no patterns */
 };
 
 /* Copies the patterns. Close the lesson whether or not this succeeds. */

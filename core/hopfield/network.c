@@ -109,8 +109,7 @@ static enum engram_status wire(struct engram_hopfield *network, const struct eng
                                const struct engram_graph *graph)
 {
     if (graph->complete) {
-        return engram_wiring_complete(&network->wiring, lesson, network->settings.rule,
-                                      network->coefficients,
+        return engram_wiring_complete(&network->wiring, lesson, network->coefficients,
                                       engram_plan_promises_stability(&network->settings));
     }
     struct engram_weights weights;

@@ -6,15 +6,18 @@
 
 #include <math.h>
 
-#ifndef TUNE
-#define DEGREE_PER_PATTERN 24
-#define TELLING_NEIGHBOURS 20
-#endif
+/* Auto k. docs/hopfield.md gives the measurements behind these. */
 enum {
     LEAST_AUTO_K = 50,
     HEBB_K_PER_PATTERN = 5,
+    DEGREE_PER_PATTERN = 24,
+    TELLING_NEIGHBOURS = 25,
     MOST_AUTO_EDGES = ENGRAM_TOPOLOGY_MAX_EDGES / 4,
-    NEURONS_PER_PATTERN = 5,
+};
+
+/* The capacity with auto k. More patterns could be fixed points, but noise would defeat them. */
+enum {
+    NEURONS_PER_PATTERN = 8,
     LEAST_CAPACITY = 64,
 };
 
@@ -79,7 +82,10 @@ size_t engram_plan_complete_k(size_t length)
     return length - length % 2;
 }
 
-/* The distance between the two closest patterns that are not equal; the length if none are. */
+/*
+ * The fewest bits that tell two patterns apart; the length if no two differ. A network treats a
+ * pattern and its negative alike.
+ */
 static size_t closest_distance(const struct engram_lesson *lesson)
 {
     size_t closest = lesson->length;
@@ -88,7 +94,9 @@ static size_t closest_distance(const struct engram_lesson *lesson)
         lesson->kernels->count->differing(engram_lesson_pattern(lesson, i), lesson->patterns,
                                           lesson->words, i, distances);
         for (size_t j = 0; j < i; j++) {
-            closest = distances[j] > 0 && distances[j] < closest ? distances[j] : closest;
+            size_t agreeing = lesson->length - distances[j];
+            size_t telling = distances[j] < agreeing ? distances[j] : agreeing;
+            closest = telling > 0 && telling < closest ? telling : closest;
         }
     }
     return closest;

@@ -1,9 +1,12 @@
 /*
  * This does not call BLAS, whose rounding differs from one CPU to the next.
  *
- * It departs from plain ridge regression in one way. A large lambda keeps noise out of the field,
- * but shrinks what sets similar patterns apart, until some are no longer fixed points. So lambda
- * stays large, and a pattern that is left with a weak field has its target raised by what it lacks.
+ * Nothing is centred, so there is no bias: noise shrinks the rest of a field but not its bias,
+ * which then decides rare pixels wrongly in the first sweep.
+ *
+ * A large lambda keeps noise out of the field, but shrinks what sets similar patterns apart, until
+ * some are no longer fixed points. So lambda stays large, and a pattern that is left with a weak
+ * field has its target raised by what it lacks.
  */
 #include "core/hopfield/ridge.h"
 
@@ -15,11 +18,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifndef LAMBDA
 #define LAMBDA 24.0
-#define WEAK_FIELD 0.25 /* where a perfect fit gives 1 */
-#define MOST_RAISES 8
-#endif
+#define WEAK_FIELD 0.6          /* where a perfect fit gives 1 */
+#define COEFFICIENT_UNIT 0x1p28 /* what stands for 1 in a coefficient */
+
+enum { MOST_RAISES = 16 };
 
 /* The factor is U' U. Both triangles are kept, without the diagonal, so all work goes by rows. */
 struct engram_ridge {
@@ -51,34 +54,19 @@ void engram_ridge_free(struct engram_ridge *ridge)
     free(ridge);
 }
 
-/* Writes the upper triangle of A A' + lambda I. Centring A is double-centring its distances. */
-static void write_system(struct engram_ridge *ridge, const uint64_t *rows, size_t words)
+/* Writes the upper triangle of A A' + lambda I. */
+static void write_system(struct engram_ridge *ridge, const uint64_t *rows, size_t length)
 {
     size_t count = ridge->lesson->count;
-    uint32_t distances[ENGRAM_MOST_PATTERNS];
-    uint32_t sums[ENGRAM_MOST_PATTERNS];
-    memset(sums, 0, count * sizeof *sums);
-    double total = 0;
+    size_t words = engram_bits_words(length);
     for (size_t i = 0; i < count; i++) {
+        uint32_t distances[ENGRAM_MOST_PATTERNS];
         const uint64_t *row = rows + i * words;
         ridge->lesson->kernels->count->differing(row, row, words, count - i, distances + i);
-        uint32_t sum = sums[i];
         for (size_t j = i; j < count; j++) {
-            ridge->upper[i * ridge->width + j] = distances[j];
-            sums[j] += distances[j];
-            sum += distances[j];
+            ridge->upper[i * ridge->width + j] = (double)length - 2.0 * distances[j];
         }
-        sums[i] = sum;
-        total += sum;
-    }
-    double share = 1 / (double)count;
-    for (size_t i = 0; i < count; i++) {
-        double *row = ridge->upper + i * ridge->width;
-        double offset = sums[i] - total * share;
-        for (size_t j = i; j < count; j++) {
-            row[j] = 2 * ((offset + sums[j]) * share - row[j]);
-        }
-        row[i] += LAMBDA;
+        ridge->upper[i * ridge->width + i] += LAMBDA;
     }
 }
 
@@ -88,9 +76,9 @@ static size_t vector_start(size_t index)
     return index - index % ENGRAM_SWEEP_LANES;
 }
 
-void engram_ridge_factor(struct engram_ridge *ridge, const uint64_t *rows, size_t words)
+void engram_ridge_factor(struct engram_ridge *ridge, const uint64_t *rows, size_t length)
 {
-    write_system(ridge, rows, words);
+    write_system(ridge, rows, length);
     size_t count = ridge->lesson->count;
     size_t width = ridge->width;
     for (size_t i = 0; i < count; i++) {
@@ -149,10 +137,9 @@ static double dot(const double *a, const double *b, size_t count)
 struct fit {
     const struct engram_ridge *ridge;
     const uint64_t *profile;
-    double mean;
     double slack; /* 1 - y . own */
     double own[ENGRAM_MOST_PATTERNS];
-    double targets[ENGRAM_MOST_PATTERNS]; /* centred */
+    double targets[ENGRAM_MOST_PATTERNS];
     double solution[ENGRAM_MOST_PATTERNS];
 };
 
@@ -161,7 +148,7 @@ static void start_fit(struct fit *fit)
     size_t count = fit->ridge->lesson->count;
     memset(fit->own, 0, fit->ridge->width * sizeof *fit->own);
     for (size_t i = 0; i < count; i++) {
-        fit->own[i] = fit->targets[i] = engram_value(fit->profile, i) - fit->mean;
+        fit->own[i] = fit->targets[i] = engram_value(fit->profile, i);
     }
     solve(fit->ridge, fit->own);
     fit->slack = 1 - dot(fit->targets, fit->own, count);
@@ -176,22 +163,17 @@ static bool raise_weak_targets(struct fit *fit)
     size_t count = fit->ridge->lesson->count;
     double raises[ENGRAM_MOST_PATTERNS];
     memset(raises, 0, fit->ridge->width * sizeof *raises);
-    double total = 0;
     bool weak = false;
     for (size_t i = 0; i < count; i++) {
-        double field = fit->targets[i] - LAMBDA * fit->solution[i] + fit->mean;
+        double field = fit->targets[i] - LAMBDA * fit->solution[i];
         if (field * engram_value(fit->profile, i) < WEAK_FIELD) {
             raises[i] = engram_value(fit->profile, i) - field;
-            total += raises[i];
+            fit->targets[i] += raises[i];
             weak = true;
         }
     }
     if (!weak) {
         return false;
-    }
-    for (size_t i = 0; i < count; i++) {
-        raises[i] -= total / (double)count;
-        fit->targets[i] += raises[i];
     }
     double along_own = dot(fit->own, raises, count) / fit->slack;
     solve(fit->ridge, raises);
@@ -206,14 +188,13 @@ void engram_ridge_fit(const struct engram_ridge *ridge, size_t neuron, int32_t *
     struct fit fit;
     fit.ridge = ridge;
     fit.profile = engram_lesson_profile(ridge->lesson, neuron);
-    fit.mean = ridge->lesson->means[neuron];
     start_fit(&fit);
     int raises = 0;
     while (raises < MOST_RAISES && raise_weak_targets(&fit)) {
         raises++;
     }
     for (size_t i = 0; i < ridge->lesson->count; i++) {
-        double scaled = fit.solution[i] * ENGRAM_COEFFICIENT_UNIT;
+        double scaled = fit.solution[i] * COEFFICIENT_UNIT;
         coefficients[i] = (int32_t)lrint(fmax(-INT32_MAX, fmin(scaled, INT32_MAX)));
     }
 }

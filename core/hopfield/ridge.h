@@ -4,10 +4,7 @@
 
 #include "core/hopfield/lesson.h"
 
-/* What stands for 1 in a coefficient. */
-#define ENGRAM_COEFFICIENT_UNIT 0x1p28
-
-/* The Cholesky factor of A A' + lambda I, where A holds the patterns, centred, as rows. */
+/* The Cholesky factor of A A' + lambda I, where A holds the patterns as rows. */
 struct engram_ridge;
 
 /* The lesson must have patterns, and outlive the result. Returns NULL if out of memory. */
@@ -15,8 +12,8 @@ struct engram_ridge *engram_ridge_create(const struct engram_lesson *lesson);
 
 void engram_ridge_free(struct engram_ridge *ridge);
 
-/* Takes A from one row of `words` words for each pattern: a group of neurons' view of it. */
-void engram_ridge_factor(struct engram_ridge *ridge, const uint64_t *rows, size_t words);
+/* Takes A from one row of `length` bits for each pattern: a group of neurons' view of it. */
+void engram_ridge_factor(struct engram_ridge *ridge, const uint64_t *rows, size_t length);
 
 /*
  * Fits one neuron of the group on all the others. Its weight for neuron j is then the sum over the

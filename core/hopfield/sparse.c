@@ -124,7 +124,7 @@ static void anchor_blank_state(struct sparse *sparse, const struct engram_weight
 {
     const struct engram_graph *graph = weights->graph;
     for (size_t neuron = 0; neuron < graph->length; neuron++) {
-        int32_t sum = weights->biases[neuron];
+        int32_t sum = 0;
         for (size_t i = graph->starts[neuron]; i < graph->starts[neuron + 1]; i++) {
             sum -= weights->values[i];
         }

@@ -1,13 +1,9 @@
 #include "core/hopfield/weights.h"
 
-#include "core/hopfield/ridge.h"
 #include "core/kernels/sweep.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-/* Bounds the bias of a neuron whose weights are next to nothing. */
-#define LARGEST_SCALE 0x1p20
 
 struct weighing {
     struct engram_weights *weights;
@@ -48,7 +44,7 @@ static void tabulate(const int32_t *coefficients, int64_t *sums)
     }
 }
 
-/* Writes a neuron's weights before rounding, in units of ENGRAM_COEFFICIENT_UNIT. */
+/* Writes a neuron's weights before rounding. */
 static void mix_patterns(const struct weighing *weighing, size_t neuron, int64_t *exact)
 {
     const struct engram_lesson *lesson = weighing->lesson;
@@ -73,21 +69,16 @@ static void mix_patterns(const struct weighing *weighing, size_t neuron, int64_t
 static void round_to_bytes(const struct weighing *weighing, size_t neuron, const int64_t *exact)
 {
     const struct engram_graph *graph = weighing->weights->graph;
-    const uint16_t *neighbours = engram_graph_neighbours(graph, neuron);
     size_t degree = engram_graph_degree(graph, neuron);
     long long largest = 1;
     for (size_t i = 0; i < degree; i++) {
         largest = llabs(exact[i]) > largest ? llabs(exact[i]) : largest;
     }
-    double scale = fmin(INT8_MAX * ENGRAM_COEFFICIENT_UNIT / (double)largest, LARGEST_SCALE);
+    double scale = INT8_MAX / (double)largest;
     int16_t *values = weighing->weights->values + graph->starts[neuron];
-    /* The bias undoes the centring, for the weights as they are after rounding. */
-    double bias = scale * weighing->lesson->means[neuron];
     for (size_t i = 0; i < degree; i++) {
-        values[i] = (int16_t)lrint((double)exact[i] * (scale / ENGRAM_COEFFICIENT_UNIT));
-        bias -= values[i] * weighing->lesson->means[neighbours[i]];
+        values[i] = (int16_t)lrint((double)exact[i] * scale);
     }
-    weighing->weights->biases[neuron] = (int32_t)lrint(bias);
 }
 
 static enum engram_status weigh_by_projection(void *argument, size_t first, size_t end)
@@ -113,10 +104,9 @@ enum engram_status engram_weights_make(struct engram_weights *weights,
     *weights = (struct engram_weights){
         .graph = graph,
         .values = calloc(graph->starts[graph->length] + 1, sizeof *weights->values),
-        .biases = calloc(graph->length, sizeof *weights->biases),
         .fit_bytes = coefficients || lesson->count <= INT8_MAX,
     };
-    if (!weights->values || !weights->biases) {
+    if (!weights->values) {
         return ENGRAM_NO_MEMORY;
     }
     struct weighing weighing = {weights, lesson, coefficients};
@@ -126,6 +116,5 @@ enum engram_status engram_weights_make(struct engram_weights *weights,
 
 void engram_weights_release(struct engram_weights *weights)
 {
-    free(weights->biases);
     free(weights->values);
 }

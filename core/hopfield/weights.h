@@ -8,8 +8,7 @@
 struct engram_weights {
     const struct engram_graph *graph;
     int16_t *values; /* what each neuron gives to each neighbour's state, as the graph lists them */
-    int32_t *biases;
-    bool fit_bytes; /* every value fits in 8 bits */
+    bool fit_bytes;  /* every value fits in 8 bits */
 };
 
 /*

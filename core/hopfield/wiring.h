@@ -45,7 +45,7 @@ enum engram_status engram_wiring_sparse(struct engram_wiring **wiring,
  */
 enum engram_status engram_wiring_complete(struct engram_wiring **wiring,
                                           const struct engram_lesson *lesson,
-                                          enum engram_hopfield_rule rule,
+
                                           const int32_t *coefficients, bool hold);
 
 #endif
