@@ -1,0 +1,145 @@
+#include "server/base/pool.h"
+
+#include "tests/unit/support/unit.h"
+
+#include <semaphore.h>
+#include <stdatomic.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum {
+    SIDE = 60
+};
+
+/* Says that it has started, and then waits at the gate. */
+struct held_task {
+    struct pool_task task;
+    int niceness;
+    bool ran;
+};
+
+static sem_t started;
+static sem_t gate;
+
+static void hold(struct pool_task *task)
+{
+    struct held_task *held = (struct held_task *)task;
+    held->niceness = getpriority(PRIO_PROCESS, (id_t)gettid());
+    held->ran = true;
+    sem_post(&started);
+    sem_wait(&gate);
+    sem_post(&gate);
+}
+
+static struct pool *create(struct pool_options options)
+{
+    struct error error;
+    sem_init(&started, 0, 0);
+    sem_init(&gate, 0, 0);
+    options.name = "test";
+    struct pool *pool = pool_create(&options, &error);
+    assert_non_null(pool);
+    return pool;
+}
+
+static void a_full_queue_refuses_and_all_that_was_taken_runs(void **state)
+{
+    (void)state;
+    struct pool *pool = create((struct pool_options){.threads = 2, .queue_limit = 2});
+    struct held_task held[5];
+    for (size_t i = 0; i < 5; i++) {
+        held[i] = (struct held_task){.task.run = hold};
+        assert_int_equal(pool_submit(pool, &held[i].task), i < 4);
+    }
+    sem_wait(&started);
+    sem_wait(&started);
+    assert_int_equal(pool_load(pool).running, 2);
+    assert_int_equal(pool_load(pool).queued, 2);
+    assert_false(pool_withdraw(pool, &held[0].task));
+    assert_true(pool_withdraw(pool, &held[3].task));
+    assert_true(pool_submit(pool, &held[4].task));
+    sem_post(&gate);
+    pool_destroy(pool);
+    for (size_t i = 0; i < 5; i++) {
+        assert_int_equal(held[i].ran, i != 3);
+    }
+}
+
+struct grid {
+    struct pool *pool;
+    int visits[SIDE][SIDE];
+};
+
+static void visit_cell(void *row, size_t column)
+{
+    ((int *)row)[column]++;
+}
+
+static void visit_row(void *argument, size_t row)
+{
+    struct grid *grid = argument;
+    pool_spread(grid->pool, SIDE, visit_cell, grid->visits[row]);
+}
+
+static void assert_spreads_whole(struct pool *pool)
+{
+    struct grid grid = {.pool = pool};
+    pool_spread(pool, SIDE, visit_row, &grid);
+    for (size_t i = 0; i < (size_t)SIDE * SIDE; i++) {
+        assert_int_equal(grid.visits[i / SIDE][i % SIDE], 1);
+    }
+}
+
+static void nested_spreads_run_each_index_once(void **state)
+{
+    (void)state;
+    for (size_t threads = 1; threads <= 4; threads++) {
+        struct pool *pool = create((struct pool_options){.threads = threads});
+        for (int round = 0; round < 20; round++) {
+            assert_spreads_whole(pool);
+        }
+        pool_destroy(pool);
+    }
+}
+
+static void a_spread_does_not_wait_for_busy_threads(void **state)
+{
+    (void)state;
+    struct pool *pool = create((struct pool_options){.threads = 1, .background = true});
+    struct held_task held = {.task.run = hold};
+    assert_true(pool_submit(pool, &held.task));
+    sem_wait(&started);
+    assert_spreads_whole(pool);
+    sem_post(&gate);
+    pool_destroy(pool);
+    assert_int_equal(held.niceness, 19);
+}
+
+/* Neither index ends until the other has begun. */
+static void meet(void *argument, size_t index)
+{
+    (void)argument;
+    sem_post(index ? &started : &gate);
+    sem_wait(index ? &gate : &started);
+}
+
+static void an_idle_thread_helps(void **state)
+{
+    (void)state;
+    struct pool *pool = create((struct pool_options){.threads = 1});
+    alarm(60);
+    pool_spread(pool, 2, meet, NULL);
+    assert_int_not_equal(alarm(0), 0);
+    pool_destroy(pool);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_full_queue_refuses_and_all_that_was_taken_runs),
+        cmocka_unit_test(nested_spreads_run_each_index_once),
+        cmocka_unit_test(a_spread_does_not_wait_for_busy_threads),
+        cmocka_unit_test(an_idle_thread_helps),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
