@@ -12,6 +12,8 @@
 #define LIMIT_PICTURE_PIXELS (64 * MEBIBYTE)
 #define LIMIT_ARCHIVE_FILES 2000000
 #define LIMIT_BATCH_INPUTS 10000 /* of a JSON or multipart body; also boxes in a request */
+#define LIMIT_REPLY_BYTES (256 * MEBIBYTE)
+#define LIMIT_MODELS 100000
 #define LIMIT_NEURONS 65536
 #define LIMIT_LABEL_BYTES 256
 #define LIMIT_NAME_BYTES 64

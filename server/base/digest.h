@@ -1,0 +1,24 @@
+/* A fingerprint of bytes: the first half of their SHA-256. It is part of the storage format. */
+#ifndef SERVER_BASE_DIGEST_H
+#define SERVER_BASE_DIGEST_H
+
+#include "server/base/span.h"
+
+struct digest {
+    uint8_t bytes[16];
+};
+
+/* The digest of the parts, one after the other. */
+struct digest digest_of_parts(const struct span *parts, size_t count);
+
+static inline struct digest digest_of(struct span bytes)
+{
+    return digest_of_parts(&bytes, 1);
+}
+
+static inline struct span digest_span(const struct digest *digest)
+{
+    return span_of(digest->bytes, sizeof digest->bytes);
+}
+
+#endif

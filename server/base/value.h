@@ -1,0 +1,46 @@
+/* A scalar of any type, as a setting holds it and as SQL takes it. It borrows what it points to. */
+#ifndef SERVER_BASE_VALUE_H
+#define SERVER_BASE_VALUE_H
+
+#include "server/base/span.h"
+
+enum value_type {
+    VALUE_NONE,
+    VALUE_INTEGER,
+    VALUE_REAL,
+    VALUE_TEXT,
+    VALUE_BYTES,
+};
+
+struct value {
+    enum value_type type;
+    union {
+        int64_t integer;
+        double real;
+        const char *text;
+        struct span bytes;
+    };
+};
+
+static inline struct value value_integer(int64_t integer)
+{
+    return (struct value){.type = VALUE_INTEGER, .integer = integer};
+}
+
+static inline struct value value_real(double real)
+{
+    return (struct value){.type = VALUE_REAL, .real = real};
+}
+
+/* NULL gives VALUE_NONE. */
+static inline struct value value_text(const char *text)
+{
+    return (struct value){.type = text ? VALUE_TEXT : VALUE_NONE, .text = text};
+}
+
+static inline struct value value_bytes(struct span bytes)
+{
+    return (struct value){.type = VALUE_BYTES, .bytes = bytes};
+}
+
+#endif

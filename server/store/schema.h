@@ -1,0 +1,19 @@
+/* What makes a SQLite file one of ours. Its version is the number of migrations that it has had. */
+#ifndef SERVER_STORE_SCHEMA_H
+#define SERVER_STORE_SCHEMA_H
+
+#include "server/store/sql.h"
+
+/* The version that this release writes. */
+int64_t schema_latest(void);
+
+/* Gives 0 for an empty database. Refuses another program's, and one from a newer release. */
+bool schema_version(struct sql *sql, int64_t *version, struct error *error);
+
+/* Reads the whole file, and fails if its structure is damaged. */
+bool schema_check_intact(struct sql *sql, struct error *error);
+
+/* Applies the migrations after `version`. After a failure, closing the connection undoes them. */
+bool schema_migrate(struct sql *sql, int64_t version, struct error *error);
+
+#endif

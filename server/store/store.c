@@ -1,0 +1,206 @@
+#include "server/store/store.h"
+
+#include "server/store/schema.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+enum {
+    RECEIPT_LIFETIME_MS = 24 * 60 * 60 * 1000
+};
+
+struct store {
+    /* Holds the flock that keeps other daemons out. Closing any descriptor of the file would drop
+     * SQLite's own locks, so this one is closed last. */
+    int file;
+    unsigned heartbeat;
+    pthread_mutex_t lock; /* held for a whole transaction */
+    struct sql sql;
+};
+
+static bool lock_file(struct store *store, const char *path, struct error *error)
+{
+    store->file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (store->file >= 0 && flock(store->file, LOCK_EX | LOCK_NB) == 0) {
+        return true;
+    }
+    if (errno == EWOULDBLOCK) {
+        return FAIL(error, ERROR_STORAGE,
+                    "another engramd is writing this database; stop it, choose another with --db, "
+                    "or follow it with --read-only");
+    }
+    return FAIL(error, ERROR_STORAGE, "cannot open the database: %s", strerrordesc_np(errno));
+}
+
+/* Closing a connection folds a leftover log into the file: not while we may yet refuse it. */
+static bool inspect(struct sql *sql, int64_t *version, struct error *error)
+{
+    const char *log = sqlite3_filename_wal(sqlite3_db_filename(sql->connection, "main"));
+    sqlite3_db_config(sql->connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, access(log, F_OK) == 0,
+                      NULL);
+    return schema_version(sql, version, error) && schema_check_intact(sql, error);
+}
+
+struct store *store_open(const char *path, unsigned heartbeat, struct error *error)
+{
+    struct store *store = calloc(1, sizeof *store);
+    if (!store) {
+        error_no_memory(error);
+        return NULL;
+    }
+    store->heartbeat = heartbeat;
+    pthread_mutex_init(&store->lock, NULL);
+
+    int64_t version = 0;
+    if (!lock_file(store, path, error) ||
+        !sql_open(&store->sql, path, SQLITE_OPEN_READWRITE, error) ||
+        !inspect(&store->sql, &version, error) ||
+        !sql_script(&store->sql,
+                    "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                    "PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST;"
+                    "PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 16777216;",
+                    error) ||
+        !schema_migrate(&store->sql, version, error)) {
+        store_close(store);
+        return NULL;
+    }
+    return store;
+}
+
+void store_close(struct store *store)
+{
+    if (!store) {
+        return;
+    }
+    sql_close(&store->sql);
+    if (store->file >= 0) {
+        close(store->file);
+    }
+    pthread_mutex_destroy(&store->lock);
+    free(store);
+}
+
+static void roll_back(struct store *store)
+{
+    struct error ignored; /* the next transaction tries again */
+    if (!sqlite3_get_autocommit(store->sql.connection)) {
+        sql_run(&store->sql, "ROLLBACK", NULL, &ignored);
+    }
+}
+
+static bool transact(struct store *store, int64_t revision, store_changes *change, void *context,
+                     struct error *error)
+{
+    roll_back(store);
+    /* The time always moves on, as SQLite writes nothing for a row that stays the same. */
+    bool ok = sql_run(&store->sql, "BEGIN IMMEDIATE", NULL, error) &&
+              (!change || change(context, store, error)) &&
+              sql_run(&store->sql,
+                      "UPDATE clock SET revision = max(revision, ?1), heartbeat = ?3,"
+                      " written_at = ?2 + (written_at = ?2)",
+                      SQL_WITH(value_integer(revision), value_integer(record_time_now()),
+                               value_integer(store->heartbeat)),
+                      error) &&
+              sql_run(&store->sql, "COMMIT", NULL, error);
+    roll_back(store);
+    return ok;
+}
+
+bool store_transact(struct store *store, int64_t revision, store_changes *change, void *context,
+                    struct error *error)
+{
+    pthread_mutex_lock(&store->lock);
+    sqlite3_db_config(store->sql.connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+    bool ok = transact(store, revision, change, context, error);
+    if (!ok && change) {
+        /* A commit whose fsync failed may still lie whole in the log, where recovery from a crash
+         * would find it. The next commit overwrites it, so make one now. */
+        struct error ignored;
+        transact(store, revision, NULL, NULL, &ignored);
+    }
+    pthread_mutex_unlock(&store->lock);
+    return ok;
+}
+
+bool store_put_model(struct store *store, const struct model_record *record, struct error *error)
+{
+    return sql_run(&store->sql,
+                   "INSERT INTO models (id, name, kind, revision, changed_at, next_entry)"
+                   " VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (id)"
+                   " DO UPDATE SET name = ?2, revision = ?4, changed_at = ?5, next_entry = ?6",
+                   SQL_WITH(value_integer(record->id), value_text(record->name),
+                            value_text(record->kind), value_integer(record->revision),
+                            value_integer(record->changed_at), value_integer(record->next_entry)),
+                   error);
+}
+
+bool store_put_setting(struct store *store, int64_t model, const char *name, struct value value,
+                       struct error *error)
+{
+    return sql_run(&store->sql, "REPLACE INTO settings (model, name, value) VALUES (?, ?, ?)",
+                   SQL_WITH(value_integer(model), value_text(name), value), error);
+}
+
+bool store_put_entry(struct store *store, int64_t model, const struct entry_record *entry,
+                     struct error *error)
+{
+    struct digest digest = digest_of(entry->data);
+    return sql_run(&store->sql,
+                   "REPLACE INTO entries (model, id, label, count, digest, data)"
+                   " VALUES (?, ?, ?, ?, ?, ?)",
+                   SQL_WITH(value_integer(model), value_integer(entry->id),
+                            value_text(entry->label), value_integer(entry->count),
+                            value_bytes(digest_span(&digest)), value_bytes(entry->data)),
+                   error);
+}
+
+bool store_put_derived(struct store *store, int64_t model, const struct derived_record *derived,
+                       struct error *error)
+{
+    struct digest digest = digest_of(derived->data);
+    return sql_run(&store->sql,
+                   "REPLACE INTO derived (model, version, stale, digest, data)"
+                   " VALUES (?, ?, ?, ?, ?)",
+                   SQL_WITH(value_integer(model), value_integer(derived->version),
+                            value_integer(derived->stale), value_bytes(digest_span(&digest)),
+                            value_bytes(derived->data)),
+                   error);
+}
+
+bool store_put_receipt(struct store *store, int64_t model, const struct receipt_record *receipt,
+                       struct error *error)
+{
+    int64_t now = record_time_now();
+    return sql_run(&store->sql, "DELETE FROM receipts WHERE written_at < ?",
+                   SQL_WITH(value_integer(now - RECEIPT_LIFETIME_MS)), error) &&
+           sql_run(&store->sql,
+                   "REPLACE INTO receipts (model, key, written_at, request, reply)"
+                   " VALUES (?, ?, ?, ?, ?)",
+                   SQL_WITH(value_integer(model), value_text(receipt->key), value_integer(now),
+                            value_bytes(digest_span(&receipt->request)),
+                            value_bytes(receipt->reply)),
+                   error);
+}
+
+bool store_relabel_entry(struct store *store, int64_t model, int64_t id, const char *label,
+                         struct error *error)
+{
+    return sql_run(&store->sql, "UPDATE entries SET label = ? WHERE model = ? AND id = ?",
+                   SQL_WITH(value_text(label), value_integer(model), value_integer(id)), error);
+}
+
+bool store_delete_entry(struct store *store, int64_t model, int64_t id, struct error *error)
+{
+    return sql_run(&store->sql, "DELETE FROM entries WHERE model = ? AND id = ?",
+                   SQL_WITH(value_integer(model), value_integer(id)), error);
+}
+
+bool store_delete_model(struct store *store, int64_t model, struct error *error)
+{
+    return sql_run(&store->sql, "DELETE FROM models WHERE id = ?", SQL_WITH(value_integer(model)),
+                   error);
+}
