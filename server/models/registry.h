@@ -7,11 +7,10 @@
 
 #include "server/base/buffer.h"
 #include "server/base/error.h"
+#include "server/models/model_list.h"
 
 #include <engram/kernels.h>
 
-struct model;
-struct pool;
 struct registry;
 
 /* The strings must outlive the registry. */
@@ -19,6 +18,7 @@ struct registry_options {
     const char *database;
     const char *spool_folder;
     const struct engram_kernels *kernels;
+    size_t threads;             /* the most that a refit in the background uses */
     bool read_only;             /* follow a database that something else writes */
     uint64_t memory_limit;      /* in bytes, for all models together */
     unsigned heartbeat_seconds; /* how often an idle writer stamps the database; 0 for never */
@@ -39,11 +39,11 @@ void registry_close(struct registry *registry);
 /* Returns the current revision of a model, to be given to model_release. */
 struct model *registry_acquire(struct registry *registry, const char *name, struct error *error);
 
-/* Appends a reference (a `struct model *`) to every model, by name. Fails only with `models`. */
-void registry_acquire_all(struct registry *registry, struct buffer *models);
+/* Reports that no model has this name. Returns false. */
+bool registry_refuse_unknown(const char *name, struct error *error);
 
-/* Releases the references that registry_acquire_all gave, and frees `models`. */
-void registry_release_all(struct buffer *models);
+/* Replaces `list` with references to all the models, by name. Fails only for want of memory. */
+bool registry_acquire_all(struct registry *registry, struct model_list *list);
 
 const struct registry_options *registry_options(const struct registry *registry);
 struct registry_status registry_status(struct registry *registry);

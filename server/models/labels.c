@@ -1,0 +1,108 @@
+#include "server/models/labels.h"
+
+#include "server/base/limits.h"
+#include "server/base/text.h"
+
+#include <search.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum {
+    BYTES_PER_LABEL = 64 /* beside its text: the label, its node in the tree, and malloc's share */
+};
+
+struct labels {
+    atomic_size_t owners;
+    void *tree; /* of struct label, each allocated together with its text */
+    size_t count;
+    size_t bytes;
+    uint32_t next_number;
+};
+
+bool label_check(struct span text, struct error *error)
+{
+    if (text.size == 0 || text.size > LIMIT_LABEL_BYTES) {
+        return FAIL(error, ERROR_INVALID_LABEL, "a label has 1 to %d bytes, and this one has %zu",
+                    LIMIT_LABEL_BYTES, text.size);
+    }
+    return text_is_printable(text) ||
+           FAIL(error, ERROR_INVALID_LABEL,
+                "the label \"%.*s\" is not UTF-8 text without control characters", (int)text.size,
+                (const char *)text.data);
+}
+
+struct labels *labels_create(const struct labels *earlier)
+{
+    struct labels *labels = calloc(1, sizeof *labels);
+    if (labels) {
+        atomic_init(&labels->owners, 1);
+        labels->next_number = earlier ? earlier->next_number : 0;
+    }
+    return labels;
+}
+
+struct labels *labels_retain(struct labels *labels)
+{
+    atomic_fetch_add(&labels->owners, 1);
+    return labels;
+}
+
+void labels_release(struct labels *labels)
+{
+    if (labels && atomic_fetch_sub(&labels->owners, 1) == 1) {
+        tdestroy(labels->tree, free);
+        free(labels);
+    }
+}
+
+static int compare_labels(const void *a, const void *b)
+{
+    return strcmp(((const struct label *)a)->text, ((const struct label *)b)->text);
+}
+
+static const struct label *find_or_add(struct labels *labels, struct label wanted)
+{
+    const struct label *const *found = tfind(&wanted, &labels->tree, compare_labels);
+    if (found) {
+        return *found;
+    }
+    size_t size = strlen(wanted.text) + 1;
+    struct label *label = malloc(sizeof *label + size);
+    if (!label) {
+        return NULL;
+    }
+    *label = (struct label){memcpy(label + 1, wanted.text, size), wanted.number};
+    if (!tsearch(label, &labels->tree, compare_labels)) {
+        free(label);
+        return NULL;
+    }
+    labels->count++;
+    labels->bytes += BYTES_PER_LABEL + size;
+    labels->next_number += wanted.number == labels->next_number;
+    return label;
+}
+
+bool labels_intern(struct labels *labels, const char *text, const struct label **label)
+{
+    *label = text ? find_or_add(labels, (struct label){text, labels->next_number}) : NULL;
+    return *label || !text;
+}
+
+bool labels_carry_over(struct labels *labels, const struct label **label)
+{
+    if (!*label) {
+        return true;
+    }
+    *label = find_or_add(labels, **label);
+    return *label != NULL;
+}
+
+size_t labels_count(const struct labels *labels)
+{
+    return labels->count;
+}
+
+size_t labels_bytes(const struct labels *labels)
+{
+    return labels->bytes;
+}

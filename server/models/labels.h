@@ -1,0 +1,55 @@
+/*
+ * A set of labels, each kept once and given a number for the core. The revisions of a model share
+ * one set. Only the holder of the model's claim adds to it; a label never changes or moves, so
+ * readers need no lock.
+ */
+#ifndef SERVER_MODELS_LABELS_H
+#define SERVER_MODELS_LABELS_H
+
+#include "server/base/error.h"
+#include "server/base/span.h"
+
+#include <engram/match.h>
+
+struct label {
+    const char *text;
+    uint32_t number;
+};
+
+struct labels;
+
+/* Refuses what cannot be a label. */
+bool label_check(struct span text, struct error *error);
+
+/* Both accept NULL, which stands for no label. */
+static inline const char *label_text(const struct label *label)
+{
+    return label ? label->text : NULL;
+}
+
+static inline uint32_t label_number(const struct label *label)
+{
+    return label ? label->number : ENGRAM_NO_LABEL;
+}
+
+/*
+ * Makes an empty set with one owner, or returns NULL. Its numbers count from 0 or, if `earlier` is
+ * given, go on from where that set's end.
+ */
+struct labels *labels_create(const struct labels *earlier);
+
+struct labels *labels_retain(struct labels *labels);
+
+/* Accepts NULL. */
+void labels_release(struct labels *labels);
+
+/* Finds `text`, adding it if need be. NULL gives NULL. Fails only for want of memory. */
+bool labels_intern(struct labels *labels, const char *text, const struct label **label);
+
+/* The same for a label of the `earlier` set, which keeps its number. */
+bool labels_carry_over(struct labels *labels, const struct label **label);
+
+size_t labels_count(const struct labels *labels);
+size_t labels_bytes(const struct labels *labels);
+
+#endif

@@ -1,0 +1,74 @@
+#include "server/models/shape.h"
+
+#include "server/base/limits.h"
+
+#include <engram/ink.h>
+
+enum {
+    DEFAULT_SIDE = 50
+};
+
+#define EXTENT(setting_name)                                                                       \
+    {                                                                                              \
+        .name = (setting_name), .number = VALUE_INTEGER, .least = 1, .most = LIMIT_NEURONS,        \
+        .change = SETTING_FIXED                                                                    \
+    }
+
+const struct setting setting_width = EXTENT("input.width");
+const struct setting setting_height = EXTENT("input.height");
+const struct setting setting_length = EXTENT("input.length");
+const struct setting setting_threshold = {
+    .name = "input.threshold",
+    .number = VALUE_INTEGER,
+    .most = 255,
+    .words = {"otsu"},
+    .change = SETTING_FIXED,
+};
+
+static bool is_set(const struct settings *settings, const struct setting *setting)
+{
+    return settings_get(settings, setting).type != VALUE_NONE;
+}
+
+static bool complete_vector(struct settings *settings, struct error *error)
+{
+    if (is_set(settings, &setting_width) || is_set(settings, &setting_height) ||
+        is_set(settings, &setting_threshold)) {
+        return FAIL(error, ERROR_INVALID_SETTING,
+                    "input.length is for plain vectors, and width, height and threshold are for "
+                    "pictures; give one or the other");
+    }
+    settings->shape = (struct shape){
+        .length = (size_t)settings_get(settings, &setting_length).integer,
+    };
+    return true;
+}
+
+static bool complete_picture(struct settings *settings, struct error *error)
+{
+    if (is_set(settings, &setting_width) != is_set(settings, &setting_height)) {
+        return FAIL(error, ERROR_INVALID_SETTING,
+                    "give both input.width and input.height, or neither");
+    }
+    settings_default(settings, &setting_width, value_integer(DEFAULT_SIDE));
+    settings_default(settings, &setting_height, value_integer(DEFAULT_SIDE));
+    settings_default(settings, &setting_threshold, value_text(setting_threshold.words[0]));
+
+    struct shape *shape = &settings->shape;
+    struct value threshold = settings_get(settings, &setting_threshold);
+    shape->width = (size_t)settings_get(settings, &setting_width).integer;
+    shape->height = (size_t)settings_get(settings, &setting_height).integer;
+    shape->length = shape->width * shape->height;
+    shape->threshold = threshold.type == VALUE_INTEGER ? (int)threshold.integer : ENGRAM_INK_OTSU;
+    return shape->length <= LIMIT_NEURONS ||
+           FAIL(error, ERROR_INVALID_SETTING,
+                "an input of %zu by %zu needs %zu neurons, and the limit is %d; choose a smaller "
+                "size, to which pictures are then resized",
+                shape->width, shape->height, shape->length, LIMIT_NEURONS);
+}
+
+bool shape_complete(struct settings *settings, struct error *error)
+{
+    return is_set(settings, &setting_length) ? complete_vector(settings, error)
+                                             : complete_picture(settings, error);
+}
