@@ -1,0 +1,214 @@
+/* Bodies that hold named files: archives, and multipart forms, whose files may be archives too. */
+#include "server/api/inputs/naming.h"
+#include "server/api/inputs/readers.h"
+#include "server/api/reply.h"
+#include "server/base/text.h"
+#include "server/media/archive.h"
+#include "server/media/format.h"
+#include "server/media/multipart.h"
+#include "server/models/labels.h"
+
+#include <stdio.h>
+
+enum {
+    MOST_SKIPPED_NAMES = 10000,
+    PATH_BYTES = 1024,
+};
+
+struct reading {
+    const struct http_request *request;
+    struct intake *intake;
+    struct naming naming;
+    struct span label; /* of the current file, from a label field; empty if there is none */
+};
+
+static json_t *name_json(const char *path)
+{
+    char printable[PATH_BYTES];
+    snprintf(printable, sizeof printable, "%s", path);
+    text_make_printable(printable);
+    return json_string(printable);
+}
+
+static bool skip(struct intake *intake, const char *path, struct error *error)
+{
+    if (json_array_size(intake->skipped) == MOST_SKIPPED_NAMES) {
+        return true;
+    }
+    intake->skipped =
+        reply_with_item(intake->skipped ? intake->skipped : json_array(), name_json(path));
+    return intake->skipped || error_no_memory(error);
+}
+
+/* A damaged x.png must be reported, and a picture without an extension must be read. */
+static bool is_picture(const char *path, struct span content)
+{
+    return !archive_path_is_litter(path) &&
+           (format_path_claims_picture(path) || format_is_picture(format_detect(content)));
+}
+
+/* Takes over what `arrival` owns. */
+static bool add_picture(struct reading *reading, const char *path, bool is_in_archive,
+                        struct arrival *arrival, struct error *error)
+{
+    arrival->id = path[0] ? name_json(path) : NULL;
+    arrival->index = reading->intake->arrival_count;
+    bool ok = (arrival->id || !path[0] || error_no_memory(error)) &&
+              (reading->label.size > 0 ? arrival_set_label(arrival, reading->label, error)
+                                       : naming_label(&reading->naming, reading->intake, path,
+                                                      is_in_archive, arrival, error));
+    if (!ok) {
+        cue_blame(&(struct cue){.arrival = arrival}, error);
+        arrival_free(arrival);
+        return false;
+    }
+    return intake_add(reading->intake, arrival, error);
+}
+
+static bool read_member(struct reading *reading, struct archive_reader *reader,
+                        const struct archive_file *file, struct error *error)
+{
+    bool can_be_read = !file->is_link && file->size <= LIMIT_BODY_BYTES;
+    if (archive_path_is_litter(file->path) ||
+        (!can_be_read && !format_path_claims_picture(file->path))) {
+        return skip(reading->intake, file->path, error);
+    }
+    struct arrival arrival = {0};
+    bool ok = archive_reader_read(reader, &arrival.owned, error);
+    arrival.picture = buffer_span(&arrival.owned);
+    if (ok && is_picture(file->path, arrival.picture)) {
+        return add_picture(reading, file->path, true, &arrival, error);
+    }
+    arrival_free(&arrival);
+    return ok && skip(reading->intake, file->path, error);
+}
+
+static bool read_archive(struct reading *reading, struct span bytes, struct error *error)
+{
+    struct archive_reader *reader = archive_reader_open(bytes, error);
+    const struct archive_file *file = NULL;
+    bool ok = reader && inputs_forbid_query_boxes(reading->request, error) &&
+              archive_reader_next(reader, &file, error);
+    reading->intake->total = bytes.size;
+    while (ok && file) {
+        reading->intake->done = (size_t)(archive_reader_progress(reader) * (double)bytes.size);
+        ok = read_member(reading, reader, file, error) && archive_reader_next(reader, &file, error);
+    }
+    archive_reader_close(reader);
+    return ok;
+}
+
+enum part_role {
+    PART_LABEL,
+    PART_FILE,
+    PART_UNCHOSEN, /* a browser's file field that was left empty */
+    PART_UNKNOWN,
+};
+
+static enum part_role role_of(const struct multipart_part *part)
+{
+    bool is_media = format_detect(part->content) != FORMAT_UNKNOWN;
+    if (strcmp(part->name, "label") == 0 && !(part->has_filename && is_media)) {
+        return PART_LABEL;
+    }
+    if (part->has_filename) {
+        return part->filename[0] || part->content.size > 0 ? PART_FILE : PART_UNCHOSEN;
+    }
+    return is_media ? PART_FILE : PART_UNKNOWN;
+}
+
+/* The first pass: collects the label fields as spans, and counts the files. */
+static bool survey(struct multipart form, struct buffer *labels, size_t *files, struct error *error)
+{
+    for (size_t parts = 0; !form.finished; parts++) {
+        struct multipart_part part;
+        if (!multipart_next(&form, &part, error)) {
+            return false;
+        }
+        enum part_role role = role_of(&part);
+        *files += role == PART_FILE;
+        if (*files > LIMIT_BATCH_INPUTS || parts > 2 * (size_t)LIMIT_BATCH_INPUTS) {
+            return FAIL(error, ERROR_TOO_MANY_INPUTS,
+                        "a form has at most %d files; send an archive", LIMIT_BATCH_INPUTS);
+        }
+        if (role == PART_UNKNOWN) {
+            return FAIL(error, ERROR_INVALID_MULTIPART,
+                        "the field \"%s\" is neither a file nor a label; with curl, attach a file "
+                        "as -F image=@FILE",
+                        part.name);
+        }
+        if (role == PART_LABEL && !(label_check(part.content, error) &&
+                                    (buffer_append(labels, &part.content, sizeof part.content) ||
+                                     error_no_memory(error)))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_label_fields(const struct reading *reading, size_t labels, size_t files,
+                               struct error *error)
+{
+    const struct intake *intake = reading->intake;
+    if (labels > 0 &&
+        (intake->label || intake->all_negative || reading->naming.source != LABEL_FROM_DEFAULT)) {
+        return FAIL(error, ERROR_INVALID_LABEL,
+                    "both the URL and the form's label fields give labels; use one of them");
+    }
+    return labels <= 1 || labels == files ||
+           FAIL(error, ERROR_INVALID_LABEL,
+                "the form has %zu label fields for %zu files; send one for all, or one for each",
+                labels, files);
+}
+
+static bool read_file_part(struct reading *reading, const struct multipart_part *part,
+                           struct error *error)
+{
+    if (format_is_archive(format_detect(part->content))) {
+        return read_archive(reading, part->content, error);
+    }
+    if (!is_picture(part->filename, part->content)) {
+        return skip(reading->intake, part->filename, error);
+    }
+    struct arrival arrival = {.picture = part->content};
+    inputs_add_query_boxes(reading->request, &arrival);
+    return add_picture(reading, part->filename, false, &arrival, error);
+}
+
+static bool read_form(struct reading *reading, struct span body, struct error *error)
+{
+    struct multipart form;
+    struct buffer fields = {0};
+    size_t files = 0;
+    bool ok = multipart_open(&form, body, http_header(reading->request, "Content-Type"), error) &&
+              survey(form, &fields, &files, error);
+    const struct span *labels = (const void *)fields.data;
+    size_t label_count = fields.size / sizeof *labels;
+    ok = ok && check_label_fields(reading, label_count, files, error) &&
+         (files <= 1 || inputs_forbid_query_boxes(reading->request, error));
+    for (size_t file = 0; ok && file < files;) {
+        struct multipart_part part;
+        ok = multipart_next(&form, &part, error);
+        if (ok && role_of(&part) == PART_FILE) {
+            reading->label = label_count > 0 ? labels[file % label_count] : (struct span){0};
+            reading->intake->done = ++file;
+            reading->intake->total = files;
+            ok = read_file_part(reading, &part, error);
+        }
+    }
+    buffer_free(&fields);
+    return ok;
+}
+
+bool inputs_read_files(const struct http_request *request, struct intake *intake,
+                       struct error *error)
+{
+    struct span body = http_body(request);
+    struct reading reading = {.request = request, .intake = intake};
+    bool ok = naming_init(&reading.naming, http_query(request, "label_from"), error) &&
+              (format_is_archive(format_detect(body)) ? read_archive(&reading, body, error)
+                                                      : read_form(&reading, body, error)) &&
+              naming_finish(&reading.naming, error);
+    naming_free(&reading.naming);
+    return ok;
+}

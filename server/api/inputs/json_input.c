@@ -1,0 +1,167 @@
+#include "server/api/inputs/json_input.h"
+
+#include "server/api/document.h"
+#include "server/media/base64.h"
+
+#include <math.h>
+
+static const char *const members[] = {"image",    "bits", "vector", "label",
+                                      "negative", "id",   "boxes",  NULL};
+
+static bool read_id(const json_t *id, struct arrival *arrival, struct error *error)
+{
+    if (!id) {
+        return true;
+    }
+    if (!json_is_string(id) && !json_is_number(id)) {
+        return FAIL(error, ERROR_INVALID_INPUT, "\"id\" must be a string or a number");
+    }
+    arrival->id = json_deep_copy(id);
+    return arrival->id || error_no_memory(error);
+}
+
+static bool read_label(const json_t *label, const json_t *negative, struct arrival *arrival,
+                       struct error *error)
+{
+    arrival->is_negative = json_is_true(negative);
+    if (negative && !json_is_boolean(negative)) {
+        return FAIL(error, ERROR_INVALID_INPUT, "\"negative\" must be true or false");
+    }
+    if (label && arrival->is_negative) {
+        return FAIL(error, ERROR_INVALID_INPUT, "a negative example has no label");
+    }
+    const char *text = NULL;
+    return !label || (document_label(label, &text, error) &&
+                      arrival_set_label(arrival, span_of_text(text), error));
+}
+
+static double coordinate(const json_t *box, size_t index)
+{
+    const json_t *value = json_array_get(box, index);
+    return json_array_size(box) == 4 && json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+static bool read_boxes(const json_t *boxes, struct arrival *arrival, struct error *error)
+{
+    if (!boxes) {
+        return true;
+    }
+    if (!json_is_array(boxes) || json_is_number(json_array_get(boxes, 0))) {
+        return FAIL(error, ERROR_INVALID_BOX,
+                    "\"boxes\" must be a list of boxes: [[x1, y1, x2, y2], ...]");
+    }
+    arrival->has_boxes = true;
+    for (size_t i = 0; i < json_array_size(boxes); i++) {
+        const json_t *corners = json_array_get(boxes, i);
+        struct box box = {coordinate(corners, 0), coordinate(corners, 1), coordinate(corners, 2),
+                          coordinate(corners, 3)};
+        buffer_append(&arrival->boxes, &box, sizeof box);
+    }
+    return !arrival->boxes.failed || error_no_memory(error);
+}
+
+/* White space is passed over, so that a pattern can be typed in rows. */
+static bool read_bits(const json_t *bits, struct json_input *json, struct error *error)
+{
+    const char *text = json_string_value(bits);
+    if (!text) {
+        return FAIL(error, ERROR_INVALID_INPUT,
+                    "\"bits\" must be a string such as \"0110\"; a list is a \"vector\"");
+    }
+    buffer_extend(&json->content, 0);
+    for (const char *at = text + strspn(text, " \t\r\n"); *at; at += strspn(at, " \t\r\n")) {
+        size_t run = strspn(at, "01");
+        if (run == 0) {
+            return FAIL(error, ERROR_INVALID_INPUT,
+                        "\"bits\" may hold only 0 and 1, and has \"%.1s\" at position %td", at,
+                        at - text);
+        }
+        buffer_append(&json->content, at, run);
+        at += run;
+    }
+    json->input =
+        (struct input){.bits = (const char *)json->content.data, .length = json->content.size};
+    return !json->content.failed || error_no_memory(error);
+}
+
+static bool read_vector(const json_t *vector, struct json_input *json, struct error *error)
+{
+    if (!json_is_array(vector)) {
+        return FAIL(error, ERROR_INVALID_INPUT, "\"vector\" must be a list of numbers");
+    }
+    size_t length = json_array_size(vector);
+    double *values = buffer_extend(&json->content, length * sizeof *values);
+    if (!values) {
+        return error_no_memory(error);
+    }
+    for (size_t i = 0; i < length; i++) {
+        const json_t *value = json_array_get(vector, i);
+        if (!json_is_number(value)) {
+            return FAIL(error, ERROR_INVALID_INPUT,
+                        "vector[%zu] is not a number; a vector is one flat list of numbers", i);
+        }
+        values[i] = json_number_value(value);
+    }
+    json->input = (struct input){.vector = values, .length = length};
+    return true;
+}
+
+static bool read_image(const json_t *image, struct json_input *json, struct arrival *arrival,
+                       struct error *error)
+{
+    if (!json_is_string(image)) {
+        return FAIL(error, ERROR_INVALID_INPUT,
+                    "\"image\" must be a string: a picture file in base64");
+    }
+    bool ok = base64_decode(span_of(json_string_value(image), json_string_length(image)),
+                            &json->content, error);
+    arrival->picture = buffer_span(&json->content);
+    return ok;
+}
+
+/* Many serialisers write null for what is absent. */
+static const json_t *member(const json_t *object, const char *name)
+{
+    const json_t *value = json_object_get(object, name);
+    return json_is_null(value) ? NULL : value;
+}
+
+static bool read_members(json_t *object, struct json_input *json, struct arrival *arrival,
+                         struct error *error)
+{
+    const json_t *image = member(object, "image");
+    const json_t *bits = member(object, "bits");
+    const json_t *vector = member(object, "vector");
+    if (!read_id(member(object, "id"), arrival, error) ||
+        !document_check_members(object, members, ERROR_INVALID_INPUT, error) ||
+        !read_label(member(object, "label"), member(object, "negative"), arrival, error)) {
+        return false;
+    }
+    if ((image != NULL) + (bits != NULL) + (vector != NULL) != 1) {
+        return FAIL(error, ERROR_INVALID_INPUT,
+                    "it must have exactly one of \"image\", \"bits\" and \"vector\"");
+    }
+    if (image) {
+        return read_boxes(member(object, "boxes"), arrival, error) &&
+               read_image(image, json, arrival, error);
+    }
+    if (member(object, "boxes")) {
+        return FAIL(error, ERROR_INVALID_BOX, "only an \"image\" can have boxes");
+    }
+    return bits ? read_bits(bits, json, error) : read_vector(vector, json, error);
+}
+
+bool json_input_read(struct json_input *json, struct span body, struct arrival *arrival,
+                     struct error *error)
+{
+    struct document document;
+    bool ok = document_parse_part(&document, body, arrival->json, error) &&
+              read_members(document.root, json, arrival, error);
+    document_free(&document);
+    return ok;
+}
+
+void json_input_free(struct json_input *json)
+{
+    buffer_free(&json->content);
+}

@@ -1,0 +1,149 @@
+/*
+ * {"inputs": [...]}. The list is only split here, and each element is parsed by itself later. That
+ * spreads the parsing over threads, and no tree is ever as large as the body.
+ */
+#include "server/api/document.h"
+#include "server/api/inputs/readers.h"
+
+#define EXPECTED_FORM "JSON must have the form {\"inputs\": [{\"bits\": \"0110\"}, ...]}"
+
+static bool is_space(uint8_t byte)
+{
+    return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
+}
+
+static size_t skip_space(struct span text, size_t at)
+{
+    while (at < text.size && is_space(text.data[at])) {
+        at++;
+    }
+    return at;
+}
+
+/* The place of the quote that ends the string opened at `at`, or the size if there is none. */
+static size_t string_end(struct span text, size_t at)
+{
+    for (;;) {
+        const uint8_t *quote = memchr(text.data + at + 1, '"', text.size - at - 1);
+        if (!quote) {
+            return text.size;
+        }
+        at = (size_t)(quote - text.data);
+        size_t backslashes = 0;
+        while (text.data[at - 1 - backslashes] == '\\') {
+            backslashes++;
+        }
+        if (backslashes % 2 == 0) {
+            return at;
+        }
+    }
+}
+
+/* The place of the first of `stops` from `at` on that is in no string or bracket, or the size. */
+static size_t find_outside(struct span text, size_t at, const char stops[2])
+{
+    for (size_t depth = 0; at < text.size; at++) {
+        char byte = (char)text.data[at];
+        if (depth == 0 && (byte == stops[0] || byte == stops[1])) {
+            return at;
+        }
+        if (byte == '"') {
+            at = string_end(text, at);
+        }
+        depth += byte == '[' || byte == '{';
+        depth -= depth > 0 && (byte == ']' || byte == '}');
+    }
+    return text.size;
+}
+
+/* Adds a span for each element of the list opened at `*at`, and moves `*at` to its end. */
+static bool split_list(struct span text, size_t *at, struct buffer *elements, struct error *error)
+{
+    if (skip_space(text, *at + 1) < text.size && text.data[skip_space(text, *at + 1)] == ']') {
+        *at = skip_space(text, *at + 1);
+        return true;
+    }
+    do {
+        if (elements->size / sizeof(struct span) == LIMIT_BATCH_INPUTS) {
+            return FAIL(error, ERROR_TOO_MANY_INPUTS,
+                        "a JSON batch has at most %d inputs; split it", LIMIT_BATCH_INPUTS);
+        }
+        size_t start = *at + 1;
+        *at = find_outside(text, start, ",]");
+        struct span element = span_of(text.data + start, *at - start);
+        if (!buffer_append(elements, &element, sizeof element)) {
+            return error_no_memory(error);
+        }
+    } while (*at < text.size && text.data[*at] == ',');
+    return true;
+}
+
+/* Parses what is around the list's elements, which lie between `open` and `close`. */
+static bool check_frame(struct span text, size_t open, size_t close, struct error *error)
+{
+    static const char *const members[] = {"inputs", NULL};
+    struct buffer frame = {0};
+    struct document document = {0};
+    buffer_append(&frame, text.data, open + 1);
+    bool ok =
+        (buffer_append(&frame, text.data + close, text.size - close) || error_no_memory(error)) &&
+        document_parse(&document, buffer_span(&frame), error) &&
+        document_check_members(document.root, members, ERROR_INVALID_INPUT, error);
+    document_free(&document);
+    buffer_free(&frame);
+    return ok;
+}
+
+/* The text is not what we take: finds the best words for why. */
+static bool explain(struct span text, struct error *error)
+{
+    struct error first = *error;
+    struct document document;
+    bool is_json = document_parse(&document, text, error) || error->code == ERROR_INVALID_INPUT;
+    document_free(&document);
+    if (first.code == ERROR_INVALID_INPUT && error->code != ERROR_INVALID_JSON) {
+        return FAIL(error, ERROR_INVALID_INPUT, "%s; " EXPECTED_FORM, first.message);
+    }
+    return is_json && FAIL(error, ERROR_INVALID_INPUT, EXPECTED_FORM);
+}
+
+static bool split(struct span text, struct buffer *elements, struct error *error)
+{
+    size_t start = skip_space(text, 0);
+    size_t open = start < text.size && text.data[start] == '{' ? find_outside(text, start + 1, "[[")
+                                                               : text.size;
+    size_t close = open;
+    if (open < text.size && !split_list(text, &close, elements, error)) {
+        return false;
+    }
+    error->code = ERROR_NONE;
+    return (close < text.size && check_frame(text, open, close, error)) ||
+           (error->code != ERROR_NO_MEMORY && explain(text, error));
+}
+
+static bool looks_like_json(struct span text)
+{
+    size_t start = skip_space(text, 0);
+    bool is_utf16 = text.size >= 2 && text.data[0] + text.data[1] == 0xff + 0xfe;
+    return is_utf16 || (start < text.size && (text.data[start] == '{' || text.data[start] == '['));
+}
+
+bool inputs_read_json(struct span body, struct intake *intake, struct error *error)
+{
+    intake->json = document_trim(body);
+    if (!looks_like_json(intake->json)) {
+        return FAIL(error, ERROR_UNSUPPORTED_FORMAT,
+                    "the body is not a PNG, JPEG or PNM picture, a multipart form, an archive or "
+                    "JSON; with curl, send a file as --data-binary @FILE");
+    }
+    struct buffer list = {0};
+    bool ok = split(intake->json, &list, error);
+    const struct span *elements = (const void *)list.data;
+    intake->total = list.size / sizeof *elements;
+    for (size_t i = 0; ok && i < intake->total; i++) {
+        intake->done = i + 1;
+        ok = intake_add(intake, &(struct arrival){.json = elements[i]}, error);
+    }
+    buffer_free(&list);
+    return ok;
+}

@@ -1,0 +1,84 @@
+#include "server/api/inputs/naming.h"
+
+#include "server/models/kind.h"
+
+bool naming_init(struct naming *naming, const char *label_from, struct error *error)
+{
+    *naming = (struct naming){0};
+    if (!label_from) {
+        return true;
+    }
+    naming->source = strcmp(label_from, "name") == 0 ? LABEL_FROM_NAME : LABEL_FROM_FOLDER;
+    return naming->source == LABEL_FROM_NAME || strcmp(label_from, "folder") == 0 ||
+           FAIL(error, ERROR_INVALID_PARAMETER, "label_from must be name or folder, not \"%.50s\"",
+                label_from);
+}
+
+/* Splits `path` at its last separator: returns what follows, and leaves what went before. */
+static struct span take_last(struct span *path)
+{
+    size_t start = path->size;
+    while (start > 0 && path->data[start - 1] != '/' && path->data[start - 1] != '\\') {
+        start--;
+    }
+    struct span last = span_after(*path, start);
+    path->size = start > 0 ? start - 1 : 0;
+    return last;
+}
+
+static struct span without_extension(struct span name)
+{
+    const uint8_t *dot = memrchr(name.data, '.', name.size);
+    return dot && dot > name.data ? span_of(name.data, (size_t)(dot - name.data)) : name;
+}
+
+static bool note_folder(struct naming *naming, struct span folder, struct error *error)
+{
+    if (naming->first_folder.size == 0) {
+        return buffer_append(&naming->first_folder, folder.data, folder.size) ||
+               error_no_memory(error);
+    }
+    naming->has_other_folder |= !span_equals(folder, buffer_span(&naming->first_folder));
+    return true;
+}
+
+bool naming_label(struct naming *naming, const struct intake *intake, const char *path,
+                  bool is_in_archive, struct arrival *arrival, struct error *error)
+{
+    if (!intake->needs_labels || intake->label || intake->all_negative) {
+        return true;
+    }
+    struct span folder = span_of_text(path);
+    struct span name = without_extension(take_last(&folder));
+    bool is_told = naming->source != LABEL_FROM_DEFAULT;
+    if (naming->source == LABEL_FROM_FOLDER || (!is_told && is_in_archive)) {
+        if (folder.size == 0) {
+            return FAIL(
+                error, ERROR_MISSING_LABEL,
+                "it lies in no folder; add ?label_from=name to label pictures by file name, "
+                "or ?label=NAME for all, or put each in a folder for ?label_from=folder");
+        }
+        return (is_told || note_folder(naming, folder, error)) &&
+               arrival_set_label(arrival, take_last(&folder), error);
+    }
+    if (name.size == 0 || (!is_told && intake->settings->kind->distrusts_file_names)) {
+        return FAIL(error, ERROR_MISSING_LABEL,
+                    "it has no label; add ?label=NAME or a label field, or ?label_from=name if the "
+                    "file names are the labels");
+    }
+    return arrival_set_label(arrival, name, error);
+}
+
+bool naming_finish(const struct naming *naming, struct error *error)
+{
+    return naming->first_folder.size == 0 || naming->has_other_folder ||
+           FAIL(error, ERROR_MISSING_LABEL,
+                "all the pictures lie in the folder \"%.400s\"; add ?label_from=name to label each "
+                "by its file name, or ?label_from=folder to give all the folder's name",
+                (const char *)naming->first_folder.data);
+}
+
+void naming_free(struct naming *naming)
+{
+    buffer_free(&naming->first_folder);
+}

@@ -1,0 +1,33 @@
+/* Labels that come from the paths of uploaded files. */
+#ifndef SERVER_API_INPUTS_NAMING_H
+#define SERVER_API_INPUTS_NAMING_H
+
+#include "server/api/inputs/intake.h"
+
+enum label_source {
+    LABEL_FROM_DEFAULT,
+    LABEL_FROM_NAME,
+    LABEL_FROM_FOLDER,
+};
+
+/* A zeroed one is ready. */
+struct naming {
+    enum label_source source;
+    struct buffer
+        first_folder; /* of the pictures that were labelled by folder without being told */
+    bool has_other_folder;
+};
+
+/* `label_from` is the parameter, or NULL. */
+bool naming_init(struct naming *naming, const char *label_from, struct error *error);
+
+/* Labels a picture from its path, unless the intake needs no label or has one for all. */
+bool naming_label(struct naming *naming, const struct intake *intake, const char *path,
+                  bool is_in_archive, struct arrival *arrival, struct error *error);
+
+/* Fails if all the pictures lay in one folder, and nothing said what that means. */
+bool naming_finish(const struct naming *naming, struct error *error);
+
+void naming_free(struct naming *naming);
+
+#endif

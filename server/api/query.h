@@ -1,0 +1,50 @@
+/* Query parameters. Each reader leaves its result as it was if the parameter is absent. */
+#ifndef SERVER_API_QUERY_H
+#define SERVER_API_QUERY_H
+
+#include "server/http/message.h"
+
+#include <jansson.h>
+
+bool query_integer(const struct http_request *request, const char *name, int64_t least,
+                   int64_t most, int64_t *value, struct error *error);
+
+/* A number from 0 to 1. */
+bool query_share(const struct http_request *request, const char *name, double *value,
+                 struct error *error);
+
+bool query_flag(const struct http_request *request, const char *name, bool *value,
+                struct error *error);
+bool query_label(const struct http_request *request, const char *name, const char **label,
+                 struct error *error);
+
+/* Refuses those of `names`, which ends with NULL, that are present: "NAME `reason`". */
+bool query_forbid(const struct http_request *request, const char *const *names, const char *reason,
+                  struct error *error);
+
+#define QUERY_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+enum include {
+    INCLUDE_BITS = 1 << 0,
+    INCLUDE_VECTOR = 1 << 1,
+    INCLUDE_IMAGE = 1 << 2,
+    INCLUDE_TRACE = 1 << 3,
+    INCLUDE_EDGES = 1 << 4,
+};
+
+/* Reads `include`, which may ask only for the `offered` flags. */
+bool query_include(const struct http_request *request, unsigned offered, unsigned *include,
+                   struct error *error);
+
+/* A page of a list that is in id order. */
+struct page {
+    int64_t first_id;
+    int64_t limit;
+};
+
+bool query_page(const struct http_request *request, struct page *page, struct error *error);
+
+/* {"next_cursor"} for a list that goes on at `*next_id`, or that has ended if it is NULL. */
+json_t *query_next_cursor(const int64_t *next_id);
+
+#endif

@@ -1,0 +1,23 @@
+/* The results of recall and cluster as JSON. */
+#ifndef SERVER_API_RESULTS_H
+#define SERVER_API_RESULTS_H
+
+#include "server/api/answers.h"
+
+struct registry;
+
+/* Fills `data` with what there is to show: the settled state or the winner's data, if any. */
+bool result_data(struct registry *registry, const struct question *question,
+                 const struct outcome *outcome, struct buffer *data, struct error *error);
+
+/* Appends one result to `text`. `outcome` is NULL if the cue is a failure. */
+bool result_write(struct registry *registry, const struct question *question, const struct cue *cue,
+                  const struct outcome *outcome, struct buffer *text, struct error *error);
+
+/* Ends {"results": [...]}, adding the files that the intake skipped, if there were any. */
+bool results_end(struct http_response *response, const struct intake *intake, struct error *error);
+
+/* The "trace" of a result. */
+json_t *trace_json(const struct question *question, const struct outcome *outcome);
+
+#endif

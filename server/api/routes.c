@@ -1,0 +1,68 @@
+/* Every route. openapi.yaml describes them, and a test holds the two together. */
+#include "server/api/assets.h"
+#include "server/api/handlers.h"
+#include "server/api/jobs.h"
+#include "server/api/probes.h"
+
+#define OPEN HTTP_ACCESS_OPEN
+#define READ HTTP_ACCESS_READ
+#define WRITE HTTP_ACCESS_WRITE
+
+#define INLINE HTTP_LANE_INLINE
+#define RECALL HTTP_LANE_RECALL
+#define BRIEF HTTP_LANE_BACKGROUND
+#define LONG HTTP_LANE_LONG
+
+#define NONE HTTP_BODY_NONE
+#define SMALL HTTP_BODY_SMALL
+#define INPUTS HTTP_BODY_INPUTS
+#define EXPORT HTTP_BODY_EXPORT
+
+#define JOB true /* may run as one */
+#define NOW false
+
+#define MODEL "/v1/models/{name}"
+#define PAGE "limit cursor "
+#define LABELS "label label_from negative negative_label box* "
+
+// clang-format off
+const struct http_route api_routes[] = {
+    {"POST",   MODEL "/recall",        READ,  RECALL, INPUTS, "top_k min_score include* box*", JOB, api_recall},
+    {"POST",   MODEL "/train",         WRITE, BRIEF,  INPUTS, LABELS,          JOB, api_train},
+    {"POST",   MODEL "/cluster",       WRITE, BRIEF,  INPUTS, "include* box*", JOB, api_cluster},
+    {"POST",   MODEL "/evaluate",      READ,  LONG,   INPUTS, LABELS "min_score precision noise trials seed", JOB, api_evaluate},
+
+    {"GET",    "/v1/models",           READ,  BRIEF,  NONE,   PAGE,            NOW, api_model_list},
+    {"PUT",    MODEL,                  WRITE, BRIEF,  SMALL,  NULL,            NOW, api_model_put},
+    {"GET",    MODEL,                  READ,  RECALL, NONE,   NULL,            NOW, api_model_show},
+    {"PATCH",  MODEL,                  WRITE, BRIEF,  SMALL,  NULL,            JOB, api_model_patch},
+    {"DELETE", MODEL,                  WRITE, BRIEF,  NONE,   NULL,            NOW, api_model_delete},
+    {"POST",   MODEL "/rename",        WRITE, BRIEF,  SMALL,  NULL,            NOW, api_model_rename},
+    {"GET",    MODEL "/export",        READ,  LONG,   NONE,   NULL,            NOW, api_export},
+    {"POST",   MODEL "/import",        WRITE, LONG,   EXPORT, NULL,            JOB, api_import},
+    {"GET",    MODEL "/topology",      READ,  LONG,   NONE,   "include*",      NOW, api_topology},
+    {"GET",    MODEL "/labels",        READ,  BRIEF,  NONE,   PAGE,            NOW, api_label_list},
+
+    {"GET",    MODEL "/patterns",      READ,  BRIEF,  NONE,   PAGE "label negative include*", NOW, api_pattern_list},
+    {"DELETE", MODEL "/patterns",      WRITE, BRIEF,  NONE,   "label negative", JOB, api_label_delete},
+    {"GET",    MODEL "/patterns/{id}", READ,  BRIEF,  NONE,   "include*",      NOW, api_pattern_show},
+    {"PATCH",  MODEL "/patterns/{id}", WRITE, BRIEF,  SMALL,  NULL,            NOW, api_pattern_patch},
+    {"DELETE", MODEL "/patterns/{id}", WRITE, BRIEF,  NONE,   NULL,            NOW, api_pattern_delete},
+
+    {"GET",    MODEL "/clusters",      READ,  BRIEF,  NONE,   PAGE "label include*", NOW, api_cluster_list},
+    {"GET",    MODEL "/clusters/{id}", READ,  BRIEF,  NONE,   "include*",      NOW, api_cluster_show},
+    {"PATCH",  MODEL "/clusters/{id}", WRITE, BRIEF,  SMALL,  NULL,            NOW, api_cluster_patch},
+    {"DELETE", MODEL "/clusters/{id}", WRITE, BRIEF,  NONE,   NULL,            NOW, api_cluster_delete},
+
+    {"GET",    "/v1/jobs/{id}",        READ,  BRIEF,  NONE,   NULL,            NOW, api_job_show},
+    {"DELETE", "/v1/jobs/{id}",        READ,  BRIEF,  NONE,   NULL,            NOW, api_job_cancel},
+
+    {"GET",    "/healthz",             OPEN,  INLINE, NONE,   NULL,            NOW, api_health},
+    {"GET",    "/readyz",              OPEN,  INLINE, NONE,   NULL,            NOW, api_ready},
+    {"GET",    "/metrics",             READ,  RECALL, NONE,   NULL,            NOW, api_metrics},
+    {"GET",    "/openapi.yaml",        OPEN,  INLINE, NONE,   NULL,            NOW, api_spec},
+    {"GET",    "/",                    OPEN,  INLINE, NONE,   "*",             NOW, api_console_page},
+    {"GET",    "/console/{path...}",   OPEN,  INLINE, NONE,   "*",             NOW, api_console_file},
+    {0},
+};
+// clang-format on

@@ -1,0 +1,72 @@
+/* POST /v1/models/{name}/train. */
+#include "server/api/handlers.h"
+#include "server/api/inputs/readers.h"
+#include "server/api/model_json.h"
+#include "server/api/reply.h"
+#include "server/base/metrics.h"
+
+struct training {
+    struct exchange exchange;
+    size_t listed;
+};
+
+static bool store_cues(void *context, const struct cue *cues, size_t count, struct error *error)
+{
+    struct training *training = context;
+    for (size_t i = 0; i < count; i++) {
+        const char *label = cue_label(&cues[i]);
+        int64_t id = 0;
+        if (!draft_train(training->exchange.draft, label, buffer_span(&cues[i].data), &id, error)) {
+            return cue_blame(&cues[i], error);
+        }
+        json_t *item = reply_with(json_object(), "id", json_integer(id));
+        item = reply_with(item, "label", reply_text_or_null(label));
+        if (!reply_append_item(training->exchange.response, training->listed++, item, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool train(struct training *training, struct intake *intake, struct error *error)
+{
+    struct exchange *exchange = &training->exchange;
+    struct draft *draft = exchange->draft;
+    if (!exchange_begin(exchange, NULL, error) || !draft_fork(draft, error) ||
+        !exchange_expect_kind(draft->base, false, error)) {
+        return false;
+    }
+    intake->settings = &draft->base->settings;
+    if (!reply_append_text(exchange->response, "{\"patterns\":[", error) ||
+        !inputs_read(exchange->request, intake, error) || !draft_prepare(draft, error)) {
+        return false;
+    }
+    size_t added = model_count(draft->next) - model_count(draft->base);
+    json_t *rest = reply_with(json_object(), "skipped",
+                              intake->skipped ? json_incref(intake->skipped) : json_array());
+    rest = model_with_state(reply_with(rest, "added", reply_count(added)), draft->next);
+    if (!reply_end_list(exchange->response, rest, error) ||
+        !exchange_commit(exchange, NULL, error)) {
+        return false;
+    }
+    metrics_add(METRIC_PATTERNS_TRAINED, added);
+    return true;
+}
+
+bool api_train(void *api, const struct http_request *request, struct http_response *response,
+               struct error *error)
+{
+    struct draft draft;
+    struct training training = {
+        .exchange = {request, response, ((struct api *)api)->registry, NULL, &draft}};
+    struct intake intake = {
+        .work = http_work(request),
+        .needs_labels = true,
+        .consume = store_cues,
+        .context = &training,
+    };
+    bool ok = train(&training, &intake, error);
+    intake_free(&intake);
+    draft_close(&draft);
+    return ok;
+}
