@@ -30,4 +30,13 @@ static inline __m512i masked_load(uint64_t mask, const void *from, size_t lane_s
 
 #define _mm512_maskz_loadu_epi64(mask, from) masked_load(mask, from, 8)
 
+static inline __m512i widen_bytes(__m128i bytes)
+{
+    __m256i low = _mm256_cvtepi8_epi32(bytes);
+    __m256i high = _mm256_cvtepi8_epi32(_mm_srli_si128(bytes, 8));
+    return _mm512_inserti64x4(_mm512_castsi256_si512(low), high, 1);
+}
+
+#define _mm512_cvtepi8_epi32 widen_bytes
+
 #endif
