@@ -7,6 +7,8 @@
 
 #include <turbojpeg.h>
 
+#include <stdlib.h>
+
 enum marker {
     MARKER_TEMPORARY = 0x01,
     MARKER_FIRST_FRAME = 0xC0,
@@ -25,6 +27,7 @@ enum {
     CMYK = 4,
     FRAME_BYTES = 6, /* precision, height, width, components */
     MOST_SCANS = 500,
+    MOST_STRAY_BYTES = 8,
 };
 
 /* Each scan is a pass over the picture, however few its bytes. Encoders write 10 to 20. */
@@ -37,6 +40,7 @@ struct outline {
     size_t height;
     size_t components;
     size_t scans;
+    bool padded; /* with zeros, before the end marker */
     struct span exif;
 };
 
@@ -82,8 +86,11 @@ static void note_segment(struct outline *outline, uint8_t marker, struct span se
 }
 
 /* Returns whether the end marker was reached. */
-static bool read_outline(struct span rest, struct outline *outline)
+static bool read_outline(struct span bytes, struct outline *outline)
 {
+    static const uint8_t padding[MOST_STRAY_BYTES + 2] = {[MOST_STRAY_BYTES] = MARKER_PREFIX,
+                                                          MARKER_END};
+    struct span rest = bytes;
     for (uint8_t marker = next_marker(&rest); marker != MARKER_END; marker = next_marker(&rest)) {
         size_t length = marker != 0 && rest.size >= 2 ? big_endian_16(rest.data) : 0;
         if (length < 2 || length > rest.size) {
@@ -92,6 +99,8 @@ static bool read_outline(struct span rest, struct outline *outline)
         note_segment(outline, marker, span_of(rest.data + 2, length - 2));
         rest = span_after(rest, length);
     }
+    outline->padded = bytes.size - rest.size >= sizeof padding &&
+                      memcmp(rest.data - sizeof padding, padding, sizeof padding) == 0;
     return true;
 }
 
@@ -115,10 +124,23 @@ static bool check_outline(const struct outline *outline, bool whole, struct erro
     return true;
 }
 
-/* TurboJPEG fails on warnings too. Cameras cause these ones with pictures that are whole. */
-static bool is_harmless(const char *message)
+/* Coded data that is left over is a sign of damage, unless it is a camera's padding. */
+static bool is_padding(const char *message, const struct outline *outline)
 {
-    return strstr(message, "extraneous bytes before marker") ||
+    const char *opening = "Corrupt JPEG data: ";
+    if (!strstr(message, "extraneous bytes before marker") || !strstr(message, opening)) {
+        return false;
+    }
+    unsigned long count = strtoul(strstr(message, opening) + strlen(opening), NULL, 10);
+    unsigned long marker = strtoul(strrchr(message, ' '), NULL, 16);
+    bool follows_coded_data = marker >= MARKER_FIRST_RESTART && marker <= MARKER_END;
+    return !follows_coded_data || count <= MOST_STRAY_BYTES || outline->padded;
+}
+
+/* TurboJPEG fails on warnings too. Cameras cause these ones with pictures that are whole. */
+static bool is_harmless(const char *message, const struct outline *outline)
+{
+    return is_padding(message, outline) ||
            strstr(message, "Invalid SOS parameters for sequential JPEG") ||
            strstr(message, "unknown JFIF revision");
 }
@@ -136,7 +158,8 @@ static bool explain(const char *message, struct error *error)
     return FAIL(error, ERROR_INVALID_PICTURE, "the JPEG is damaged (%s)", message);
 }
 
-static bool decompress(struct span bytes, struct picture *picture, struct error *error)
+static bool decompress(struct span bytes, const struct outline *outline, struct picture *picture,
+                       struct error *error)
 {
     tjhandle decoder = tjInitDecompress();
     if (!decoder) {
@@ -149,7 +172,7 @@ static bool decompress(struct span bytes, struct picture *picture, struct error 
                                  TJFLAG_ACCURATEDCT | TJFLAG_LIMITSCANS) == 0;
     if (!decoded) {
         const char *message = tjGetErrorStr2(decoder);
-        decoded = is_harmless(message) || explain(message, error);
+        decoded = is_harmless(message, outline) || explain(message, error);
     }
     tjDestroy(decoder);
     return decoded;
@@ -178,7 +201,7 @@ bool picture_decode_jpeg(struct span bytes, struct picture *picture, struct erro
         outline.components == 1 || outline.components == CMYK ? outline.components : 3;
     if (!check_outline(&outline, whole, error) ||
         !picture_allocate(picture, outline.width, outline.height, channels, error) ||
-        !decompress(bytes, picture, error)) {
+        !decompress(bytes, &outline, picture, error)) {
         return false;
     }
     if (channels == CMYK) {

@@ -82,8 +82,20 @@ static void a_camera_may_pad_a_whole_picture(void **state)
 {
     (void)state;
     struct buffer jpeg = jpeg_of("\x50", TJPF_GRAY, 0);
-    insert(&jpeg, jpeg.size - 2, BYTES("padding before the end marker"));
+    static const uint8_t zeros[100];
+    insert(&jpeg, jpeg.size - 2, span_of(zeros, sizeof zeros));
     insert(&jpeg, jpeg.size, BYTES("and a video after it"));
+    assert_starts_with(jpeg, WIDTH, BYTES("\x50"));
+}
+
+static void a_warning_hides_no_error_that_follows(void **state)
+{
+    (void)state;
+    struct buffer jpeg = jpeg_of("\x50", TJPF_GRAY, 0);
+    insert(&jpeg, 2, BYTES("\xFF\xFE\0\2stray bytes between segments"));
+    insert(&jpeg, jpeg.size - 2, BYTES("\xFF\xC4\0\3?"));
+    assert_refused(buffer_span(&jpeg), ERROR_INVALID_PICTURE, "Bogus");
+    insert(&jpeg, jpeg.size - 7, BYTES("\xFF\xD9"));
     assert_starts_with(jpeg, WIDTH, BYTES("\x50"));
 }
 
@@ -92,6 +104,8 @@ static void faults_are_named(void **state)
     (void)state;
     struct buffer jpeg = jpeg_of("abc", TJPF_RGB, 0);
     assert_every_cut_is_refused(buffer_span(&jpeg));
+    insert(&jpeg, jpeg.size - 2, BYTES("coded data that no pixel uses"));
+    assert_refused(buffer_span(&jpeg), ERROR_INVALID_PICTURE, "extraneous");
     claim_size(&jpeg, "\xFF\xC0", "\1\0\1\0");
     assert_refused(buffer_span(&jpeg), ERROR_INVALID_PICTURE, "premature end");
     claim_size(&jpeg, "\xFF\xC0", "\xF0\0\xF0\0");
@@ -120,6 +134,7 @@ int main(void)
         cmocka_unit_test(every_colour_space_decodes),
         cmocka_unit_test(exif_is_found_behind_other_segments),
         cmocka_unit_test(a_camera_may_pad_a_whole_picture),
+        cmocka_unit_test(a_warning_hides_no_error_that_follows),
         cmocka_unit_test(faults_are_named),
         cmocka_unit_test(costly_progressions_are_refused),
     };
