@@ -46,9 +46,10 @@ bool address_parse(const char *text, struct address *address, struct error *erro
                     gai_strerror(failure));
     }
     const struct addrinfo *chosen = found;
-    for (const struct addrinfo *at = found; at && chosen->ai_family != AF_INET; at = at->ai_next) {
-        chosen = at->ai_family == AF_INET ? at : chosen;
+    while (chosen->ai_family != AF_INET && chosen->ai_next) {
+        chosen = chosen->ai_next;
     }
+    chosen = chosen->ai_family == AF_INET ? chosen : found;
     *address = (struct address){.size = chosen->ai_addrlen};
     memcpy(&address->v6, chosen->ai_addr, chosen->ai_addrlen);
     freeaddrinfo(found);

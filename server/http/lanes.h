@@ -1,6 +1,7 @@
 /*
- * The pools that requests run on. Recall has the workers to itself. The two other lanes run beside
- * them at a lower priority, and apart, so that brief work never queues behind long work.
+ * The pools that requests run on. Recall has the workers to itself. The other pools run beside them
+ * at a lower priority, and apart, so that brief work never queues behind long work, nor a read
+ * behind writes that wait for a model's lock.
  */
 #ifndef SERVER_HTTP_LANES_H
 #define SERVER_HTTP_LANES_H
@@ -8,8 +9,16 @@
 #include "server/base/pool.h"
 #include "server/http/message.h"
 
+enum lane {
+    LANE_RECALL,
+    LANE_READ, /* this and the next make up HTTP_LANE_BACKGROUND */
+    LANE_WRITE,
+    LANE_LONG,
+    LANE_COUNT,
+};
+
 struct lanes {
-    struct pool *pools[HTTP_LANE_INLINE]; /* by enum http_lane */
+    struct pool *pools[LANE_COUNT];
 };
 
 /* After a failure too, call lanes_close. */

@@ -12,7 +12,7 @@
 #define LIMIT_HELD_BYTES (8192 * MEBIBYTE)       /* beyond it, other large ones are refused */
 
 #define LIMIT_CONNECTIONS 2048
-#define LIMIT_CONNECTION_BYTES (MEBIBYTE / 32) /* for a request's line and headers, as parsed */
+#define LIMIT_CONNECTION_BYTES (MEBIBYTE / 32) /* for a request's line and headers */
 #define LIMIT_IDLE_SECONDS 75                  /* longer than proxies keep an idle connection */
 #define LIMIT_HEAD_SECONDS 15
 #define LIMIT_STALL_SECONDS 30 /* that a body or a reply may fall behind the slowest rate */
@@ -24,8 +24,10 @@
 #define LIMIT_STOP_TRANSFER_SECONDS 20
 
 #define LIMIT_RECALL_QUEUE 1024
-#define LIMIT_BACKGROUND_QUEUE 256
-#define LIMIT_BACKGROUND_THREADS 16
+#define LIMIT_READ_QUEUE 256
+#define LIMIT_READ_THREADS 4
+#define LIMIT_WRITE_QUEUE 256
+#define LIMIT_WRITE_THREADS 16               /* most of them only wait for a lock */
 #define LIMIT_BACKGROUND_BODY_BYTES MEBIBYTE /* a larger body takes the long lane */
 #define LIMIT_LONG_QUEUE 128
 

@@ -115,7 +115,7 @@ bool service_dispatch(struct http_request *request)
         return request_fail(request);
     }
     if (async_is_wanted(request)) {
-        async_start(request, lanes->pools[HTTP_LANE_LONG]);
+        async_start(request, lanes->pools[LANE_LONG]);
         return false;
     }
     request->pool = lanes_choose(lanes, request->route, request->upload.spool.size);
