@@ -1,6 +1,7 @@
 # Builds engramd and libengram. The other targets live beside what they work on, in the *.mk files
 # included below.
 #
+#   make deps                 installs Debian's packages, and then makes any other goals
 #   make                      build/engramd
 #   make SANITIZE=address     build/address/engramd, with ASan and UBSan
 #   make SANITIZE=thread      build/thread/engramd, with TSan
@@ -10,6 +11,28 @@ VERSION := 0.1.0
 BUILD ?= build$(if $(SANITIZE),/$(SANITIZE))
 PYTHON ?= /usr/bin/python3
 MAKEFLAGS += --no-builtin-rules $(if $(filter 0,$(MAKELEVEL)),--jobs=$(shell nproc))
+
+BUILD_PACKAGES := gcc libc6-dev xxd libmicrohttpd-dev libgnutls28-dev libjansson-dev \
+                  libsqlite3-dev libpng-dev libturbojpeg0-dev libexif-dev libarchive-dev \
+                  nettle-dev libunistring-dev zlib1g-dev libopenblas-serial-dev liblapacke-dev
+DEMO_PACKAGES := curl jq
+TEST_PACKAGES := libcmocka-dev libjpeg62-turbo-dev python3-pytest python3-pytest-xdist \
+                 python3-numpy python3-pil python3-yaml python3-jsonschema python3-hypothesis
+AFTER_DEPS := $(filter-out deps,$(MAKECMDGOALS))
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
+
+# The rules depend on the compiler, so after installing it make starts afresh.
+ifneq ($(filter deps,$(MAKECMDGOALS)),)
+.PHONY: deps $(AFTER_DEPS)
+deps:
+	$(AS_ROOT) apt-get update -q
+	$(AS_ROOT) env DEBIAN_FRONTEND=noninteractive apt-get install -q -y --no-install-recommends \
+	    $(BUILD_PACKAGES) $(DEMO_PACKAGES) \
+	    $(if $(filter-out all run demo install,$(or $(AFTER_DEPS),test)),$(TEST_PACKAGES))
+	$(if $(AFTER_DEPS),@$(MAKE) --no-print-directory $(AFTER_DEPS))
+$(AFTER_DEPS): deps
+	@:
+else
 
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes \
@@ -25,7 +48,7 @@ LINK = $(CC) -pthread $(CFLAGS) $(SANITIZE_$(SANITIZE)) -Wl,--as-needed,-z,relro
 
 CORE_LIBS := -lopenblas -lm
 SERVER_LIBS := -lmicrohttpd -ljansson -lsqlite3 -lpng -lturbojpeg -lexif -larchive -lnettle \
-               -lgnutls -lunistring $(CORE_LIBS)
+               -lgnutls -lunistring -lz $(CORE_LIBS)
 
 # Only a file named for a kernel set may use its instructions, so one binary runs on any CPU.
 ISA_avx2 := -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
@@ -54,7 +77,8 @@ clean:
 	rm -rf $(BUILD)
 
 $(BUILD)/engramd: $(BUILD)/server/main.o $(BUILD)/libserver.a $(BUILD)/libengram.a
-	$(LINK) -o $@ $^ $(SERVER_LIBS)
+	@echo "  LD $@"
+	@$(LINK) -o $@ $^ $(SERVER_LIBS)
 
 $(BUILD)/libengram.a: $(CORE_SOURCES:%.c=$(BUILD)/%.o)
 $(BUILD)/libserver.a: $(SERVER_SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded_files.o
@@ -74,3 +98,5 @@ $(BUILD)/embedded_files.o: server/base/embed.sh $(EMBEDDED)
 
 include $(wildcard tests/*.mk tests/*/*.mk deploy/*.mk docs/*/*.mk examples/*.mk)
 -include $(shell find $(BUILD)/core $(BUILD)/server $(BUILD)/tests -name '*.d' 2>/dev/null)
+
+endif

@@ -15,21 +15,28 @@ struct census {
 };
 
 /* A fresh set numbers labels as they appear, which gives each its place among the uses. */
+static bool count_use(struct census *census, struct labels *seen, const struct model_entry *entry)
+{
+    const struct label *label;
+    if (!labels_intern(seen, entry->label->text, &label)) {
+        return false;
+    }
+    if (label->number < census->uses.size / sizeof(struct label_use)) {
+        ((struct label_use *)(void *)census->uses.data)[label->number].count++;
+        return true;
+    }
+    struct label_use first = {entry->label->text, entry->id, 1};
+    return buffer_append(&census->uses, &first, sizeof first);
+}
+
 static bool take_census(const struct model *model, struct census *census)
 {
     struct labels *seen = labels_create(NULL);
     bool ok = seen != NULL;
     for (size_t i = 0; ok && i < model_count(model); i++) {
         const struct model_entry *entry = model_entry(model, i);
-        struct label_use first = {label_text(entry->label), entry->id, 0};
-        const struct label *label;
-        size_t known = labels_count(seen);
-        ok = labels_intern(seen, first.label, &label) &&
-             (labels_count(seen) == known || buffer_append(&census->uses, &first, sizeof first));
-        if (ok && label) {
-            ((struct label_use *)(void *)census->uses.data)[label->number].count++;
-        }
         census->unlabelled += !entry->label;
+        ok = !entry->label || count_use(census, seen, entry);
     }
     labels_release(seen);
     return ok;

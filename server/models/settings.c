@@ -139,7 +139,7 @@ struct value settings_get(const struct settings *settings, const struct setting 
             return settings->values[i];
         }
     }
-    return (struct value){VALUE_NONE};
+    return (struct value){.type = VALUE_NONE};
 }
 
 size_t settings_get_choice(const struct settings *settings, const struct setting *setting)

@@ -128,6 +128,7 @@ static bool open_registry(struct daemon *daemon, struct error *error)
         .database = daemon->options->database,
         .spool_folder = daemon->spool_folder,
         .kernels = daemon->kernels,
+        .threads = daemon->workers,
         .read_only = daemon->options->read_only,
         .memory_limit = (uint64_t)daemon->options->model_mebibytes * MEBIBYTE,
         .heartbeat_seconds = (unsigned)daemon->options->heartbeat_seconds,

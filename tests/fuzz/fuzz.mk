@@ -29,6 +29,3 @@ $(FUZZ_RUNS): fuzz/%: fuzz-programs
 
 $(BUILD)/%_fuzz: $(BUILD)/tests/fuzz/%_fuzz.o $(BUILD)/libserver.a $(BUILD)/libengram.a
 	@$(LINK) -fsanitize=fuzzer -o $@ $^ $(SERVER_LIBS)
-
-# For server/media/gunzip.c, and for the PNG target's checksums.
-SERVER_LIBS += -lz
