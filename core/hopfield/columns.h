@@ -47,11 +47,14 @@ static inline void engram_columns_add(const struct engram_columns *columns,
                                       const struct engram_sweep_kernels *kernels, size_t neuron,
                                       int32_t factor, int32_t *fields)
 {
+    const struct engram_link *links = columns->links + columns->link_starts[neuron];
+    const struct engram_link *end = columns->links + columns->link_starts[neuron + 1];
+    /* The links are seldom in the nearest cache, and can arrive while the band is added. */
+    __builtin_prefetch(links);
+    __builtin_prefetch(end);
     kernels->add_band(fields + engram_columns_band_start(columns, neuron),
                       columns->bands + neuron * columns->width, columns->width, factor);
-    const struct engram_link *end = columns->links + columns->link_starts[neuron + 1];
-    for (const struct engram_link *link = columns->links + columns->link_starts[neuron]; link < end;
-         link++) {
+    for (const struct engram_link *link = links; link < end; link++) {
         fields[link->listener] += factor * link->weight;
     }
 }

@@ -10,6 +10,7 @@
 enum {
     LEAST_AUTO_K = 50,
     HEBB_K_PER_PATTERN = 5,
+    LEAST_DEGREE = 600,
     DEGREE_PER_PATTERN = 24,
     TELLING_NEIGHBOURS = 25,
     MOST_AUTO_EDGES = ENGRAM_TOPOLOGY_MAX_EDGES / 4,
@@ -108,7 +109,10 @@ static size_t closest_distance(const struct engram_lesson *lesson)
  */
 static double projection_degree(const struct engram_lesson *lesson)
 {
-    double for_load = DEGREE_PER_PATTERN * (double)lesson->count;
+    if (lesson->count < 2) {
+        return 0;
+    }
+    double for_load = fmax(LEAST_DEGREE, DEGREE_PER_PATTERN * (double)lesson->count);
     double for_detail =
         TELLING_NEIGHBOURS * (double)lesson->length / (double)closest_distance(lesson);
     return fmax(for_load, for_detail);
