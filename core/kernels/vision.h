@@ -1,0 +1,91 @@
+/* The inner loops of the photo encoder and search. Every set gives exactly the same results. */
+#ifndef CORE_KERNELS_VISION_H
+#define CORE_KERNELS_VISION_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    VISION_DIRECTIONS = 8,
+    VISION_CELLS = 16,    /* along each side of a patch */
+    VISION_CELL_SIDE = 3, /* in samples */
+    VISION_MARGIN = 2,    /* samples around the cells, which their filters overlap */
+    VISION_PATCH_SIDE = VISION_CELLS * VISION_CELL_SIDE + 2 * VISION_MARGIN,
+    VISION_PATCH_STRIDE = 56, /* the side, rounded up to whole vectors */
+    VISION_WINDOW = 4,        /* the side, in cells, of the square that holds a probe's taps */
+    VISION_REGIONS = 3,       /* along each side: where a probe's responses are summed */
+    VISION_MAX_WEIGHT = 2047,
+    VISION_MAX_FEATURES = 4096,    /* so that a sum of features times weights fits 32 bits */
+    VISION_CODE = 64,              /* the parts of a code */
+    VISION_MAX_SQUARE = INT16_MAX, /* of a code's length, so that products fit 16 bits */
+};
+
+/* Grey pixels, each the sum of red, green and blue. One more row and column must be readable. */
+struct vision_plane {
+    const uint16_t *pixels;
+    int32_t width;
+    int32_t height;
+    int32_t stride; /* in pixels */
+};
+
+/* Sample (row, column) lies at origin + steps[column] * across + steps[row] * down, as x and y. */
+struct vision_grid {
+    float origin[2];
+    float across[2];
+    float down[2];
+    float steps[VISION_PATCH_STRIDE];
+};
+
+/* Rows of VISION_PATCH_STRIDE samples. The last is padding, which loops read and then ignore. */
+struct vision_patch {
+    float samples[(VISION_PATCH_SIDE + 1) * VISION_PATCH_STRIDE];
+};
+
+/* Edge strength from 0 to 127, by direction, row and column of cell; then a row of padding. */
+struct vision_edges {
+    int16_t cells[(VISION_DIRECTIONS * VISION_CELLS + 1) * VISION_CELLS];
+};
+
+/* A small shape: edges that should be there, and edges that should not. Taps index `cells`. */
+struct vision_probe {
+    uint16_t present[2];
+    uint16_t absent[2];
+};
+
+/* A picture, as the search knows it. */
+struct vision_code {
+    int8_t parts[VISION_CODE]; /* none is -128 */
+    int32_t square;            /* the sum of their squares */
+    uint32_t label;
+};
+
+static inline int32_t vision_product(const struct vision_code *a, const struct vision_code *b)
+{
+    int32_t sum = 0;
+    for (size_t i = 0; i < VISION_CODE; i++) {
+        sum += a->parts[i] * b->parts[i];
+    }
+    return sum;
+}
+
+struct engram_vision_kernels {
+    /* Interpolates `plane` at the points of `grid`. Points outside take the nearest pixel. */
+    void (*sample)(const struct vision_plane *plane, const struct vision_grid *grid,
+                   struct vision_patch *patch);
+
+    /* Measures each cell's edges, against the contrast around it. */
+    void (*find_edges)(const struct vision_patch *patch, struct vision_edges *edges);
+
+    /* Slides `count` probes, a multiple of 32, and writes how well each fits in each region. */
+    void (*probe)(const struct vision_edges *edges, const struct vision_probe *probes, size_t count,
+                  uint8_t *features);
+
+    /* Multiplies `length` features, a multiple of 64, by each of VISION_CODE rows of weights. */
+    void (*project)(const uint8_t *features, const int16_t *weights, size_t length, int32_t *sums);
+
+    /* Gives the squared distance from `query` to each of `count` codes. */
+    void (*compare)(const struct vision_code *query, const struct vision_code *codes, size_t count,
+                    int32_t *distances);
+};
+
+#endif

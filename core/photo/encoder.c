@@ -1,0 +1,197 @@
+/*
+ * Histograms of gradients, as in Dalal and Triggs's HOG, tie each edge to its place, and so suffer
+ * from loose framing. Here they are only the first layer. A second, of sparse random probes, finds
+ * corners, strokes and curves among them, and keeps no more than roughly where each was found.
+ */
+#include "core/photo/encoder.h"
+
+#include <engram/photo.h>
+
+#include "core/kernels/set.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    PROBE_SEED = 1,
+    PLANE_STRIDE = ENGRAM_PHOTO_SIDE + 1,
+    INNER_SIDE = VISION_CELLS * VISION_CELL_SIDE,
+    COLOUR_AREA = PHOTO_COLOUR_CELLS * PHOTO_COLOUR_CELLS,
+    COLOUR_SAMPLES = 3, /* along each side of a colour cell */
+    COLOUR_STEP = INNER_SIDE / PHOTO_COLOUR_CELLS / COLOUR_SAMPLES,
+    MOST_BLUR = 3,
+};
+
+_Static_assert(PHOTO_FEATURES % 64 == 0 && PHOTO_FEATURES <= (int)VISION_MAX_FEATURES,
+               "the projection kernel's contract");
+
+static const float SPAN = 0.95F;  /* the share of each side that the cells cover */
+static const float FOVEA = 0.45F; /* how much closer the samples lie in the middle */
+static const float HUE_SCALE = 100;
+static const float BRIGHTNESS_SCALE = 10;
+static const float DARKNESS = 10 * COLOUR_SAMPLES * COLOUR_SAMPLES; /* colours fade below this */
+static const float MOST_SHIFT = 0.05F;
+static const float MOST_ZOOM = 0.12F;
+static const float MOST_STRETCH = 0.04F;
+static const float MOST_TURN = 0.12F;
+
+static uint16_t draw_tap(struct engram_random *random)
+{
+    uint64_t direction = engram_random_below(random, VISION_DIRECTIONS);
+    uint64_t row = engram_random_below(random, VISION_WINDOW);
+    uint64_t column = engram_random_below(random, VISION_WINDOW);
+    return (uint16_t)((direction * VISION_CELLS + row) * VISION_CELLS + column);
+}
+
+void engram_photo_encoder_init(struct photo_encoder *encoder, const struct engram_kernels *kernels)
+{
+    struct engram_random random = {PROBE_SEED};
+    encoder->vision = kernels->vision;
+    for (size_t i = 0; i < PHOTO_PROBES; i++) {
+        for (size_t tap = 0; tap < 2; tap++) {
+            encoder->probes[i].present[tap] = draw_tap(&random);
+            encoder->probes[i].absent[tap] = draw_tap(&random);
+        }
+    }
+}
+
+static float draw_within(struct engram_random *random, float most)
+{
+    return most * (float)(2 * engram_random_unit(random) - 1);
+}
+
+struct photo_view engram_photo_jitter(struct engram_random *random)
+{
+    struct photo_view view;
+    float zoom = draw_within(random, MOST_ZOOM);
+    for (size_t axis = 0; axis < 2; axis++) {
+        view.shift[axis] = draw_within(random, MOST_SHIFT);
+        view.widen[axis] = zoom + draw_within(random, MOST_STRETCH);
+    }
+    view.turn = draw_within(random, MOST_TURN);
+    view.blur = (unsigned)engram_random_below(random, MOST_BLUR + 1);
+    return view;
+}
+
+/* Lays the samples over the picture, densest in the middle, where a crop has its subject. */
+static void lay_grid(const struct engram_image *image, const struct photo_view *view,
+                     struct vision_grid *grid)
+{
+    float sides[2] = {(float)image->width, (float)image->height};
+    float across[2] = {1, view->turn};
+    float down[2] = {-view->turn, 1};
+    for (size_t axis = 0; axis < 2; axis++) {
+        float reach = 0.5F * SPAN * sides[axis] * (1 + view->widen[axis]);
+        grid->origin[axis] = (0.5F + view->shift[axis]) * sides[axis] - 0.5F;
+        grid->across[axis] = reach * across[axis];
+        grid->down[axis] = reach * down[axis];
+    }
+    for (int i = 0; i < VISION_PATCH_STRIDE; i++) {
+        float even = (float)(2 * (i - VISION_MARGIN) + 1 - INNER_SIDE) / INNER_SIDE;
+        grid->steps[i] = even * (1 - FOVEA + FOVEA * even * even);
+    }
+}
+
+static void fill_plane(const struct engram_image *image, uint16_t *plane)
+{
+    size_t next = image->channels / 3;
+    for (size_t y = 0; y < image->height; y++, plane += PLANE_STRIDE) {
+        const uint8_t *pixel = image->pixels + y * image->stride;
+        for (size_t x = 0; x < image->width; x++, pixel += image->channels) {
+            plane[x] = (uint16_t)(pixel[0] + pixel[next] + pixel[2 * next]);
+        }
+        plane[image->width] = 0;
+    }
+    memset(plane, 0, (image->width + 1) * sizeof *plane);
+}
+
+/* Smooths by 1 2 1 each way, leaving the outermost samples as they are. */
+static void blur(struct vision_patch *patch)
+{
+    enum {
+        STRIDE = VISION_PATCH_STRIDE,
+        END = (VISION_PATCH_SIDE - 1) * STRIDE
+    };
+    const struct vision_patch sharp = *patch;
+    for (int first = STRIDE; first < END; first += STRIDE) {
+        float line[STRIDE];
+        for (int i = 0; i < STRIDE; i++) {
+            const float *at = sharp.samples + first + i;
+            line[i] = at[-STRIDE] + 2 * at[0] + at[STRIDE];
+        }
+        for (int i = 1; i <= VISION_PATCH_SIDE; i++) {
+            patch->samples[first + i] = (line[i - 1] + 2 * line[i] + line[i + 1]) / 16;
+        }
+    }
+}
+
+static size_t nearest_pixel(const struct vision_grid *grid, size_t axis, size_t row, size_t column,
+                            size_t side)
+{
+    int place = (int)(grid->origin[axis] + grid->steps[row] * grid->down[axis] +
+                      grid->steps[column] * grid->across[axis] + 0.5F);
+    place = place < 0 ? 0 : place;
+    return (size_t)place < side ? (size_t)place : side - 1;
+}
+
+static void sum_colours(const struct engram_image *image, const struct vision_grid *grid,
+                        int (*sums)[3])
+{
+    size_t next = image->channels / 3;
+    for (size_t i = 0; i < PHOTO_COLOUR_CELLS * COLOUR_SAMPLES; i++) {
+        for (size_t j = 0; j < PHOTO_COLOUR_CELLS * COLOUR_SAMPLES; j++) {
+            size_t row = VISION_MARGIN + i * COLOUR_STEP;
+            size_t column = VISION_MARGIN + j * COLOUR_STEP;
+            const uint8_t *pixel =
+                image->pixels + nearest_pixel(grid, 1, row, column, image->height) * image->stride +
+                nearest_pixel(grid, 0, row, column, image->width) * image->channels;
+            int *sum = sums[i / COLOUR_SAMPLES * PHOTO_COLOUR_CELLS + j / COLOUR_SAMPLES];
+            sum[0] += pixel[0];
+            sum[1] += pixel[next];
+            sum[2] += pixel[2 * next];
+        }
+    }
+}
+
+/* For each cell: red against green, yellow against blue, and brightness against the whole. */
+static void describe_colours(const struct engram_image *image, const struct vision_grid *grid,
+                             uint8_t *features)
+{
+    int sums[COLOUR_AREA][3] = {0};
+    sum_colours(image, grid, sums);
+    int total = 0;
+    for (size_t i = 0; i < COLOUR_AREA; i++) {
+        total += sums[i][0] + sums[i][1] + sums[i][2];
+    }
+    float mean = (float)total / COLOUR_AREA + DARKNESS;
+    for (size_t i = 0; i < COLOUR_AREA; i++) {
+        float red = (float)sums[i][0];
+        float green = (float)sums[i][1];
+        float blue = (float)sums[i][2];
+        float light = red + green + blue;
+        float gain = HUE_SCALE / (light + DARKNESS);
+        features[3 * i] = (uint8_t)(128 + gain * (red - green));
+        features[3 * i + 1] = (uint8_t)(128 + gain * ((red + green) / 2 - blue));
+        features[3 * i + 2] = (uint8_t)(BRIGHTNESS_SCALE * sqrtf(light / mean));
+    }
+}
+
+void engram_photo_encode(const struct photo_encoder *encoder, const struct engram_image *image,
+                         const struct photo_view *view, uint8_t *features)
+{
+    struct vision_grid grid;
+    lay_grid(image, view, &grid);
+    uint16_t grey[PLANE_STRIDE * PLANE_STRIDE];
+    fill_plane(image, grey);
+    struct vision_plane plane = {grey, (int32_t)image->width, (int32_t)image->height, PLANE_STRIDE};
+
+    _Alignas(64) struct vision_patch patch;
+    encoder->vision->sample(&plane, &grid, &patch);
+    for (unsigned round = 0; round < view->blur; round++) {
+        blur(&patch);
+    }
+    _Alignas(64) struct vision_edges edges;
+    encoder->vision->find_edges(&patch, &edges);
+    encoder->vision->probe(&edges, encoder->probes, PHOTO_PROBES, features);
+    describe_colours(image, &grid, features + PHOTO_SHAPE_FEATURES);
+}

@@ -1,0 +1,43 @@
+/*
+ * The fixed encoder: describes a picture by where small arrangements of edges occur in it, and by
+ * its colours. It learns nothing, and gives the same bytes on every CPU.
+ */
+#ifndef CORE_PHOTO_ENCODER_H
+#define CORE_PHOTO_ENCODER_H
+
+#include <engram/image.h>
+#include <engram/kernels.h>
+#include <engram/random.h>
+
+#include "core/kernels/vision.h"
+
+enum {
+    PHOTO_PROBES = 256,
+    PHOTO_SHAPE_FEATURES = PHOTO_PROBES * VISION_REGIONS * VISION_REGIONS,
+    PHOTO_COLOUR_CELLS = 8, /* along each side */
+    PHOTO_FEATURES = PHOTO_SHAPE_FEATURES + 3 * PHOTO_COLOUR_CELLS * PHOTO_COLOUR_CELLS,
+};
+
+struct photo_encoder {
+    const struct engram_vision_kernels *vision;
+    struct vision_probe probes[PHOTO_PROBES];
+};
+
+/* A way to look at a picture. All zeros is the picture as it is. */
+struct photo_view {
+    float shift[2]; /* x and y, as shares of the width and the height */
+    float widen[2]; /* how much more of each is seen, likewise */
+    float turn;     /* the tangent of the angle */
+    unsigned blur;  /* rounds of smoothing */
+};
+
+void engram_photo_encoder_init(struct photo_encoder *encoder, const struct engram_kernels *kernels);
+
+/* A view such as another photograph of the same thing might give. */
+struct photo_view engram_photo_jitter(struct engram_random *random);
+
+/* Writes PHOTO_FEATURES bytes. No side of `image` is 0 or above ENGRAM_PHOTO_SIDE. */
+void engram_photo_encode(const struct photo_encoder *encoder, const struct engram_image *image,
+                         const struct photo_view *view, uint8_t *features);
+
+#endif

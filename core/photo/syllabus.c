@@ -1,0 +1,159 @@
+#include "core/photo/syllabus.h"
+
+#include "core/photo/decoy.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_LABELS = 1024,
+    MOST_EXAMPLES = 50000,
+    FEWEST_VIEWS = 2, /* of each example */
+    MOST_VIEWS = 16,
+    EXTRA_VIEWS = 64, /* shared among the examples of a label */
+    FEWEST_DECOYS = 128,
+    MOST_DECOYS = 4096,
+    VIEWS_TO_A_DECOY = 4,
+};
+
+struct example {
+    uint64_t lot; /* a different random number for each index */
+    size_t index;
+    uint32_t label;
+};
+
+/* The examples of one label, shuffled. */
+struct label {
+    const struct example *examples;
+    size_t count;
+};
+
+static size_t at_most(size_t value, size_t limit)
+{
+    return value < limit ? value : limit;
+}
+
+static int compare_numbers(uint64_t a, uint64_t b)
+{
+    return (a > b) - (a < b);
+}
+
+static int by_label_then_lot(const void *first, const void *second)
+{
+    const struct example *a = first;
+    const struct example *b = second;
+    return a->label != b->label ? compare_numbers(a->label, b->label)
+                                : compare_numbers(a->lot, b->lot);
+}
+
+/* This order owes nothing to the labels' numbers. */
+static int largest_first(const void *first, const void *second)
+{
+    const struct label *a = first;
+    const struct label *b = second;
+    return a->count != b->count ? compare_numbers(b->count, a->count)
+                                : compare_numbers(a->examples->lot, b->examples->lot);
+}
+
+/* Sorts the source into `labels`, whose examples lie in `examples`. Returns how many there are. */
+static size_t sort_labels(const struct engram_photo_source *source, struct example *examples,
+                          struct label *labels)
+{
+    for (size_t i = 0; i < source->count; i++) {
+        struct engram_random random = {i};
+        examples[i] = (struct example){engram_random_next(&random), i, source->labels[i]};
+    }
+    qsort(examples, source->count, sizeof *examples, by_label_then_lot);
+    size_t count = 0;
+    for (size_t i = 0; i < source->count; i++) {
+        if (i == 0 || examples[i].label != examples[i - 1].label) {
+            labels[count++] = (struct label){examples + i, 0};
+        }
+        labels[count - 1].count++;
+    }
+    qsort(labels, count, sizeof *labels, largest_first);
+    return count;
+}
+
+/* Cuts the largest labels down until MOST_EXAMPLES are left. Returns how many are. */
+static size_t share_places(struct label *labels, size_t count)
+{
+    size_t taken = 0;
+    for (size_t left = count; left > 0; left--) {
+        struct label *smallest = &labels[left - 1];
+        smallest->count = at_most(smallest->count, (MOST_EXAMPLES - taken) / left);
+        taken += smallest->count;
+    }
+    return taken;
+}
+
+static uint32_t views_of_each(const struct label *label)
+{
+    return (uint32_t)at_most(FEWEST_VIEWS + EXTRA_VIEWS / label->count, MOST_VIEWS);
+}
+
+static void add_study(struct photo_syllabus *syllabus, size_t picture, uint32_t view)
+{
+    syllabus->studies[syllabus->count++] =
+        (struct photo_study){picture, (uint32_t)syllabus->groups, view};
+}
+
+static enum engram_status list_studies(struct photo_syllabus *syllabus, const struct label *labels,
+                                       size_t label_count)
+{
+    size_t views = 0;
+    for (size_t i = 0; i < label_count; i++) {
+        views += labels[i].count * views_of_each(&labels[i]);
+    }
+    size_t decoys = at_most(FEWEST_DECOYS + views / VIEWS_TO_A_DECOY, MOST_DECOYS);
+    syllabus->studies = malloc((decoys + views + VISION_CODE) * sizeof *syllabus->studies);
+    if (!syllabus->studies) {
+        return ENGRAM_NO_MEMORY;
+    }
+    size_t next_decoy = syllabus->source->count;
+    while (syllabus->count < decoys) {
+        add_study(syllabus, next_decoy++, 0);
+    }
+    for (syllabus->groups = 1; syllabus->groups <= label_count; syllabus->groups++) {
+        const struct label *label = &labels[syllabus->groups - 1];
+        for (size_t i = 0; i < label->count; i++) {
+            for (uint32_t view = 0; view < views_of_each(label); view++) {
+                add_study(syllabus, label->examples[i].index, view);
+            }
+        }
+    }
+    for (; syllabus->groups <= VISION_CODE; syllabus->groups++) {
+        add_study(syllabus, next_decoy++, 0);
+    }
+    return ENGRAM_OK;
+}
+
+enum engram_status engram_photo_syllabus_plan(struct photo_syllabus *syllabus,
+                                              const struct engram_photo_source *source)
+{
+    *syllabus = (struct photo_syllabus){.source = source};
+    struct example *examples = calloc(source->count + 1, sizeof *examples);
+    struct label *labels = calloc(source->count + 1, sizeof *labels);
+    enum engram_status status = ENGRAM_NO_MEMORY;
+    if (examples && labels) {
+        size_t label_count = at_most(sort_labels(source, examples, labels), MOST_LABELS);
+        syllabus->examples = share_places(labels, label_count);
+        status = list_studies(syllabus, labels, label_count);
+    }
+    free(examples);
+    free(labels);
+    return status;
+}
+
+void engram_photo_syllabus_encode(const struct photo_syllabus *syllabus, size_t index,
+                                  const struct photo_encoder *encoder, uint8_t *features)
+{
+    const struct engram_photo_source *source = syllabus->source;
+    const struct photo_study *study = &syllabus->studies[index];
+    struct photo_decoy decoy;
+    struct engram_image image = study->picture < source->count
+                                    ? source->example(source->context, study->picture)
+                                    : engram_photo_decoy(&decoy, study->picture - source->count);
+    struct engram_random random = {study->picture * MOST_VIEWS + study->view};
+    struct photo_view view = study->view ? engram_photo_jitter(&random) : (struct photo_view){0};
+    engram_photo_encode(encoder, &image, &view, features);
+}
