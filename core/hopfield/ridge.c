@@ -22,7 +22,9 @@
 #define WEAK_FIELD 0.6          /* where a perfect fit gives 1 */
 #define COEFFICIENT_UNIT 0x1p28 /* what stands for 1 in a coefficient */
 
-enum { MOST_RAISES = 16 };
+enum {
+    MOST_RAISES = 16
+};
 
 /* The factor is U' U. Both triangles are kept, without the diagonal, so all work goes by rows. */
 struct engram_ridge {
