@@ -4,63 +4,16 @@
  */
 #include "server/api/document.h"
 #include "server/api/inputs/readers.h"
+#include "server/api/scan.h"
 
 #define EXPECTED_FORM "JSON must have the form {\"inputs\": [{\"bits\": \"0110\"}, ...]}"
-
-static bool is_space(uint8_t byte)
-{
-    return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
-}
-
-static size_t skip_space(struct span text, size_t at)
-{
-    while (at < text.size && is_space(text.data[at])) {
-        at++;
-    }
-    return at;
-}
-
-/* The place of the quote that ends the string opened at `at`, or the size if there is none. */
-static size_t string_end(struct span text, size_t at)
-{
-    for (;;) {
-        const uint8_t *quote = memchr(text.data + at + 1, '"', text.size - at - 1);
-        if (!quote) {
-            return text.size;
-        }
-        at = (size_t)(quote - text.data);
-        size_t backslashes = 0;
-        while (text.data[at - 1 - backslashes] == '\\') {
-            backslashes++;
-        }
-        if (backslashes % 2 == 0) {
-            return at;
-        }
-    }
-}
-
-/* The place of the first of `stops` from `at` on that is in no string or bracket, or the size. */
-static size_t find_outside(struct span text, size_t at, const char stops[2])
-{
-    for (size_t depth = 0; at < text.size; at++) {
-        char byte = (char)text.data[at];
-        if (depth == 0 && (byte == stops[0] || byte == stops[1])) {
-            return at;
-        }
-        if (byte == '"') {
-            at = string_end(text, at);
-        }
-        depth += byte == '[' || byte == '{';
-        depth -= depth > 0 && (byte == ']' || byte == '}');
-    }
-    return text.size;
-}
 
 /* Adds a span for each element of the list opened at `*at`, and moves `*at` to its end. */
 static bool split_list(struct span text, size_t *at, struct buffer *elements, struct error *error)
 {
-    if (skip_space(text, *at + 1) < text.size && text.data[skip_space(text, *at + 1)] == ']') {
-        *at = skip_space(text, *at + 1);
+    if (scan_skip_space(text, *at + 1) < text.size &&
+        text.data[scan_skip_space(text, *at + 1)] == ']') {
+        *at = scan_skip_space(text, *at + 1);
         return true;
     }
     do {
@@ -69,7 +22,7 @@ static bool split_list(struct span text, size_t *at, struct buffer *elements, st
                         "a JSON batch has at most %d inputs; split it", LIMIT_BATCH_INPUTS);
         }
         size_t start = *at + 1;
-        *at = find_outside(text, start, ",]");
+        *at = scan_find_outside(text, start, ",]");
         struct span element = span_of(text.data + start, *at - start);
         if (!buffer_append(elements, &element, sizeof element)) {
             return error_no_memory(error);
@@ -109,9 +62,10 @@ static bool explain(struct span text, struct error *error)
 
 static bool split(struct span text, struct buffer *elements, struct error *error)
 {
-    size_t start = skip_space(text, 0);
-    size_t open = start < text.size && text.data[start] == '{' ? find_outside(text, start + 1, "[[")
-                                                               : text.size;
+    size_t start = scan_skip_space(text, 0);
+    size_t open = start < text.size && text.data[start] == '{'
+                      ? scan_find_outside(text, start + 1, "[[")
+                      : text.size;
     size_t close = open;
     if (open < text.size && !split_list(text, &close, elements, error)) {
         return false;
@@ -123,7 +77,7 @@ static bool split(struct span text, struct buffer *elements, struct error *error
 
 static bool looks_like_json(struct span text)
 {
-    size_t start = skip_space(text, 0);
+    size_t start = scan_skip_space(text, 0);
     bool is_utf16 = text.size >= 2 && text.data[0] + text.data[1] == 0xff + 0xfe;
     return is_utf16 || (start < text.size && (text.data[start] == '{' || text.data[start] == '['));
 }
