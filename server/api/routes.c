@@ -3,6 +3,7 @@
 #include "server/api/handlers.h"
 #include "server/api/jobs.h"
 #include "server/api/probes.h"
+#include "server/api/v2/v2.h"
 
 #define OPEN HTTP_ACCESS_OPEN
 #define READ HTTP_ACCESS_READ
@@ -22,6 +23,8 @@
 #define NOW false
 
 #define MODEL "/v1/models/{name}"
+#define V2_MODEL "/v2/models/{name}"
+#define V2_VERSION V2_MODEL "/versions/{version}"
 #define PAGE "limit cursor "
 #define LABELS "label label_from negative negative_label box* "
 
@@ -56,6 +59,16 @@ const struct http_route api_routes[] = {
 
     {"GET",    "/v1/jobs/{id}",        READ,  BRIEF,  NONE,   NULL,            NOW, api_job_show},
     {"DELETE", "/v1/jobs/{id}",        READ,  BRIEF,  NONE,   NULL,            NOW, api_job_cancel},
+
+    {"POST",   V2_MODEL "/infer",       READ,  RECALL, INPUTS, NULL,            NOW, api_v2_infer},
+    {"POST",   V2_VERSION "/infer",     READ,  RECALL, INPUTS, NULL,            NOW, api_v2_infer},
+    {"GET",    V2_MODEL,                READ,  RECALL, NONE,   NULL,            NOW, api_v2_model},
+    {"GET",    V2_VERSION,              READ,  RECALL, NONE,   NULL,            NOW, api_v2_model},
+    {"GET",    V2_MODEL "/ready",       READ,  RECALL, NONE,   NULL,            NOW, api_v2_model_ready},
+    {"GET",    V2_VERSION "/ready",     READ,  RECALL, NONE,   NULL,            NOW, api_v2_model_ready},
+    {"GET",    "/v2",                   READ,  INLINE, NONE,   NULL,            NOW, api_v2_server},
+    {"GET",    "/v2/health/live",       OPEN,  INLINE, NONE,   NULL,            NOW, api_v2_live},
+    {"GET",    "/v2/health/ready",      OPEN,  INLINE, NONE,   NULL,            NOW, api_v2_ready},
 
     {"GET",    "/healthz",             OPEN,  INLINE, NONE,   NULL,            NOW, api_health},
     {"GET",    "/readyz",              OPEN,  INLINE, NONE,   NULL,            NOW, api_ready},

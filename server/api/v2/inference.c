@@ -1,0 +1,269 @@
+#include "server/api/v2/inference.h"
+
+#include "server/api/v2/tensor_json.h"
+#include "server/base/limits.h"
+#include "server/base/text.h"
+#include "server/media/picture.h"
+
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+/* Hints for the schedulers and codecs of other servers, which change no answer here. */
+#define HINTS "content_type", "priority", "timeout", "sequence_id", "sequence_start", "sequence_end"
+
+#define EXPECTED_FORM                                                                              \
+    "{\"inputs\": [{\"name\": \"image\", \"datatype\": \"BYTES\", \"shape\": [1], \"data\": "      \
+    "[BASE64]}]}"
+
+static bool check_members(json_t *object, const char *const *members, const char *const *parameters,
+                          struct error *error)
+{
+    json_t *given = outline_member(object, "parameters");
+    if (given && !json_is_object(given)) {
+        return FAIL(error, ERROR_INVALID_PARAMETER, "\"parameters\" must be an object");
+    }
+    if (!document_check_members(given, parameters, ERROR_INVALID_PARAMETER, error)) {
+        error_prefix(error, "parameters");
+        return false;
+    }
+    return document_check_members(object, members, ERROR_INVALID_INPUT, error);
+}
+
+static const json_t *parameter(const json_t *object, const char *name)
+{
+    return outline_member(json_object_get(object, "parameters"), name);
+}
+
+static bool equals(const json_t *value, const char *text)
+{
+    return json_is_string(value) && strcmp(json_string_value(value), text) == 0;
+}
+
+/* The index of the form that the object names, or `count`. */
+static size_t find_form(const json_t *object, const struct tensor_form *forms, size_t count)
+{
+    size_t index = 0;
+    while (index < count && !equals(json_object_get(object, "name"), forms[index].name)) {
+        index++;
+    }
+    return index;
+}
+
+static const char *name_of(const json_t *object)
+{
+    const char *name = json_string_value(json_object_get(object, "name"));
+    return name ? name : "";
+}
+
+/* Leaves `*flag` as it was if the parameter is absent. */
+static bool read_flag(const json_t *object, const char *name, bool *flag, struct error *error)
+{
+    const json_t *value = parameter(object, name);
+    *flag = value ? json_is_true(value) : *flag;
+    return !value || json_is_boolean(value) ||
+           FAIL(error, ERROR_INVALID_PARAMETER, "%s must be true or false", name);
+}
+
+static bool read_channel_order(struct inference *inference, const json_t *object,
+                               struct error *error)
+{
+    const json_t *order = parameter(object, "channel_order");
+    inference->is_bgr = order ? equals(order, "bgr") : inference->is_bgr;
+    return !order || equals(order, "rgb") || equals(order, "bgr") ||
+           FAIL(error, ERROR_INVALID_PARAMETER, "channel_order must be \"rgb\" or \"bgr\"");
+}
+
+/* Some clients have no parameters but strings, integers and flags. */
+static bool read_min_score(struct inference *inference, const json_t *value, bool clusters,
+                           struct error *error)
+{
+    if (!value) {
+        return true;
+    }
+    if (clusters) {
+        return FAIL(error, ERROR_INVALID_PARAMETER,
+                    "min_score is for the kinds that train; here vigilance decides");
+    }
+    inference->has_min_score = true;
+    inference->min_score = json_number_value(value);
+    bool is_number =
+        json_is_number(value) ||
+        (json_is_string(value) && text_to_real(json_string_value(value), &inference->min_score));
+    return (is_number && inference->min_score >= 0 && inference->min_score <= 1) ||
+           FAIL(error, ERROR_INVALID_PARAMETER, "min_score must be a number from 0 to 1");
+}
+
+static bool read_input(struct inference *inference, json_t *object, struct span *binary,
+                       struct error *error)
+{
+    size_t name = find_form(object, signature_inputs, INPUT_COUNT);
+    if (name == INPUT_COUNT) {
+        return FAIL(error, ERROR_INVALID_INPUT,
+                    "an input's \"name\" must be \"image\", \"pixels\" or \"boxes\"");
+    }
+    struct tensor *tensor = &inference->inputs[name];
+    if (tensor->form) {
+        return FAIL(error, ERROR_INVALID_INPUT, "it is given twice; send one tensor of many rows");
+    }
+    tensor->form = &signature_inputs[name];
+    return check_members(object, NAMES("name", "datatype", "shape", "parameters", "data"),
+                         NAMES("binary_data_size", "channel_order", "content_type"), error) &&
+           read_channel_order(inference, object, error) &&
+           tensor_json_read(tensor, object, &inference->outline, binary, error);
+}
+
+static bool read_inputs(struct inference *inference, const json_t *list, struct span binary,
+                        struct error *error)
+{
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (!read_input(inference, json_array_get(list, i), &binary, error)) {
+            error_prefix(error, "the input \"%.100s\"", name_of(json_array_get(list, i)));
+            return false;
+        }
+    }
+    return binary.size == 0 ||
+           FAIL(error, ERROR_WRONG_LENGTH,
+                "%zu bytes follow the JSON that no input's binary_data_size accounts for",
+                binary.size);
+}
+
+static bool check_pixels(const struct tensor *pixels, struct error *error)
+{
+    size_t channels = pixels->shape[3];
+    if (channels != 1 && channels != 3 && channels != 4) {
+        return FAIL(error, ERROR_INVALID_INPUT,
+                    "\"pixels\" has %zu channels; its shape must be %s, with 1, 3 or 4 channels",
+                    channels, pixels->form->shape_in_words);
+    }
+    return picture_check_size(pixels->shape[2], pixels->shape[1], error);
+}
+
+static bool check_inputs(const struct inference *inference, struct error *error)
+{
+    const struct tensor *pixels = &inference->inputs[INPUT_PIXELS];
+    const struct tensor *boxes = &inference->inputs[INPUT_BOXES];
+    if (!inference->inputs[INPUT_IMAGE].form == !pixels->form) {
+        return FAIL(error, ERROR_INVALID_INPUT,
+                    "the inputs must have either \"image\" or \"pixels\", as in " EXPECTED_FORM);
+    }
+    if (inference->is_bgr && !pixels->form) {
+        return FAIL(error, ERROR_INVALID_PARAMETER,
+                    "channel_order is for \"pixels\"; a picture file tells its own");
+    }
+    size_t frames = inference_pictures(inference)->shape[0];
+    if (boxes->form && frames != 1 && frames + boxes->count > 0) {
+        return FAIL(error, ERROR_INVALID_BOX,
+                    "\"boxes\" is for one frame, and there are %zu; send each in its own request",
+                    frames);
+    }
+    return !pixels->form || frames == 0 || check_pixels(pixels, error);
+}
+
+static bool read_output(struct inference *inference, json_t *object, bool is_binary, bool clusters,
+                        struct error *error)
+{
+    enum output_name name = (enum output_name)find_form(object, signature_outputs, OUTPUT_COUNT);
+    if (name == OUTPUT_COUNT || !signature_has_output(name, clusters)) {
+        return FAIL(error, ERROR_INVALID_INPUT,
+                    "an output's \"name\" must be \"label\", \"score\"%s or \"error\"",
+                    clusters ? ", \"cluster\"" : "");
+    }
+    for (size_t i = 0; i < inference->output_count; i++) {
+        if (inference->outputs[i].name == name) {
+            return FAIL(error, ERROR_INVALID_INPUT, "it is asked for twice");
+        }
+    }
+    struct wanted_output *wanted = &inference->outputs[inference->output_count++];
+    *wanted = (struct wanted_output){name, is_binary};
+    return check_members(object, NAMES("name", "parameters"), NAMES("binary_data", "content_type"),
+                         error) &&
+           read_flag(object, "binary_data", &wanted->is_binary, error);
+}
+
+static bool read_outputs(struct inference *inference, const json_t *root, bool clusters,
+                         struct error *error)
+{
+    const json_t *list = outline_member(root, "outputs");
+    bool is_binary = false;
+    if (!read_flag(root, "binary_data_output", &is_binary, error)) {
+        return false;
+    }
+    if (list && !json_is_array(list)) {
+        return FAIL(error, ERROR_INVALID_INPUT,
+                    "\"outputs\" must be a list, such as [{\"name\": \"label\"}]");
+    }
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        if (!read_output(inference, json_array_get(list, i), is_binary, clusters, error)) {
+            error_prefix(error, "the output \"%.100s\"", name_of(json_array_get(list, i)));
+            return false;
+        }
+    }
+    inference->names_outputs = inference->output_count > 0;
+    for (enum output_name name = 0; !inference->names_outputs && name < OUTPUT_COUNT; name++) {
+        if (signature_has_output(name, clusters)) {
+            inference->outputs[inference->output_count++] = (struct wanted_output){name, is_binary};
+        }
+    }
+    return true;
+}
+
+static bool read_id(struct inference *inference, const json_t *id, struct error *error)
+{
+    inference->id = json_string_value(id);
+    return !id || inference->id || FAIL(error, ERROR_INVALID_INPUT, "\"id\" must be a string");
+}
+
+static bool measure_json(struct span body, const char *json_length, size_t *size,
+                         struct error *error)
+{
+    int64_t length = (int64_t)body.size;
+    if (body.size == 0) {
+        return FAIL(error, ERROR_NO_INPUTS, "the request has no body; send " EXPECTED_FORM);
+    }
+    if (body.size > LIMIT_BODY_BYTES) { /* only an archive gets this far */
+        return FAIL(error, ERROR_BODY_TOO_LARGE,
+                    "an archive goes to /v1/models/{name}/recall; here, send " EXPECTED_FORM);
+    }
+    if (json_length &&
+        (!text_to_integer(json_length, &length) || length <= 0 || length > (int64_t)body.size)) {
+        return FAIL(error, ERROR_BAD_REQUEST,
+                    TENSOR_LENGTH_HEADER " must be the length of the JSON that begins the body, "
+                                         "from 1 to %zu bytes",
+                    body.size);
+    }
+    *size = (size_t)length;
+    return true;
+}
+
+bool inference_read(struct inference *inference, struct span body, const char *json_length,
+                    bool clusters, struct error *error)
+{
+    *inference = (struct inference){0};
+    size_t json_size = 0;
+    if (!measure_json(body, json_length, &json_size, error) ||
+        !outline_parse(&inference->outline, span_of(body.data, json_size), error)) {
+        return false;
+    }
+    json_t *root = inference->outline.document.root;
+    return check_members(root, NAMES("id", "parameters", "inputs", "outputs"),
+                         NAMES("channel_order", "min_score", "binary_data_output", HINTS), error) &&
+           read_id(inference, outline_member(root, "id"), error) &&
+           read_channel_order(inference, root, error) &&
+           read_min_score(inference, parameter(root, "min_score"), clusters, error) &&
+           read_outputs(inference, root, clusters, error) &&
+           read_inputs(inference, json_object_get(root, "inputs"), span_after(body, json_size),
+                       error) &&
+           check_inputs(inference, error);
+}
+
+const struct tensor *inference_pictures(const struct inference *inference)
+{
+    return &inference->inputs[inference->inputs[INPUT_IMAGE].form ? INPUT_IMAGE : INPUT_PIXELS];
+}
+
+void inference_free(struct inference *inference)
+{
+    for (size_t i = 0; i < INPUT_COUNT; i++) {
+        tensor_free(&inference->inputs[i]);
+    }
+    outline_free(&inference->outline);
+}

@@ -1,0 +1,26 @@
+/* The reply to an inference request. */
+#ifndef SERVER_API_V2_OUTPUTS_H
+#define SERVER_API_V2_OUTPUTS_H
+
+#include "server/api/v2/inference.h"
+#include "server/http/message.h"
+
+/* What the outputs say of one picture or box. */
+struct row {
+    const char *label; /* NULL if it has none */
+    float score;
+    int64_t cluster; /* -1 for none */
+    char *failure;   /* from malloc: why it could not be read; NULL if it could */
+};
+
+struct rows {
+    struct row *items;
+    size_t count;
+    size_t failures;
+};
+
+/* Writes the outputs that `inference` asks for, each in JSON or in binary. */
+bool outputs_reply(struct http_response *response, const char *model_name,
+                   const struct inference *inference, const struct rows *rows, struct error *error);
+
+#endif

@@ -1,0 +1,12 @@
+/* One element of an inference request's "inputs". */
+#ifndef SERVER_API_V2_TENSOR_JSON_H
+#define SERVER_API_V2_TENSOR_JSON_H
+
+#include "server/api/v2/outline.h"
+#include "server/api/v2/tensor.h"
+
+/* Fills in a tensor that has only its form. Binary data is taken off the front of `binary`. */
+bool tensor_json_read(struct tensor *tensor, const json_t *object, const struct outline *outline,
+                      struct span *binary, struct error *error);
+
+#endif
