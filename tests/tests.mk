@@ -1,0 +1,20 @@
+# The black-box tests in tests/api, which drive the real daemon.
+#
+#   make test                      the unit tests, and then these
+#   make test-api TESTS='-k art1'  these alone; TESTS goes to pytest, and --slow adds the long ones
+#   make check-data DATA=DIR       measures on the pictograms, PngSuite, the EXIF set, Zoo and Iris
+
+PYTEST = ENGRAMD=$(abspath $(BUILD)/engramd) SANITIZE=$(SANITIZE) OPENBLAS_NUM_THREADS=1 \
+         $(PYTHON) -m pytest -q tests/api
+
+.PHONY: test test-api check-data
+
+test: unit $(BUILD)/engramd
+	@$(MAKE) --no-print-directory test-api
+
+test-api: $(BUILD)/engramd
+	$(PYTEST) --numprocesses 2 $(TESTS)
+
+check-data: $(BUILD)/engramd
+	$(if $(DATA),,$(error name the folder of the data, as in make check-data DATA=DIR))
+	$(PYTEST) -m data --data=$(DATA) --capture=no $(TESTS)
