@@ -4,8 +4,8 @@
 #include <sys/resource.h>
 
 enum {
-    OWN_MAPPING_BYTES = 2 << 20,
-    SPARE_HEAP_BYTES = 4 << 20,
+    OWN_MAPPING_BYTES = 1 << 20,
+    SPARE_HEAP_BYTES = 2 << 20, /* each arena may keep this much, out of reach of malloc_trim */
     ARENAS_UNDER_A_CAP = 2,
 };
 
