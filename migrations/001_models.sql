@@ -1,4 +1,7 @@
 -- Times are milliseconds since 1970. Digests are the first 16 bytes of a SHA-256.
+--
+-- SQLite's integrity check compares each index with its table. So a column that no digest covers is
+-- repeated in an index, where damage to either copy shows.
 
 -- One row, updated by every transaction.
 CREATE TABLE clock (
@@ -16,6 +19,7 @@ CREATE TABLE models (
     changed_at INTEGER NOT NULL,
     next_entry INTEGER NOT NULL     -- the id of its next pattern or cluster
 ) STRICT;
+CREATE INDEX models_repeated ON models (kind, revision, next_entry);
 
 -- Every setting, defaults filled in, so that a later default never changes an old model.
 CREATE TABLE settings (
@@ -24,6 +28,7 @@ CREATE TABLE settings (
     value ANY NOT NULL,
     PRIMARY KEY (model, name)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX settings_repeated ON settings (value);
 
 -- The patterns of a model that trains, or the clusters of one that clusters.
 CREATE TABLE entries (
@@ -35,7 +40,7 @@ CREATE TABLE entries (
     data   BLOB NOT NULL,    -- bits, prototype or pixels, as docs/storage.md lays them out
     UNIQUE (model, id)
 ) STRICT;
-CREATE INDEX entries_by_digest ON entries (model, digest);
+CREATE INDEX entries_by_digest ON entries (model, digest, id, label, count);
 
 -- Weights and projections. Only a cache: they are rebuilt from the entries if it does not fit.
 CREATE TABLE derived (

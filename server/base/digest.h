@@ -21,4 +21,10 @@ static inline struct span digest_span(const struct digest *digest)
     return span_of(digest->bytes, sizeof digest->bytes);
 }
 
+static inline bool digest_matches(struct span digest, struct span bytes)
+{
+    struct digest actual = digest_of(bytes);
+    return span_equals(digest, digest_span(&actual));
+}
+
 #endif

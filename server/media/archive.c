@@ -15,6 +15,7 @@
 
 enum {
     TAR_BLOCK = 512,
+    ZIP_RECORD_BYTES = 46, /* the least, in the directory */
     /* A tar.gz does not tell its totals until it is unpacked. One that has reached an eighth of a
      * limit with next to no content is judged by where it is heading. */
     FORECAST_AFTER = 8,
@@ -192,6 +193,26 @@ static bool survey_zip(struct archive_reader *reader, struct error *error)
     return start(reader, error);
 }
 
+/*
+ * libarchive holds about 200 bytes for each record of a zip's directory before it gives the first,
+ * whatever number the zip declares. Each starts with this mark, so a count of the marks bounds
+ * them.
+ */
+static bool check_zip_directory(struct span zip, struct error *error)
+{
+    static const uint8_t mark[] = {'P', 'K', 1, 2};
+    size_t records = 0;
+    while (records <= LIMIT_ZIP_ENTRIES &&
+           records + zip.size / ZIP_RECORD_BYTES > LIMIT_ZIP_ENTRIES) {
+        const uint8_t *found = memmem(zip.data, zip.size, mark, sizeof mark);
+        records += found != NULL;
+        zip = span_after(zip, found ? (size_t)(found - zip.data) + sizeof mark : zip.size);
+    }
+    return records <= LIMIT_ZIP_ENTRIES ||
+           FAIL(error, ERROR_ARCHIVE_TOO_LARGE,
+                "the zip lists more than %d files; split it up, or send a tar", LIMIT_ZIP_ENTRIES);
+}
+
 static bool prepare(struct archive_reader *reader, struct error *error)
 {
     /* libarchive does not recognise a zip that is nothing but the end of its directory. */
@@ -210,7 +231,11 @@ static bool prepare(struct archive_reader *reader, struct error *error)
             return error_no_memory(error);
         }
     }
-    return start(reader, error) && (reader->format != FORMAT_ZIP || survey_zip(reader, error));
+    if (reader->format != FORMAT_ZIP) {
+        return start(reader, error);
+    }
+    return check_zip_directory(reader->bytes, error) && start(reader, error) &&
+           survey_zip(reader, error);
 }
 
 struct archive_reader *archive_reader_open(struct span bytes, struct error *error)

@@ -21,9 +21,15 @@ static bool copy_into(const char *database, const char *empty_file, struct error
               (version > 0 || FAIL(error, ERROR_STORAGE, "the database is empty")) &&
               sql_run(&sql, "VACUUM INTO ?", SQL_WITH(value_text(empty_file)), error);
     sql_close(&sql);
-    if (!ok) {
-        error_prefix(error, "%s", database);
-    }
+    return ok;
+}
+
+/* VACUUM copies damaged values as they are, and a bad backup must not displace the good ones. */
+static bool check_copy(const char *copy, struct error *error)
+{
+    struct sql sql;
+    bool ok = sql_open(&sql, copy, SQLITE_OPEN_READONLY, error) && schema_check_intact(&sql, error);
+    sql_close(&sql);
     return ok;
 }
 
@@ -55,8 +61,11 @@ bool store_backup(const char *database, const char *target, struct error *error)
     if (file < 0) {
         return cannot_write(target, error);
     }
-    bool ok = copy_into(database, partial, error) &&
-              ((fsync(file) == 0 && rename(partial, target) == 0) || cannot_write(target, error));
+    bool ok = copy_into(database, partial, error) && check_copy(partial, error);
+    if (!ok) {
+        error_prefix(error, "cannot copy %s to %s", database, target);
+    }
+    ok = ok && ((fsync(file) == 0 && rename(partial, target) == 0) || cannot_write(target, error));
     close(file);
     if (!ok) {
         unlink(partial);

@@ -1,5 +1,6 @@
 #include "server/store/schema.h"
 
+#include "server/base/digest.h"
 #include "server/base/embedded.h"
 
 #include <inttypes.h>
@@ -61,9 +62,24 @@ static bool expect_ok(void *context, sqlite3_stmt *row, struct error *error)
            (strcmp(verdict.text, "ok") == 0 || sql_damaged(error, verdict.text));
 }
 
+bool schema_check_entry(struct span digest, struct span data, struct error *error)
+{
+    return digest_matches(digest, data) ||
+           sql_damaged(error, "a pattern or cluster does not match its checksum");
+}
+
+static bool expect_digest(void *context, sqlite3_stmt *row, struct error *error)
+{
+    (void)context;
+    struct value column[2];
+    return sql_columns(row, "bb", column, error) &&
+           schema_check_entry(column[0].bytes, column[1].bytes, error);
+}
+
 bool schema_check_intact(struct sql *sql, struct error *error)
 {
-    return sql_each(sql, "PRAGMA integrity_check(1)", NULL, expect_ok, NULL, error);
+    return sql_each(sql, "PRAGMA integrity_check(1)", NULL, expect_ok, NULL, error) &&
+           sql_each(sql, "SELECT digest, data FROM entries", NULL, expect_digest, NULL, error);
 }
 
 bool schema_migrate(struct sql *sql, int64_t version, struct error *error)

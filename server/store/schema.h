@@ -10,8 +10,12 @@ int64_t schema_latest(void);
 /* Gives 0 for an empty database. Refuses another program's, and one from a newer release. */
 bool schema_version(struct sql *sql, int64_t *version, struct error *error);
 
-/* Reads the whole file, and fails if its structure is damaged. */
+/* Reads the whole file, which must not be empty, and fails if its structure or content is damaged.
+ */
 bool schema_check_intact(struct sql *sql, struct error *error);
+
+/* Fails if the `data` of an entry does not have the `digest` that is stored beside it. */
+bool schema_check_entry(struct span digest, struct span data, struct error *error);
 
 /* Applies the migrations after `version`. After a failure, closing the connection undoes them. */
 bool schema_migrate(struct sql *sql, int64_t version, struct error *error);

@@ -133,12 +133,6 @@ bool snapshot_settings(struct snapshot *snapshot, int64_t model, setting_visitor
                     SQL_WITH(value_integer(model)), relay_setting, &relay, error);
 }
 
-static bool is_intact(struct span digest, struct span data)
-{
-    struct digest actual = digest_of(data);
-    return span_equals(digest, digest_span(&actual));
-}
-
 static bool relay_entry(void *context, sqlite3_stmt *row, struct error *error)
 {
     const struct relay *relay = context;
@@ -148,13 +142,9 @@ static bool relay_entry(void *context, sqlite3_stmt *row, struct error *error)
         return false;
     }
     struct entry_record entry = {column[0].integer, column[1].text, column[2].integer, {0}};
-    if (has_data) {
-        entry.data = column[4].bytes;
-        if (!is_intact(column[3].bytes, entry.data)) {
-            return sql_damaged(error, "a pattern or cluster does not match its checksum");
-        }
-    }
-    return relay->entry(relay->context, &entry, error);
+    entry.data = has_data ? column[4].bytes : entry.data;
+    return (!has_data || schema_check_entry(column[3].bytes, entry.data, error)) &&
+           relay->entry(relay->context, &entry, error);
 }
 
 bool snapshot_entries(struct snapshot *snapshot, int64_t model, int64_t first, int64_t last,
@@ -195,7 +185,7 @@ static bool relay_derived(void *context, sqlite3_stmt *row, struct error *error)
         return false;
     }
     struct derived_record derived = {column[0].integer, column[1].integer != 0, column[3].bytes};
-    return !is_intact(column[2].bytes, derived.data) ||
+    return !digest_matches(column[2].bytes, derived.data) ||
            relay->derived(relay->context, &derived, error);
 }
 

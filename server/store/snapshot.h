@@ -28,7 +28,7 @@ struct snapshot *snapshot_open(const char *path, struct error *error);
 /* Accepts NULL. */
 void snapshot_close(struct snapshot *snapshot);
 
-/* Reads the whole file, and fails if its structure is damaged. */
+/* Reads the whole file, and fails if it is damaged. */
 bool snapshot_check_intact(struct snapshot *snapshot, struct error *error);
 
 bool snapshot_clock(struct snapshot *snapshot, struct clock_record *clock, struct error *error);

@@ -18,7 +18,7 @@ static bool explain(sqlite3 *connection, struct error *error)
     }
     if (code == SQLITE_FULL || cause == ENOSPC || cause == EDQUOT || cause == EFBIG) {
         return FAIL(error, ERROR_DISK_FULL,
-                    "the database's disk is full; nothing was changed; free some space and retry");
+                    "the disk is full; nothing was changed; free some space and retry");
     }
     if (code == SQLITE_BUSY) {
         return FAIL(error, ERROR_BUSY, "another program holds the database's lock; try again");

@@ -1,6 +1,7 @@
 #include "server/store/store.h"
 
 #include "server/store/schema.h"
+#include "server/store/wal.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -37,12 +38,12 @@ static bool lock_file(struct store *store, const char *path, struct error *error
 }
 
 /* Closing a connection folds a leftover log into the file: not while we may yet refuse it. */
-static bool inspect(struct sql *sql, int64_t *version, struct error *error)
+static bool inspect(struct store *store, int64_t *version, struct error *error)
 {
-    const char *log = sqlite3_filename_wal(sqlite3_db_filename(sql->connection, "main"));
-    sqlite3_db_config(sql->connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, access(log, F_OK) == 0,
-                      NULL);
-    return schema_version(sql, version, error) && schema_check_intact(sql, error);
+    struct sql *sql = &store->sql;
+    sqlite3_db_config(sql->connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, wal_size(sql) > 0, NULL);
+    return wal_check_belongs(sql, store->file, error) && schema_version(sql, version, error) &&
+           (*version == 0 || schema_check_intact(sql, error));
 }
 
 struct store *store_open(const char *path, unsigned heartbeat, struct error *error)
@@ -58,7 +59,7 @@ struct store *store_open(const char *path, unsigned heartbeat, struct error *err
     int64_t version = 0;
     if (!lock_file(store, path, error) ||
         !sql_open(&store->sql, path, SQLITE_OPEN_READWRITE, error) ||
-        !inspect(&store->sql, &version, error) ||
+        !inspect(store, &version, error) ||
         !sql_script(&store->sql,
                     "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                     "PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST;"
@@ -69,6 +70,13 @@ struct store *store_open(const char *path, unsigned heartbeat, struct error *err
         return NULL;
     }
     return store;
+}
+
+void store_accept(struct store *store)
+{
+    pthread_mutex_lock(&store->lock);
+    sqlite3_db_config(store->sql.connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+    pthread_mutex_unlock(&store->lock);
 }
 
 void store_close(struct store *store)
@@ -92,36 +100,63 @@ static void roll_back(struct store *store)
     }
 }
 
-static bool transact(struct store *store, int64_t revision, store_changes *change, void *context,
-                     struct error *error)
+/* SQLite would go on writing to a file that has lost its name, where no restart finds it. */
+static bool check_in_place(struct store *store, struct error *error)
+{
+    int has_moved = 0;
+    sqlite3_file_control(store->sql.connection, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
+    return !has_moved || FAIL(error, ERROR_STORAGE,
+                              "the database file was moved, deleted or replaced, so nothing can be "
+                              "saved; put it back, or restart engramd");
+}
+
+static bool begin(struct store *store, struct error *error)
 {
     roll_back(store);
-    /* The time always moves on, as SQLite writes nothing for a row that stays the same. */
-    bool ok = sql_run(&store->sql, "BEGIN IMMEDIATE", NULL, error) &&
-              (!change || change(context, store, error)) &&
-              sql_run(&store->sql,
-                      "UPDATE clock SET revision = max(revision, ?1), heartbeat = ?3,"
-                      " written_at = ?2 + (written_at = ?2)",
-                      SQL_WITH(value_integer(revision), value_integer(record_time_now()),
-                               value_integer(store->heartbeat)),
-                      error) &&
-              sql_run(&store->sql, "COMMIT", NULL, error);
+    return check_in_place(store, error) && sql_run(&store->sql, "BEGIN IMMEDIATE", NULL, error);
+}
+
+/* The time always moves on, as SQLite writes nothing for a row that stays the same. */
+static bool commit(struct store *store, int64_t revision, struct error *error)
+{
+    return sql_run(&store->sql,
+                   "UPDATE clock SET revision = max(revision, ?1), heartbeat = ?3,"
+                   " written_at = ?2 + (written_at = ?2)",
+                   SQL_WITH(value_integer(revision), value_integer(record_time_now()),
+                            value_integer(store->heartbeat)),
+                   error) &&
+           sql_run(&store->sql, "COMMIT", NULL, error);
+}
+
+/*
+ * What a failed transaction wrote stays in the log. There it may fill the disk or, if only its
+ * fsync failed, lie whole for recovery from a crash to find. So we cut it off and commit over the
+ * rest.
+ */
+static void clear_away(struct store *store, const struct wal_mark *before, int64_t revision)
+{
+    struct error ignored; /* the first failure is the one to report */
+    if (begin(store, &ignored)) {
+        wal_cut_back(&store->sql, before);
+        commit(store, revision, &ignored);
+    }
     roll_back(store);
-    return ok;
+    /* On a small disk the log may never grow to the size at which SQLite empties it by itself. */
+    sql_run(&store->sql, "PRAGMA wal_checkpoint(PASSIVE)", NULL, &ignored);
 }
 
 bool store_transact(struct store *store, int64_t revision, store_changes *change, void *context,
                     struct error *error)
 {
     pthread_mutex_lock(&store->lock);
-    sqlite3_db_config(store->sql.connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
-    bool ok = transact(store, revision, change, context, error);
-    if (!ok && change) {
-        /* A commit whose fsync failed may still lie whole in the log, where recovery from a crash
-         * would find it. The next commit overwrites it, so make one now. */
-        struct error ignored;
-        transact(store, revision, NULL, NULL, &ignored);
+    struct wal_mark before;
+    bool has_begun = begin(store, error) && wal_mark(&store->sql, &before, error);
+    bool ok =
+        has_begun && (!change || change(context, store, error)) && commit(store, revision, error);
+    if (has_begun && !ok) {
+        clear_away(store, &before, revision);
     }
+    roll_back(store);
     pthread_mutex_unlock(&store->lock);
     return ok;
 }

@@ -17,6 +17,9 @@ struct store;
  */
 struct store *store_open(const char *path, unsigned heartbeat, struct error *error);
 
+/* Ends the time in which the database may be refused. Closing then leaves all of it in one file. */
+void store_accept(struct store *store);
+
 /* Every snapshot must be closed first. Accepts NULL. */
 void store_close(struct store *store);
 
