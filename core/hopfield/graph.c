@@ -1,4 +1,10 @@
-/* The graph generator. The order of its draws is part of the storage format. */
+/*
+ * The graph generator. The order of its draws is part of the storage format.
+ *
+ * The published procedure draws again after a loop or a double edge, which takes N draws for each
+ * edge of a nearly complete graph. So a crowded neuron draws from a list of the others that it
+ * could be joined to, which gives each the same chance as before.
+ */
 #include "core/hopfield/graph.h"
 
 #include <engram/random.h>
@@ -15,6 +21,7 @@ struct draft {
     size_t *degrees;
     size_t slots;
     uint32_t *shortcuts; /* a hash set with open addressing, in which 0 marks a free slot */
+    uint16_t *strangers; /* the list of a crowded neuron, during its turn */
 };
 
 static size_t ahead(const struct draft *draft, size_t neuron, size_t step)
@@ -32,39 +39,89 @@ static bool ring_has(const struct draft *draft, size_t neuron, size_t step)
     return step <= draft->reach && (!draft->moves || shortcut_end(draft, neuron, step) == neuron);
 }
 
-/* Returns false if the edge would be a loop or a double. */
-static bool try_shortcut(struct draft *draft, size_t from, size_t to)
+static uint32_t key_of(size_t a, size_t b)
 {
-    size_t low = from < to ? from : to;
-    size_t high = from < to ? to : from;
-    if (low == high || ring_has(draft, low, high - low) ||
-        ring_has(draft, high, draft->length - (high - low))) {
-        return false;
-    }
-    uint32_t key = (uint32_t)(low << 16 | high);
-    size_t slot = (size_t)((uint64_t)(key * UINT32_C(0x9e3779b1)) * draft->slots >> 32);
-    for (; draft->shortcuts[slot] != 0; slot = slot + 1 < draft->slots ? slot + 1 : 0) {
-        if (draft->shortcuts[slot] == key) {
-            return false;
-        }
-    }
-    draft->shortcuts[slot] = key;
-    return true;
+    return (uint32_t)(a < b ? a << 16 | b : b << 16 | a);
 }
 
-static void draw_shortcut(struct draft *draft, struct engram_random *random, size_t neuron,
-                          size_t step)
+/* The slot that holds `key`, or the free one where it belongs. */
+static uint32_t *slot_of(const struct draft *draft, uint32_t key)
+{
+    size_t slot = (size_t)((uint64_t)(key * UINT32_C(0x9e3779b1)) * draft->slots >> 32);
+    while (draft->shortcuts[slot] != 0 && draft->shortcuts[slot] != key) {
+        slot = slot + 1 < draft->slots ? slot + 1 : 0;
+    }
+    return &draft->shortcuts[slot];
+}
+
+/* Whether an edge between the two would be neither a loop nor a double. */
+static bool are_strangers(const struct draft *draft, size_t a, size_t b)
+{
+    size_t low = a < b ? a : b;
+    size_t high = a < b ? b : a;
+    return low != high && !ring_has(draft, low, high - low) &&
+           !ring_has(draft, high, draft->length - (high - low)) &&
+           *slot_of(draft, key_of(a, b)) == 0;
+}
+
+static size_t count_strangers(const struct draft *draft, size_t neuron)
+{
+    return draft->length - 1 - draft->degrees[neuron];
+}
+
+static void list_strangers(struct draft *draft, size_t neuron)
+{
+    size_t count = 0;
+    for (size_t other = 0; other < draft->length; other++) {
+        if (are_strangers(draft, neuron, other)) {
+            draft->strangers[count++] = (uint16_t)other;
+        }
+    }
+}
+
+static size_t draw_from_list(struct draft *draft, struct engram_random *random, size_t neuron,
+                             size_t step)
+{
+    size_t count = count_strangers(draft, neuron);
+    uint16_t *entry = &draft->strangers[engram_random_below(random, count)];
+    size_t end = *entry;
+    *entry = draft->moves ? (uint16_t)ahead(draft, neuron, step) : draft->strangers[count - 1];
+    return end;
+}
+
+static size_t draw_from_all(const struct draft *draft, struct engram_random *random, size_t neuron)
 {
     size_t end;
     do {
         end = engram_random_below(random, draft->length);
-    } while (!try_shortcut(draft, neuron, end));
+    } while (!are_strangers(draft, neuron, end));
+    return end;
+}
+
+static void add_shortcut(struct draft *draft, size_t neuron, size_t step, size_t end)
+{
+    *slot_of(draft, key_of(neuron, end)) = key_of(neuron, end);
     draft->ends[neuron * draft->reach + step - 1] = (uint16_t)end;
     draft->degrees[end]++;
     if (draft->moves) {
         draft->degrees[ahead(draft, neuron, step)]--;
     } else {
         draft->degrees[neuron]++;
+    }
+}
+
+static void take_turn(struct draft *draft, struct engram_random *random, size_t neuron, double p)
+{
+    bool crowded = 8 * (draft->degrees[neuron] + draft->reach) > 7 * draft->length;
+    if (crowded) {
+        list_strangers(draft, neuron);
+    }
+    for (size_t step = 1; step <= draft->reach; step++) {
+        if (engram_random_unit(random) < p && count_strangers(draft, neuron) > 0) {
+            size_t end = crowded ? draw_from_list(draft, random, neuron, step)
+                                 : draw_from_all(draft, random, neuron);
+            add_shortcut(draft, neuron, step, end);
+        }
     }
 }
 
@@ -78,12 +135,7 @@ static void draw(struct draft *draft, const struct engram_topology *topology)
     }
     struct engram_random random = {topology->seed};
     for (size_t neuron = 0; neuron < draft->length; neuron++) {
-        for (size_t step = 1; step <= draft->reach; step++) {
-            if (engram_random_unit(&random) < topology->p &&
-                draft->degrees[neuron] < draft->length - 1) {
-                draw_shortcut(draft, &random, neuron, step);
-            }
-        }
+        take_turn(draft, &random, neuron, topology->p);
     }
 }
 
@@ -145,11 +197,14 @@ static enum engram_status generate(struct engram_graph *graph)
     draft.ends = calloc(ring_edges + 1, sizeof *draft.ends);
     draft.degrees = calloc(graph->length, sizeof *draft.degrees);
     draft.shortcuts = calloc(draft.slots, sizeof *draft.shortcuts);
+    draft.strangers = calloc(graph->length, sizeof *draft.strangers);
     graph->starts = calloc(graph->length + 1, sizeof *graph->starts);
-    bool allocated = draft.ends && draft.degrees && draft.shortcuts && graph->starts;
+    bool allocated =
+        draft.ends && draft.degrees && draft.shortcuts && draft.strangers && graph->starts;
     if (allocated) {
         draw(&draft, topology);
     }
+    free(draft.strangers);
     free(draft.shortcuts);
     enum engram_status status = allocated ? list_neighbours(graph, &draft) : ENGRAM_NO_MEMORY;
     free(draft.degrees);

@@ -106,7 +106,7 @@ static size_t add_distances(const struct survey *survey, size_t source, uint64_t
 static void measure_neurons(const struct survey *survey, struct engram_graph_measures *measures)
 {
     size_t length = survey->graph->length;
-    size_t affordable = WORD_BUDGET / (survey->starts[length] + length) + 1;
+    size_t affordable = WORD_BUDGET / (survey->starts[length] + length + 1) + 1;
     size_t count = affordable < length ? affordable : length;
     struct engram_random random = {survey->graph->topology.seed};
     double clustering = 0;

@@ -2,9 +2,44 @@
 
 #include <math.h>
 
+enum {
+    MOST_LENGTH = 24
+};
+
 static void set_edge(bool *joined, size_t length, size_t a, size_t b, bool present)
 {
     joined[a * length + b] = joined[b * length + a] = present;
+}
+
+static void take_turn(bool *joined, struct engram_topology topology, size_t length, size_t i,
+                      struct engram_random *random)
+{
+    size_t strangers[MOST_LENGTH];
+    size_t count = 0;
+    for (size_t j = 0; j < length; j++) {
+        if (j != i && !joined[i * length + j]) {
+            strangers[count++] = j;
+        }
+    }
+    bool crowded = 8 * (length - 1 - count + topology.k / 2) > 7 * length;
+    bool moves = topology.type == ENGRAM_WATTS_STROGATZ;
+    for (size_t step = 1; step <= topology.k / 2; step++) {
+        if (engram_random_unit(random) >= topology.p || count == 0) {
+            continue;
+        }
+        size_t end = i;
+        if (crowded) {
+            size_t index = engram_random_below(random, count);
+            end = strangers[index];
+            strangers[index] = moves ? (i + step) % length : strangers[count - 1];
+        }
+        while (!crowded && (end == i || joined[i * length + end])) {
+            end = engram_random_below(random, length);
+        }
+        set_edge(joined, length, i, (i + step) % length, !moves);
+        set_edge(joined, length, i, end, true);
+        count -= !moves;
+    }
 }
 
 /* The generator as docs/hopfield.md words it. */
@@ -17,21 +52,7 @@ static void generate_naively(bool *joined, struct engram_topology topology, size
     }
     struct engram_random random = {topology.seed};
     for (size_t i = 0; i < length; i++) {
-        for (size_t step = 1; step <= topology.k / 2; step++) {
-            size_t degree = 0;
-            for (size_t j = 0; j < length; j++) {
-                degree += joined[i * length + j];
-            }
-            if (engram_random_unit(&random) >= topology.p || degree == length - 1) {
-                continue;
-            }
-            size_t end = i;
-            while (end == i || joined[i * length + end]) {
-                end = engram_random_below(&random, length);
-            }
-            set_edge(joined, length, i, (i + step) % length, topology.type == ENGRAM_NEWMAN_WATTS);
-            set_edge(joined, length, i, end, true);
-        }
+        take_turn(joined, topology, length, i, &random);
     }
 }
 
@@ -42,13 +63,13 @@ static void every_small_graph_is_the_documented_one(void **state)
         MOST = 24
     };
     uint64_t seed = 0;
-    for (size_t length = 1; length <= MOST; length++) {
+    for (size_t length = 1; length <= MOST_LENGTH; length++) {
         for (size_t k = 0; k <= length; k += 2) {
             for (unsigned variant = 0; variant < 6; variant++) {
                 struct engram_topology topology = {variant < 3 ? ENGRAM_NEWMAN_WATTS
                                                                : ENGRAM_WATTS_STROGATZ,
                                                    k, (variant % 3) / 2.0, seed++};
-                bool expected[MOST * MOST] = {false};
+                bool expected[MOST_LENGTH * MOST_LENGTH] = {false};
                 generate_naively(expected, topology, length);
                 bool *joined = adjacency_of(topology, length);
                 assert_memory_equal(joined, expected, length * length);
