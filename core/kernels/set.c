@@ -5,7 +5,7 @@
 #define DECLARE_TABLES(set)                                                                        \
     extern const struct engram_count_kernels engram_count_##set;                                   \
     extern const struct engram_sweep_kernels engram_sweep_##set;                                   \
-    extern const struct engram_vision_kernels engram_vision_##set __attribute__((weak))
+    extern const struct engram_vision_kernels engram_vision_##set
 
 #define TABLES(set) &engram_count_##set, &engram_sweep_##set, &engram_vision_##set
 

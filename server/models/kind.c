@@ -1,9 +1,9 @@
 #include "server/models/kind.h"
 
-extern const struct kind kind_hopfield, kind_hamming, kind_art1, kind_art2;
+extern const struct kind kind_hopfield, kind_hamming, kind_photo, kind_art1, kind_art2;
 
 const struct kind *const kinds[] = {
-    &kind_hopfield, &kind_hamming, &kind_art1, &kind_art2, NULL,
+    &kind_hopfield, &kind_hamming, &kind_photo, &kind_art1, &kind_art2, NULL,
 };
 
 static bool check_fit(const struct shape *shape, const struct input *input, struct error *error)

@@ -14,7 +14,7 @@ $(UNIT_TESTS): %: $(BUILD)/tests/%_test
 
 $(BUILD)/tests/unit/core/%_test: $(BUILD)/tests/unit/core/%_test.o $(UNIT_SUPPORT) \
                                  $(BUILD)/libengram.a
-	@$(LINK) -o $@ -Wl,--whole-archive $^ -Wl,--no-whole-archive $(UNIT_LIBS) $(CORE_LIBS)
+	@$(LINK) -o $@ $^ $(UNIT_LIBS) $(CORE_LIBS)
 
 $(BUILD)/tests/unit/server/%_test: $(BUILD)/tests/unit/server/%_test.o $(UNIT_SUPPORT) \
                                    $(BUILD)/libserver.a $(BUILD)/libengram.a
