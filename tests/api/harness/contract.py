@@ -8,6 +8,7 @@ import yaml
 from harness import ROOT
 
 METHODS = ("get", "put", "post", "patch", "delete")
+ON_ANY_ROUTE = (400, 401, 403, 408, 413, 500, 503)  # all that a `default` response stands for
 
 
 @functools.cache
@@ -59,15 +60,13 @@ def validate(value, schema):
 
 def check(method, path, reply):
     """Asserts that the spec lists the reply's status, headers, content type and shape."""
-    if not (ROOT / "openapi.yaml").exists():
-        return
     where = f"{method} {path} answered {reply.status}"
     wanted = "GET" if method == "HEAD" else method
     operation = next((operation for listed, pattern, operation in _routes()
                       if listed == wanted and pattern.fullmatch(path)), None)
     if operation:
         responses = operation["responses"]
-        response = responses.get(str(reply.status)) or responses.get(f"{reply.status // 100}XX")
+        response = responses.get("default" if reply.status in ON_ANY_ROUTE else str(reply.status))
         assert response, f"{where}, which openapi.yaml does not list: {reply.body[:300]}"
     else:
         assert reply.status >= 400, f"{where}, but openapi.yaml has no such route"

@@ -1,0 +1,2127 @@
+openapi: 3.1.0
+info:
+  title: Engram
+  version: 0.1.0
+  summary: Named memory models that are taught by example, recall noisy pictures and cluster inputs.
+  description: |
+    Create a model with `PUT /v1/models/{name}`, teach it with `train` or `cluster`, and ask it with
+    `recall`. A 2xx reply to a change means that the change is on disk, and a request that fails
+    changes nothing.
+
+    The bytes of a body decide its form, whatever `Content-Type` says. An unknown setting, JSON
+    member or query parameter is an error. Every error is `{"error", "code"}`: the sentence is for
+    people, and the code is stable. Every reply has an `X-Request-Id`, which is the client's own if
+    it sent one. `HEAD` works wherever `GET` does.
+servers:
+  - url: /
+    description: The daemon that serves this file; by default, http://localhost:8080
+security:
+  - readKey: []
+  - writeKey: []
+tags:
+  - name: Models
+    description: Create, change, move and delete models.
+  - name: Learning and recall
+    description: Teach a model, ask it, and measure it.
+  - name: Patterns
+    description: What a `hopfield`, `hamming` or `photo` model was taught.
+  - name: Clusters
+    description: What an `art1` or `art2` model has found.
+  - name: Jobs
+    description: Long requests that run in the background.
+  - name: Open Inference Protocol
+    description: Recall for the clients of KServe V2 and Triton. It never learns.
+  - name: Daemon
+    description: Probes, metrics, this file and the console.
+
+paths:
+  /v1/models:
+    get:
+      operationId: listModels
+      tags: [Models]
+      summary: List the models
+      description: The oldest comes first.
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of models.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ModelPage"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/models/{name}:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    put:
+      operationId: createModel
+      tags: [Models]
+      summary: Create a model
+      description: With no body it is a 50×50 `hopfield` model. The request is safe to repeat.
+      security: [{writeKey: []}]
+      parameters:
+        - $ref: "#/components/parameters/If-Match"
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Settings"}
+            examples:
+              study:
+                summary: The small-world Hopfield network with the Hebb rule, as published
+                value:
+                  kind: hopfield
+                  input: {width: 50, height: 50}
+                  topology: {type: newman_watts, k: 50, p: 0.4, seed: 1}
+                  rule: hebb
+              camera:
+                summary: Camera crops of any size
+                value: {kind: photo}
+              measurements:
+                summary: Clusters of four measurements
+                value: {kind: art2, input: {length: 4}}
+      responses:
+        "200":
+          $ref: "#/components/responses/Model"
+          description: The model exists already, with these settings, and keeps what it holds.
+        "201": {$ref: "#/components/responses/CreatedModel"}
+        "409":
+          $ref: "#/components/responses/Error"
+          description: The model exists with other settings, or there is no room for another.
+        "412": {$ref: "#/components/responses/RevisionMismatch"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+    get:
+      operationId: showModel
+      tags: [Models]
+      summary: Show a model
+      description: Gives every setting, with the defaults filled in.
+      parameters:
+        - name: If-None-Match
+          in: header
+          description: An `ETag`. If the model is still at that revision, the reply is 304.
+          schema: {type: string}
+      responses:
+        "200": {$ref: "#/components/responses/Model"}
+        "304":
+          description: The model has not changed.
+          headers:
+            ETag: {$ref: "#/components/headers/ETag"}
+        "404": {$ref: "#/components/responses/NoModel"}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      operationId: changeModel
+      tags: [Models]
+      summary: Change a model's settings
+      description: >-
+        Settings that are left out keep their values, and null restores a default. The model is
+        rebuilt from what it stores.
+      security: [{writeKey: []}]
+      parameters:
+        - $ref: "#/components/parameters/If-Match"
+        - $ref: "#/components/parameters/Prefer"
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Settings"}
+            example: {min_score: 0.25}
+      responses:
+        "200": {$ref: "#/components/responses/Model"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        "404": {$ref: "#/components/responses/NoModel"}
+        "409":
+          $ref: "#/components/responses/Error"
+          description: >-
+            `kind` and `input` are fixed, or the new settings cannot hold what the model stores.
+        "412": {$ref: "#/components/responses/RevisionMismatch"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: deleteModel
+      tags: [Models]
+      summary: Delete a model
+      description: All that it was taught goes with it.
+      security: [{writeKey: []}]
+      parameters:
+        - $ref: "#/components/parameters/If-Match"
+      responses:
+        "204":
+          description: The model is gone.
+        "404": {$ref: "#/components/responses/NoModel"}
+        "412": {$ref: "#/components/responses/RevisionMismatch"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/models/{name}/train:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    post:
+      operationId: train
+      tags: [Learning and recall]
+      summary: Teach labelled inputs
+      description: >-
+        For `hopfield`, `hamming` and `photo`. Stores all of the inputs or none. An input that is
+        already stored under the same label gets its first id again, so a retry is safe.
+      security: [{writeKey: []}]
+      parameters:
+        - $ref: "#/components/parameters/label"
+        - $ref: "#/components/parameters/label_from"
+        - $ref: "#/components/parameters/negative"
+        - $ref: "#/components/parameters/negative_label"
+        - $ref: "#/components/parameters/box"
+        - $ref: "#/components/parameters/If-Match"
+        - $ref: "#/components/parameters/Prefer"
+      requestBody: {$ref: "#/components/requestBodies/Inputs"}
+      responses:
+        "200":
+          description: The inputs are stored.
+          headers:
+            ETag: {$ref: "#/components/headers/ETag"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Training"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        "404": {$ref: "#/components/responses/NoModel"}
+        "409":
+          $ref: "#/components/responses/Error"
+          description: >-
+            The same bits have another label, the model is full, or it is of a kind that clusters.
+        "412": {$ref: "#/components/responses/RevisionMismatch"}
+        "415": {$ref: "#/components/responses/UnsupportedFormat"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/models/{name}/recall:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    post:
+      operationId: recall
+      tags: [Learning and recall]
+      summary: Recognise inputs
+      description: >-
+        For every kind, and changes nothing. A bad input or box fails alone, with an error as its
+        result; if all of them fail, the request does. With `Accept: image/png` and one input, the
+        reply is the picture of the settled state, or of the winning pattern or prototype.
+      parameters:
+        - name: top_k
+          in: query
+          description: How many candidates to list. Not for the kinds that cluster.
+          schema: {type: integer, minimum: 1, maximum: 100, default: 3}
+        - $ref: "#/components/parameters/min_score"
+        - $ref: "#/components/parameters/include_in_result"
+        - $ref: "#/components/parameters/box"
+        - $ref: "#/components/parameters/Prefer"
+      requestBody: {$ref: "#/components/requestBodies/Inputs"}
+      responses:
+        "200":
+          description: One result for each input or box, in order.
+          headers:
+            ETag: {$ref: "#/components/headers/ETag"}
+            Engram-Label:
+              description: With a picture, its label, percent-encoded. Absent if it is unknown.
+              schema: {type: string}
+            Engram-Score:
+              description: With a picture, its score.
+              schema: {type: number}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Recall"}
+            image/png: {}
+        "202": {$ref: "#/components/responses/Accepted"}
+        "404":
+          $ref: "#/components/responses/Error"
+          description: There is no such model, or a picture is wanted and no cluster matches.
+        "406": {$ref: "#/components/responses/NoPicture"}
+        "409": {$ref: "#/components/responses/EmptyModel"}
+        "415": {$ref: "#/components/responses/UnsupportedFormat"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/models/{name}/cluster:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    post:
+      operationId: cluster
+      tags: [Learning and recall]
+      summary: Cluster inputs, and learn from them
+      description: For `art1` and `art2`. Takes the inputs in order, and learns all of them or none.
+      security: [{writeKey: []}]
+      parameters:
+        - $ref: "#/components/parameters/include_in_result"
+        - $ref: "#/components/parameters/box"
+        - name: Idempotency-Key
+          in: header
+          description: >-
+            Any text that is new for each request. For 24 hours, the same key with the same inputs
+            gets the first reply again, and nothing is learned twice.
+          schema: {type: string, minLength: 1, maxLength: 255}
+        - $ref: "#/components/parameters/If-Match"
+        - $ref: "#/components/parameters/Prefer"
+      requestBody: {$ref: "#/components/requestBodies/Inputs"}
+      responses:
+        "200":
+          description: One result for each input or box, in order.
+          headers:
+            ETag: {$ref: "#/components/headers/ETag"}
+            Idempotent-Replayed:
+              description: Marks the stored reply to an earlier request with this key.
+              schema: {const: "true"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Clustering"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        "404": {$ref: "#/components/responses/NoModel"}
+        "409":
+          $ref: "#/components/responses/Error"
+          description: The model is of a kind that trains, or the memory for models is used up.
+        "412": {$ref: "#/components/responses/RevisionMismatch"}
+        "415": {$ref: "#/components/responses/UnsupportedFormat"}
+        "422":
+          $ref: "#/components/responses/Error"
+          description: The `Idempotency-Key` was used for other inputs.
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/models/{name}/evaluate:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    post:
+      operationId: evaluate
+      tags: [Learning and recall]
+      summary: Measure a model
+      description: >-
+        Scores labelled inputs, and changes nothing. With no body, on `hopfield` and `hamming`, it
+        runs the noise test, which recalls noisy copies of each stored pattern.
+      parameters:
+        - $ref: "#/components/parameters/label"
+        - $ref: "#/components/parameters/label_from"
+        - $ref: "#/components/parameters/negative"
+        - $ref: "#/components/parameters/negative_label"
+        - $ref: "#/components/parameters/box"
+        - $ref: "#/components/parameters/min_score"
+        - name: precision
+          in: query
+          description: The precision that `suggested_min_score` is to reach.
+          schema: {type: number, minimum: 0, maximum: 1, default: 0.99}
+        - name: noise
+          in: query
+          description: In the noise test, the share of the bits that are flipped.
+          schema: {type: number, minimum: 0, maximum: 1, default: 0.3}
+        - name: trials
+          in: query
+          description: In the noise test, the number of copies of each pattern.
+          schema: {type: integer, minimum: 1, maximum: 1000000, default: 20}
+        - name: seed
+          in: query
+          description: In the noise test, the seed. The same seed gives the same noise.
+          schema: {type: integer, format: int64, minimum: 0, default: 1}
+        - $ref: "#/components/parameters/Prefer"
+      requestBody: {$ref: "#/components/requestBodies/Inputs"}
+      responses:
+        "200":
+          description: The figures.
+          headers:
+            ETag: {$ref: "#/components/headers/ETag"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Evaluation"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        "404": {$ref: "#/components/responses/NoModel"}
+        "409": {$ref: "#/components/responses/EmptyModel"}
+        "415": {$ref: "#/components/responses/UnsupportedFormat"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/models/{name}/topology:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    get:
+      operationId: showTopology
+      tags: [Models]
+      summary: Measure the graph of a hopfield model
+      description: Describes the graph in force, with an automatic `k` resolved.
+      parameters:
+        - name: include
+          in: query
+          description: Adds the list of edges.
+          explode: false
+          schema: {type: array, items: {enum: [edges]}}
+      responses:
+        "200":
+          description: The graph.
+          headers:
+            ETag: {$ref: "#/components/headers/ETag"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Topology"}
+        "404": {$ref: "#/components/responses/NoModel"}
+        "409": {$ref: "#/components/responses/WrongKind"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/models/{name}/export:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    get:
+      operationId: exportModel
+      tags: [Models]
+      summary: Save a model as one file
+      description: >-
+        The file is JSON Lines: the format's version and the settings, a line for each pattern or
+        cluster, and a checksum.
+      responses:
+        "200":
+          description: The file.
+          headers:
+            Content-Disposition:
+              description: Suggests the file name `NAME.engram`.
+              required: true
+              schema: {type: string}
+          content:
+            application/x-ndjson: {}
+        "404": {$ref: "#/components/responses/NoModel"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/models/{name}/import:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    post:
+      operationId: importModel
+      tags: [Models]
+      summary: Create a model from an exported file
+      description: To replace a model, import under another name and then `rename`.
+      security: [{writeKey: []}]
+      parameters:
+        - $ref: "#/components/parameters/If-Match"
+        - $ref: "#/components/parameters/Prefer"
+      requestBody:
+        description: A file from `export`.
+        required: true
+        content:
+          application/x-ndjson: {}
+      responses:
+        "201": {$ref: "#/components/responses/CreatedModel"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        "409":
+          $ref: "#/components/responses/Error"
+          description: A model of this name exists, or there is no room for this one.
+        "412": {$ref: "#/components/responses/RevisionMismatch"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/models/{name}/rename:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    post:
+      operationId: renameModel
+      tags: [Models]
+      summary: Rename a model, or put it in another's place
+      description: It is atomic, so no request to the replaced model's name fails meanwhile.
+      security: [{writeKey: []}]
+      parameters:
+        - $ref: "#/components/parameters/If-Match"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [to]
+              additionalProperties: false
+              properties:
+                to: {$ref: "#/components/schemas/Name"}
+                replace:
+                  description: Whether a model that has the new name is deleted.
+                  type: boolean
+                  default: false
+            example: {to: signs, replace: true}
+      responses:
+        "200": {$ref: "#/components/responses/Model"}
+        "404": {$ref: "#/components/responses/NoModel"}
+        "409":
+          $ref: "#/components/responses/Error"
+          description: A model has the new name, and `replace` is not true.
+        "412": {$ref: "#/components/responses/RevisionMismatch"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/models/{name}/labels:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    get:
+      operationId: listLabels
+      tags: [Patterns, Clusters]
+      summary: List the labels
+      description: Counts the patterns or clusters of each label, in the order of their first ids.
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        "200":
+          description: A page of labels.
+          headers:
+            ETag: {$ref: "#/components/headers/ETag"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/LabelPage"}
+        "404": {$ref: "#/components/responses/NoModel"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/models/{name}/patterns:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    get:
+      operationId: listPatterns
+      tags: [Patterns]
+      summary: List the patterns
+      description: They come in the order of their ids.
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/only_label"
+        - $ref: "#/components/parameters/only_negative"
+        - $ref: "#/components/parameters/include_in_entry"
+      responses:
+        "200":
+          description: A page of patterns.
+          headers:
+            ETag: {$ref: "#/components/headers/ETag"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/PatternPage"}
+        "404": {$ref: "#/components/responses/NoModel"}
+        "409": {$ref: "#/components/responses/WrongKind"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: forgetLabel
+      tags: [Patterns]
+      summary: Forget a label
+      description: Forgets the patterns that `label` or `negative` picks; one of the two is needed.
+      security: [{writeKey: []}]
+      parameters:
+        - $ref: "#/components/parameters/only_label"
+        - $ref: "#/components/parameters/only_negative"
+        - $ref: "#/components/parameters/If-Match"
+        - $ref: "#/components/parameters/Prefer"
+      responses:
+        "200":
+          description: The patterns are forgotten.
+          headers:
+            ETag: {$ref: "#/components/headers/ETag"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Forgetting"}
+        "202": {$ref: "#/components/responses/Accepted"}
+        "404": {$ref: "#/components/responses/NoModel"}
+        "409": {$ref: "#/components/responses/WrongKind"}
+        "412": {$ref: "#/components/responses/RevisionMismatch"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/models/{name}/patterns/{id}:
+    parameters:
+      - $ref: "#/components/parameters/name"
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: showPattern
+      tags: [Patterns]
+      summary: Show a pattern
+      description: "Gives its `bits` if it has them or, with `Accept: image/png`, its picture."
+      parameters:
+        - $ref: "#/components/parameters/include_in_entry"
+      responses:
+        "200":
+          description: The pattern.
+          headers:
+            ETag: {$ref: "#/components/headers/ETag"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Pattern"}
+            image/png: {}
+        "404": {$ref: "#/components/responses/NoEntry"}
+        "406": {$ref: "#/components/responses/NoPicture"}
+        "409": {$ref: "#/components/responses/WrongKind"}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      operationId: relabelPattern
+      tags: [Patterns]
+      summary: Relabel a pattern
+      description: On `photo`, a null label makes it a negative example.
+      security: [{writeKey: []}]
+      parameters:
+        - $ref: "#/components/parameters/If-Match"
+      requestBody: {$ref: "#/components/requestBodies/NewLabel"}
+      responses:
+        "200":
+          description: The pattern, with its new label.
+          headers:
+            ETag: {$ref: "#/components/headers/ETag"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Pattern"}
+        "404": {$ref: "#/components/responses/NoEntry"}
+        "409": {$ref: "#/components/responses/WrongKind"}
+        "412": {$ref: "#/components/responses/RevisionMismatch"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: forgetPattern
+      tags: [Patterns]
+      summary: Forget a pattern
+      description: The model then answers as if it had never been taught it.
+      security: [{writeKey: []}]
+      parameters:
+        - $ref: "#/components/parameters/If-Match"
+      responses:
+        "204":
+          description: The pattern is forgotten.
+          headers:
+            ETag: {$ref: "#/components/headers/ETag"}
+        "404": {$ref: "#/components/responses/NoEntry"}
+        "409": {$ref: "#/components/responses/WrongKind"}
+        "412": {$ref: "#/components/responses/RevisionMismatch"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/models/{name}/clusters:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    get:
+      operationId: listClusters
+      tags: [Clusters]
+      summary: List the clusters
+      description: They come in the order of their ids.
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/only_label"
+        - $ref: "#/components/parameters/include_in_entry"
+      responses:
+        "200":
+          description: A page of clusters.
+          headers:
+            ETag: {$ref: "#/components/headers/ETag"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ClusterPage"}
+        "404": {$ref: "#/components/responses/NoModel"}
+        "409": {$ref: "#/components/responses/WrongKind"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/models/{name}/clusters/{id}:
+    parameters:
+      - $ref: "#/components/parameters/name"
+      - $ref: "#/components/parameters/id"
+    get:
+      operationId: showCluster
+      tags: [Clusters]
+      summary: Show a cluster
+      description: >-
+        Gives its prototype as `bits` or a `vector` or, with `Accept: image/png`, as a picture.
+      parameters:
+        - $ref: "#/components/parameters/include_in_entry"
+      responses:
+        "200":
+          description: The cluster.
+          headers:
+            ETag: {$ref: "#/components/headers/ETag"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Cluster"}
+            image/png: {}
+        "404": {$ref: "#/components/responses/NoEntry"}
+        "406": {$ref: "#/components/responses/NoPicture"}
+        "409": {$ref: "#/components/responses/WrongKind"}
+        default: {$ref: "#/components/responses/Error"}
+    patch:
+      operationId: nameCluster
+      tags: [Clusters]
+      summary: Name a cluster
+      description: Its results then carry the label. A null label takes the name away.
+      security: [{writeKey: []}]
+      parameters:
+        - $ref: "#/components/parameters/If-Match"
+      requestBody: {$ref: "#/components/requestBodies/NewLabel"}
+      responses:
+        "200":
+          description: The cluster, with its new label.
+          headers:
+            ETag: {$ref: "#/components/headers/ETag"}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Cluster"}
+        "404": {$ref: "#/components/responses/NoEntry"}
+        "409": {$ref: "#/components/responses/WrongKind"}
+        "412": {$ref: "#/components/responses/RevisionMismatch"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: dropCluster
+      tags: [Clusters]
+      summary: Drop a cluster
+      description: The others keep their ids and prototypes.
+      security: [{writeKey: []}]
+      parameters:
+        - $ref: "#/components/parameters/If-Match"
+      responses:
+        "204":
+          description: The cluster is gone.
+          headers:
+            ETag: {$ref: "#/components/headers/ETag"}
+        "404": {$ref: "#/components/responses/NoEntry"}
+        "409": {$ref: "#/components/responses/WrongKind"}
+        "412": {$ref: "#/components/responses/RevisionMismatch"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/jobs/{id}:
+    parameters:
+      - name: id
+        in: path
+        required: true
+        description: The job's id, from the reply that accepted it.
+        schema: {type: string}
+    get:
+      operationId: showJob
+      tags: [Jobs]
+      summary: Follow a job
+      description: >-
+        Gives its progress and, once it has ended, its result or error. A job is kept for up to an
+        hour after its end, and not across a restart.
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "404": {$ref: "#/components/responses/NoJob"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+    delete:
+      operationId: cancelJob
+      tags: [Jobs]
+      summary: Cancel a job
+      description: >-
+        A cancelled job stores nothing. One that is already being written to disk runs to its end, so
+        look at `status`. Cancelling a job that changes a model takes the write key.
+      responses:
+        "200": {$ref: "#/components/responses/Job"}
+        "404": {$ref: "#/components/responses/NoJob"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v2:
+    get:
+      operationId: v2Server
+      tags: [Open Inference Protocol]
+      summary: Describe the server
+      responses:
+        "200":
+          description: Its name, version and extensions.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [name, version, extensions]
+                additionalProperties: false
+                properties:
+                  name: {const: engram}
+                  version: {type: string}
+                  extensions: {type: array, items: {enum: [binary_tensor_data]}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v2/health/live:
+    get:
+      operationId: v2Live
+      tags: [Open Inference Protocol]
+      summary: Ask whether the server is alive
+      security: []
+      responses:
+        "200":
+          description: It is alive.
+          content:
+            application/json:
+              schema: {const: {live: true}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v2/health/ready:
+    get:
+      operationId: v2Ready
+      tags: [Open Inference Protocol]
+      summary: Ask whether the server is ready
+      security: []
+      responses:
+        "200":
+          description: It is ready.
+          content:
+            application/json:
+              schema: {const: {ready: true}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v2/models/{name}:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    get:
+      operationId: v2Model
+      tags: [Open Inference Protocol]
+      summary: Describe a model's tensors
+      responses:
+        "200": {$ref: "#/components/responses/V2Model"}
+        "404": {$ref: "#/components/responses/NoModel"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v2/models/{name}/ready:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    get:
+      operationId: v2ModelReady
+      tags: [Open Inference Protocol]
+      summary: Ask whether a model can answer
+      responses:
+        "200": {$ref: "#/components/responses/V2ModelReady"}
+        "404": {$ref: "#/components/responses/NoModel"}
+        "409": {$ref: "#/components/responses/EmptyModel"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v2/models/{name}/infer:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    post:
+      operationId: v2Infer
+      tags: [Open Inference Protocol]
+      summary: Recognise pictures or decoded pixels
+      description: >-
+        Gives one row of each output for each picture or box. A bad one fails alone, and the output
+        `error` says why; if all of them fail, the request does.
+      parameters:
+        - $ref: "#/components/parameters/Inference-Header-Content-Length"
+      requestBody: {$ref: "#/components/requestBodies/V2Inference"}
+      responses:
+        "200": {$ref: "#/components/responses/V2Inference"}
+        "404": {$ref: "#/components/responses/NoModel"}
+        "409": {$ref: "#/components/responses/EmptyModel"}
+        "415": {$ref: "#/components/responses/UnsupportedFormat"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v2/models/{name}/versions/{version}:
+    parameters:
+      - $ref: "#/components/parameters/name"
+      - $ref: "#/components/parameters/version"
+    get:
+      operationId: v2Version
+      tags: [Open Inference Protocol]
+      summary: Describe a model's tensors, by version
+      responses:
+        "200": {$ref: "#/components/responses/V2Model"}
+        "404": {$ref: "#/components/responses/NoVersion"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v2/models/{name}/versions/{version}/ready:
+    parameters:
+      - $ref: "#/components/parameters/name"
+      - $ref: "#/components/parameters/version"
+    get:
+      operationId: v2VersionReady
+      tags: [Open Inference Protocol]
+      summary: Ask whether a model can answer, by version
+      responses:
+        "200": {$ref: "#/components/responses/V2ModelReady"}
+        "404": {$ref: "#/components/responses/NoVersion"}
+        "409": {$ref: "#/components/responses/EmptyModel"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v2/models/{name}/versions/{version}/infer:
+    parameters:
+      - $ref: "#/components/parameters/name"
+      - $ref: "#/components/parameters/version"
+    post:
+      operationId: v2VersionInfer
+      tags: [Open Inference Protocol]
+      summary: Recognise pictures or decoded pixels, by version
+      parameters:
+        - $ref: "#/components/parameters/Inference-Header-Content-Length"
+      requestBody: {$ref: "#/components/requestBodies/V2Inference"}
+      responses:
+        "200": {$ref: "#/components/responses/V2Inference"}
+        "404": {$ref: "#/components/responses/NoVersion"}
+        "409": {$ref: "#/components/responses/EmptyModel"}
+        "415": {$ref: "#/components/responses/UnsupportedFormat"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /healthz:
+    get:
+      operationId: health
+      tags: [Daemon]
+      summary: Ask whether the daemon is alive
+      security: []
+      responses:
+        "200":
+          description: It is alive.
+          content:
+            application/json:
+              schema: {const: {status: ok}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /readyz:
+    get:
+      operationId: readiness
+      tags: [Daemon]
+      summary: Ask whether the daemon takes requests
+      description: Answers 503 once it is stopping.
+      security: []
+      responses:
+        "200":
+          description: It is ready.
+          content:
+            application/json:
+              schema: {const: {status: ready}}
+        default: {$ref: "#/components/responses/Error"}
+
+  /metrics:
+    get:
+      operationId: metrics
+      tags: [Daemon]
+      summary: Read the metrics
+      description: Requests, latency, queue depth, unknowns and model sizes.
+      responses:
+        "200":
+          description: Prometheus text.
+          content:
+            text/plain: {}
+        default: {$ref: "#/components/responses/Error"}
+
+  /openapi.yaml:
+    get:
+      operationId: spec
+      tags: [Daemon]
+      summary: Read this file
+      security: []
+      responses:
+        "200":
+          description: The OpenAPI document.
+          content:
+            application/yaml: {}
+        default: {$ref: "#/components/responses/Error"}
+
+  /:
+    get:
+      operationId: console
+      tags: [Daemon]
+      summary: Open the console
+      security: []
+      responses:
+        "200":
+          description: The console's page.
+          content:
+            text/html: {}
+        default: {$ref: "#/components/responses/Error"}
+
+  /console/{path}:
+    get:
+      operationId: consoleFile
+      tags: [Daemon]
+      summary: Read one of the console's files
+      security: []
+      parameters:
+        - name: path
+          in: path
+          required: true
+          description: The file's path, which may hold slashes.
+          schema: {type: string}
+          example: examples/signs/stop.png
+      responses:
+        "200":
+          description: The file.
+          content:
+            text/html: {}
+            text/css: {}
+            text/javascript: {}
+            image/png: {}
+            image/svg+xml: {}
+        "404":
+          $ref: "#/components/responses/Error"
+          description: There is no such file.
+        default: {$ref: "#/components/responses/Error"}
+
+components:
+  securitySchemes:
+    writeKey:
+      type: http
+      scheme: bearer
+      description: >-
+        The key in `ENGRAM_API_KEY`, which allows everything. A daemon that was started with no key
+        asks for none.
+    readKey:
+      type: http
+      scheme: bearer
+      description: The key in `ENGRAM_READ_KEY`, which allows whatever changes nothing.
+
+  parameters:
+    name:
+      name: name
+      in: path
+      required: true
+      description: The model's name.
+      schema: {$ref: "#/components/schemas/Name"}
+      example: signs
+    id:
+      name: id
+      in: path
+      required: true
+      description: The id of the pattern or cluster.
+      schema: {$ref: "#/components/schemas/Id"}
+    version:
+      name: version
+      in: path
+      required: true
+      description: A model has one version, which is always its latest revision.
+      schema: {const: "1"}
+    limit:
+      name: limit
+      in: query
+      description: The most items on a page.
+      schema: {type: integer, minimum: 1, maximum: 10000, default: 100}
+    cursor:
+      name: cursor
+      in: query
+      description: The `next_cursor` of the page before.
+      schema: {type: string}
+    label:
+      name: label
+      in: query
+      description: The label of every picture, and of every JSON input that has none of its own.
+      schema: {$ref: "#/components/schemas/Label"}
+      example: stop
+    label_from:
+      name: label_from
+      in: query
+      description: >-
+        Labels each file by its name, less the extension, or by its folder. By default a form's files
+        go by name (except on `photo`) and an archive's by folder; an archive whose pictures all lie
+        in one folder needs this parameter.
+      schema: {enum: [name, folder]}
+    negative:
+      name: negative
+      in: query
+      description: >-
+        Marks every input as showing none of the labels. `photo` learns to call such inputs unknown,
+        and `evaluate` expects them to be.
+      schema: {type: boolean, default: false}
+    negative_label:
+      name: negative_label
+      in: query
+      description: Marks the inputs that have this label, such as a folder's name, as negative.
+      schema: {$ref: "#/components/schemas/Label"}
+      example: background
+    only_label:
+      name: label
+      in: query
+      description: Only those with this label.
+      schema: {$ref: "#/components/schemas/Label"}
+    only_negative:
+      name: negative
+      in: query
+      description: Only the negative examples. It does not go with `label`.
+      schema: {type: boolean, default: false}
+    box:
+      name: box
+      in: query
+      description: >-
+        For a lone picture, a box as `x1,y1,x2,y2` in pixels, with x2 and y2 exclusive. Repeat it for
+        more boxes; each counts as an input.
+      schema: {type: array, items: {type: string}}
+      example: ["10,20,74,84"]
+    min_score:
+      name: min_score
+      in: query
+      description: Stands in for the model's `min_score`. Not for the kinds that cluster.
+      schema: {$ref: "#/components/schemas/Share"}
+    include_in_result:
+      name: include
+      in: query
+      description: >-
+        Adds to each result the settled state, or the winning pattern or prototype, as `bits`, a
+        `vector` (`art2`) or an `image`; and the `trace` of the steps that led there (not `photo`).
+      explode: false
+      schema: {type: array, items: {enum: [bits, vector, image, trace]}}
+    include_in_entry:
+      name: include
+      in: query
+      description: Adds what is stored, as `bits`, a `vector` (`art2`) or an `image`.
+      explode: false
+      schema: {type: array, items: {enum: [bits, vector, image]}}
+    If-Match:
+      name: If-Match
+      in: header
+      description: An `ETag`. The change is made only if the model is still at that revision.
+      schema: {type: string}
+      example: '"7"'
+    Prefer:
+      name: Prefer
+      in: header
+      description: Runs the request as a job, and answers 202 as soon as its body has arrived.
+      schema: {const: respond-async}
+    Inference-Header-Content-Length:
+      name: Inference-Header-Content-Length
+      in: header
+      description: With binary tensors, the length of the JSON that begins the body.
+      schema: {type: integer, minimum: 1}
+
+  headers:
+    ETag:
+      description: The model's revision, in quotes.
+      required: true
+      schema: {type: string, pattern: '^"[0-9]+"$'}
+    Location:
+      description: The path of what was created.
+      required: true
+      schema: {type: string}
+
+  requestBodies:
+    Inputs:
+      description: One picture, a form of files, an archive of pictures, or JSON.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Inputs"}
+        multipart/form-data:
+          schema:
+            type: object
+            properties:
+              image:
+                description: Pictures or archives. The field may have any name but `label`.
+                type: array
+                items: {type: string, format: binary}
+              label:
+                description: One label for all the files, or one for each, in order.
+                type: array
+                items: {$ref: "#/components/schemas/Label"}
+        image/png: {}
+        image/jpeg: {}
+        image/x-portable-anymap: {}
+        application/x-tar: {}
+        application/gzip: {}
+        application/zip: {}
+    NewLabel:
+      required: true
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [label]
+            additionalProperties: false
+            properties:
+              label: {$ref: "#/components/schemas/OptionalLabel"}
+          example: {label: give-way}
+    V2Inference:
+      description: JSON, which the bytes of any binary tensors follow, in order.
+      required: true
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/V2Request"}
+        application/octet-stream: {}
+
+  responses:
+    Error:
+      description: >-
+        Any route may answer 400 (a bad request), 401 (a missing or wrong key), 403 (the read key, a
+        read-only daemon or a foreign web page), 408 (too slow), 413 (past a limit), 500 (a fault of
+        the daemon or its disk) or 503 (busy, short of memory or stopping).
+      headers:
+        Retry-After:
+          description: With 503, the seconds to wait.
+          schema: {type: integer}
+        WWW-Authenticate:
+          description: With 401, the scheme `Bearer`.
+          schema: {type: string}
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Error"}
+    NoModel:
+      $ref: "#/components/responses/Error"
+      description: There is no such model.
+    NoEntry:
+      $ref: "#/components/responses/Error"
+      description: There is no such model, or it has no such id.
+    NoVersion:
+      $ref: "#/components/responses/Error"
+      description: There is no such model, or the version is not 1.
+    NoJob:
+      $ref: "#/components/responses/Error"
+      description: There is no such job, or it is no longer kept.
+    NoPicture:
+      $ref: "#/components/responses/Error"
+      description: A picture is wanted of a model of plain vectors, or of several results.
+    WrongKind:
+      $ref: "#/components/responses/Error"
+      description: The route is not for this kind of model.
+    EmptyModel:
+      $ref: "#/components/responses/Error"
+      description: The model has learned nothing yet.
+    RevisionMismatch:
+      $ref: "#/components/responses/Error"
+      description: The model is not at the revision that `If-Match` names.
+    UnsupportedFormat:
+      $ref: "#/components/responses/Error"
+      description: The body, or a picture in it, is in a format that Engram does not read.
+    DiskFull:
+      $ref: "#/components/responses/Error"
+      description: The disk is full. Nothing has changed.
+    Model:
+      description: The model.
+      headers:
+        ETag: {$ref: "#/components/headers/ETag"}
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Model"}
+    CreatedModel:
+      description: The new model.
+      headers:
+        ETag: {$ref: "#/components/headers/ETag"}
+        Location: {$ref: "#/components/headers/Location"}
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Model"}
+    Accepted:
+      description: The request runs as a job, which `Location` names.
+      headers:
+        Location: {$ref: "#/components/headers/Location"}
+        Preference-Applied:
+          required: true
+          schema: {const: respond-async}
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Job"}
+    Job:
+      description: The job.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Job"}
+    V2Model:
+      description: The tensors that the model takes and gives.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [name, versions, platform, inputs, outputs]
+            additionalProperties: false
+            properties:
+              name: {$ref: "#/components/schemas/Name"}
+              versions: {const: ["1"]}
+              platform: {type: string, description: "`engram_` and the model's kind."}
+              inputs: {type: array, items: {$ref: "#/components/schemas/V2TensorForm"}}
+              outputs: {type: array, items: {$ref: "#/components/schemas/V2TensorForm"}}
+    V2ModelReady:
+      description: The model has been taught, and can answer.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [name, ready]
+            additionalProperties: false
+            properties:
+              name: {$ref: "#/components/schemas/Name"}
+              ready: {const: true}
+    V2Inference:
+      description: JSON, which the bytes of any binary outputs follow, in order.
+      headers:
+        ETag: {$ref: "#/components/headers/ETag"}
+        Inference-Header-Content-Length:
+          description: With binary outputs, the length of the JSON.
+          schema: {type: integer}
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/V2Reply"}
+        application/octet-stream: {}
+
+  schemas:
+    Name:
+      description: Up to 64 letters, digits, dots, dashes and underscores.
+      type: string
+      pattern: "^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$"
+    Label:
+      description: Up to 256 bytes of UTF-8, with no control characters.
+      type: string
+      minLength: 1
+      maxLength: 256
+    OptionalLabel:
+      description: A label, or null for none.
+      type: [string, "null"]
+      minLength: 1
+      maxLength: 256
+    Id:
+      description: Counts from 0, and is never used twice in a model.
+      type: integer
+      minimum: 0
+    OptionalId:
+      type: [integer, "null"]
+      minimum: 0
+    Count:
+      type: integer
+      minimum: 0
+    Share:
+      type: number
+      minimum: 0
+      maximum: 1
+    OptionalShare:
+      type: [number, "null"]
+      minimum: 0
+      maximum: 1
+    Overlap:
+      type: number
+      minimum: -1
+      maximum: 1
+    Revision:
+      description: Rises with each change. It never repeats, in any model of the database.
+      type: integer
+      minimum: 1
+    NextCursor:
+      description: The `cursor` of the next page; null on the last.
+      type: [string, "null"]
+      pattern: "^[A-Za-z0-9_-]+$"
+    Bits:
+      description: A 0 or 1 for each bit, row by row; 1 is ink.
+      type: string
+      pattern: "^[01]+$"
+    Vector:
+      description: A prototype of unit length.
+      type: array
+      items: {type: number}
+    Image:
+      description: A PNG file in base64.
+      type: string
+      contentEncoding: base64
+      contentMediaType: image/png
+    Skipped:
+      description: The names of the files that are not pictures; at most 10,000 of them.
+      type: array
+      items: {type: string}
+    Stable:
+      description: On `hopfield`, how many of the stored patterns are fixed points.
+      type: integer
+      minimum: 0
+    CalibratedMinScore:
+      description: On `photo`, the threshold that applies while `min_score` is `"auto"`.
+      type: number
+      minimum: 0
+      maximum: 1
+    RefitPending:
+      description: On `photo`, whether a refit is still to come. Recall sees every change meanwhile.
+      type: boolean
+
+    Error:
+      type: object
+      required: [error, code]
+      additionalProperties: false
+      properties:
+        error: {$ref: "#/components/schemas/ErrorMessage"}
+        code: {$ref: "#/components/schemas/ErrorCode"}
+      examples:
+        - error: "input 0: it has no label; add ?label=NAME to the URL"
+          code: missing_label
+    ErrorMessage:
+      description: A sentence that names the cause, and the input if there is one.
+      type: string
+      minLength: 1
+    ErrorCode:
+      description: A stable name for the cause.
+      enum:
+        - bad_request
+        - invalid_json
+        - invalid_parameter
+        - invalid_setting
+        - invalid_name
+        - invalid_input
+        - invalid_label
+        - invalid_box
+        - invalid_picture
+        - invalid_archive
+        - invalid_multipart
+        - invalid_export
+        - wrong_length
+        - missing_label
+        - no_inputs
+        - unauthorized
+        - forbidden
+        - foreign_origin
+        - read_only
+        - not_found
+        - model_not_found
+        - method_not_allowed
+        - not_acceptable
+        - timeout
+        - model_exists
+        - fixed_setting
+        - wrong_kind
+        - empty_model
+        - label_conflict
+        - model_full
+        - cancelled
+        - revision_mismatch
+        - body_too_large
+        - picture_too_large
+        - archive_too_large
+        - too_many_inputs
+        - reply_too_large
+        - unsupported_format
+        - idempotency_key_reused
+        - internal
+        - storage_error
+        - out_of_memory
+        - busy
+        - stopping
+        - disk_full
+
+    Settings:
+      description: >-
+        Every setting is optional, and null stands for its default. A setting of another kind is an
+        error.
+      type: object
+      additionalProperties: false
+      properties:
+        kind: {$ref: "#/components/schemas/Kind"}
+        input: {$ref: "#/components/schemas/InputSettings"}
+        min_score: {$ref: "#/components/schemas/MinScore"}
+        topology: {$ref: "#/components/schemas/TopologySettings"}
+        rule: {$ref: "#/components/schemas/Rule"}
+        update: {$ref: "#/components/schemas/Update"}
+        max_sweeps: {$ref: "#/components/schemas/MaxSweeps"}
+        vigilance: {$ref: "#/components/schemas/Vigilance"}
+        max_clusters: {$ref: "#/components/schemas/MaxClusters"}
+        learning_rate: {$ref: "#/components/schemas/LearningRate"}
+        alpha: {$ref: "#/components/schemas/Alpha"}
+        theta: {$ref: "#/components/schemas/Theta"}
+    Kind:
+      description: >-
+        `hopfield` names and restores noisy black-and-white patterns; `hamming` only names them, but
+        holds a million; `photo` names camera crops; `art1` clusters bits; `art2` clusters real
+        vectors and grey pictures.
+      enum: [hopfield, hamming, photo, art1, art2]
+      default: hopfield
+    InputSettings:
+      description: >-
+        Either `width` and `height`, to which pictures are resized, or `length` for plain vectors. It
+        comes to at most 65,536 values. Not for `photo`.
+      type: object
+      additionalProperties: false
+      properties:
+        width: {type: integer, minimum: 1, maximum: 65536, default: 50}
+        height: {type: integer, minimum: 1, maximum: 65536, default: 50}
+        length: {type: integer, minimum: 1, maximum: 65536}
+        threshold:
+          description: Pixels darker than this are ink; `otsu` chooses for each picture. Not for `art2`.
+          oneOf: [{const: otsu}, {type: integer, minimum: 0, maximum: 255}]
+          default: otsu
+    MinScore:
+      description: >-
+        For the kinds that train, the score below which an input is unknown. The default follows
+        from the input's size; on `photo` it is `"auto"`, which the model calibrates itself.
+      oneOf: [{type: number, minimum: 0, maximum: 1}, {const: auto}]
+    TopologySettings:
+      description: For `hopfield`, the graph that joins the neurons.
+      type: object
+      additionalProperties: false
+      properties:
+        type: {$ref: "#/components/schemas/GraphType"}
+        k:
+          description: >-
+            The neighbours of a neuron on the ring, an even number. With `"auto"` it grows with the
+            patterns; a number is never changed.
+          oneOf: [{const: auto}, {type: integer, minimum: 2, maximum: 65536, multipleOf: 2}]
+          default: auto
+        p:
+          $ref: "#/components/schemas/Share"
+          description: The chance of a shortcut for each edge of the ring.
+          default: 1
+        seed:
+          description: The same seed gives the same graph, and the same order of `async` updates.
+          type: integer
+          minimum: 0
+          maximum: 9007199254740991
+          default: 1
+    GraphType:
+      description: A ring with shortcuts added, a ring with edges moved, or every pair joined.
+      enum: [newman_watts, watts_strogatz, full]
+      default: newman_watts
+    Rule:
+      description: For `hopfield`. `hebb` is the published rule, and merges patterns that look alike.
+      enum: [projection, hebb]
+      default: projection
+    Update:
+      description: For `hopfield`, whether the neurons change all at once or one at a time.
+      enum: [sync, async]
+      default: sync
+    MaxSweeps:
+      description: For `hopfield`, the sweeps after which recall stops.
+      type: integer
+      minimum: 1
+      maximum: 10000
+      default: 100
+    Vigilance:
+      $ref: "#/components/schemas/Share"
+      description: >-
+        For `art1` (where it is below 1) and `art2`, how well an input must match a cluster to join
+        it. Higher gives more clusters.
+    MaxClusters:
+      description: For `art1` and `art2`. Once it is reached, an input that matches none gets none.
+      type: integer
+      minimum: 1
+      maximum: 1000000
+      default: 10000
+    LearningRate:
+      $ref: "#/components/schemas/Share"
+      description: For `art2`, how far a prototype moves toward an input.
+    Alpha:
+      $ref: "#/components/schemas/Share"
+      description: For `art2`, the weight of a new cluster's bid; at most 1/√length.
+    Theta:
+      $ref: "#/components/schemas/Share"
+      description: For `art2`, the level up to which a unit vector's values count as 0; below 1/√length.
+
+    Model:
+      description: A model's name, the settings of its kind, and its state.
+      type: object
+      required: [name, kind, revision]
+      oneOf: [{required: [pattern_count, min_score]}, {required: [cluster_count, vigilance]}]
+      additionalProperties: false
+      properties:
+        name: {$ref: "#/components/schemas/Name"}
+        kind: {$ref: "#/components/schemas/Kind"}
+        input: {$ref: "#/components/schemas/InputSettings"}
+        min_score: {$ref: "#/components/schemas/MinScore"}
+        topology: {$ref: "#/components/schemas/TopologySettings"}
+        rule: {$ref: "#/components/schemas/Rule"}
+        update: {$ref: "#/components/schemas/Update"}
+        max_sweeps: {$ref: "#/components/schemas/MaxSweeps"}
+        vigilance: {$ref: "#/components/schemas/Vigilance"}
+        max_clusters: {$ref: "#/components/schemas/MaxClusters"}
+        learning_rate: {$ref: "#/components/schemas/LearningRate"}
+        alpha: {$ref: "#/components/schemas/Alpha"}
+        theta: {$ref: "#/components/schemas/Theta"}
+        pattern_count: {$ref: "#/components/schemas/Count"}
+        cluster_count: {$ref: "#/components/schemas/Count"}
+        stable: {$ref: "#/components/schemas/Stable"}
+        calibrated_min_score: {$ref: "#/components/schemas/CalibratedMinScore"}
+        refit_pending: {$ref: "#/components/schemas/RefitPending"}
+        revision: {$ref: "#/components/schemas/Revision"}
+      examples:
+        - name: signs
+          kind: hopfield
+          input: {width: 50, height: 50, threshold: otsu}
+          topology: {type: newman_watts, k: auto, p: 1, seed: 1}
+          rule: projection
+          update: sync
+          max_sweeps: 100
+          min_score: 0.12
+          pattern_count: 12
+          stable: 12
+          revision: 2
+    ModelPage:
+      type: object
+      required: [models, next_cursor]
+      additionalProperties: false
+      properties:
+        models: {type: array, items: {$ref: "#/components/schemas/Model"}}
+        next_cursor: {$ref: "#/components/schemas/NextCursor"}
+    Topology:
+      type: object
+      required: [type, k, p, seed, neurons, edge_count, mean_degree, clustering, path_length, connected, sampled]
+      additionalProperties: false
+      properties:
+        type: {$ref: "#/components/schemas/GraphType"}
+        k:
+          $ref: "#/components/schemas/Count"
+          description: The k in force.
+        p: {$ref: "#/components/schemas/Share"}
+        seed: {$ref: "#/components/schemas/Count"}
+        neurons: {$ref: "#/components/schemas/Count"}
+        edge_count: {$ref: "#/components/schemas/Count"}
+        mean_degree: {type: number, minimum: 0}
+        clustering:
+          $ref: "#/components/schemas/Share"
+          description: The mean of the neurons' clustering coefficients.
+        path_length:
+          description: The mean length of a shortest path, over the pairs that have one.
+          type: number
+          minimum: 0
+        connected: {type: boolean}
+        sampled:
+          description: Whether `clustering` and `path_length` come from a seeded sample of neurons.
+          type: boolean
+        edges:
+          description: Each edge once, as the numbers of its two neurons, the lower first.
+          type: array
+          items: {type: array, items: {type: integer}, minItems: 2, maxItems: 2}
+
+    Inputs:
+      type: object
+      required: [inputs]
+      additionalProperties: false
+      properties:
+        inputs:
+          type: array
+          minItems: 1
+          maxItems: 10000
+          items: {$ref: "#/components/schemas/Input"}
+      examples:
+        - inputs: [{bits: "1100", label: left}, {vector: [0, 0, 1, 1], label: right}]
+    Input:
+      description: It has one of `image`, `bits` and `vector`. A null member counts as absent.
+      type: object
+      oneOf: [{required: [image]}, {required: [bits]}, {required: [vector]}]
+      additionalProperties: false
+      properties:
+        image:
+          description: A PNG, JPEG or PNM file, in either base64 alphabet or as a `data:` URL.
+          type: string
+        bits:
+          description: A 0 or 1 for each bit, row by row. White space is passed over.
+          type: string
+          pattern: '^[01 \t\r\n]+$'
+        vector:
+          description: 0 and 1, or -1 and 1; for `art2`, any numbers that are not negative.
+          type: array
+          items: {type: number}
+        boxes:
+          description: >-
+            Parts of the `image`, each `[x1, y1, x2, y2]` in pixels, with x2 and y2 exclusive. Each is
+            clamped to the frame, and counts as an input.
+          type: array
+          items: {type: array, items: {type: number}, minItems: 4, maxItems: 4}
+        label: {$ref: "#/components/schemas/Label"}
+        negative:
+          description: In place of a label, says that it shows none of them.
+          type: boolean
+        id: {$ref: "#/components/schemas/InputId"}
+    InputId:
+      description: What the input's results echo. That of an uploaded file is its name.
+      type: [string, number]
+    InputIndex:
+      description: The input's place in the request, from 0.
+      type: integer
+      minimum: 0
+    BoxIndex:
+      description: The box's place among those of its input, from 0.
+      type: integer
+      minimum: 0
+
+    Training:
+      type: object
+      required: [patterns, skipped, added, pattern_count, revision]
+      additionalProperties: false
+      properties:
+        patterns:
+          description: One for each input or box, in order.
+          type: array
+          items: {$ref: "#/components/schemas/Pattern"}
+        skipped: {$ref: "#/components/schemas/Skipped"}
+        added:
+          $ref: "#/components/schemas/Count"
+          description: How many of them were new.
+        pattern_count: {$ref: "#/components/schemas/Count"}
+        stable: {$ref: "#/components/schemas/Stable"}
+        calibrated_min_score: {$ref: "#/components/schemas/CalibratedMinScore"}
+        refit_pending: {$ref: "#/components/schemas/RefitPending"}
+        revision: {$ref: "#/components/schemas/Revision"}
+      examples:
+        - patterns: [{id: 0, label: stop}]
+          skipped: [signs/notes.txt]
+          added: 1
+          pattern_count: 1
+          stable: 1
+          revision: 2
+    Forgetting:
+      type: object
+      required: [deleted, pattern_count, revision]
+      additionalProperties: false
+      properties:
+        deleted: {$ref: "#/components/schemas/Count"}
+        pattern_count: {$ref: "#/components/schemas/Count"}
+        stable: {$ref: "#/components/schemas/Stable"}
+        calibrated_min_score: {$ref: "#/components/schemas/CalibratedMinScore"}
+        refit_pending: {$ref: "#/components/schemas/RefitPending"}
+        revision: {$ref: "#/components/schemas/Revision"}
+
+    Recall:
+      type: object
+      required: [results]
+      additionalProperties: false
+      properties:
+        results:
+          type: array
+          items:
+            anyOf:
+              - $ref: "#/components/schemas/PatternResult"
+              - $ref: "#/components/schemas/ClusterResult"
+              - $ref: "#/components/schemas/FailedResult"
+        skipped: {$ref: "#/components/schemas/Skipped"}
+      examples:
+        - results:
+            - input: 0
+              label: stop
+              score: 0.37
+              pattern_id: 11
+              candidates: [{label: stop, score: 0.37, pattern_id: 11, distance: 750}]
+              overlap: 1
+              repetition: 1
+              restored: true
+              converged: true
+              sweeps: 2
+              settled_label: stop
+    Clustering:
+      type: object
+      required: [results]
+      additionalProperties: false
+      properties:
+        results: {type: array, items: {$ref: "#/components/schemas/ClusterResult"}}
+        skipped: {$ref: "#/components/schemas/Skipped"}
+      examples:
+        - results: [{input: 0, label: null, score: 0.91, cluster: 2, created: false}]
+    PatternResult:
+      description: The answer of a `hopfield`, `hamming` or `photo` model.
+      type: object
+      required: [input, label, score, pattern_id, candidates]
+      dependentRequired:
+        overlap: [repetition, restored, converged, sweeps, settled_label]
+      additionalProperties: false
+      properties:
+        input: {$ref: "#/components/schemas/InputIndex"}
+        box: {$ref: "#/components/schemas/BoxIndex"}
+        id: {$ref: "#/components/schemas/InputId"}
+        label:
+          $ref: "#/components/schemas/OptionalLabel"
+          description: Null if the input is unknown, its score being below `min_score`.
+        score:
+          $ref: "#/components/schemas/Share"
+          description: >-
+            How well the input supports the first candidate. On `hopfield` and `hamming` it is their
+            correlation, clipped at 0.
+        pattern_id:
+          $ref: "#/components/schemas/OptionalId"
+          description: The pattern that gave the label; null if the input is unknown.
+        candidates:
+          description: The best `top_k` distinct labels, even if the input is unknown.
+          type: array
+          items: {$ref: "#/components/schemas/Candidate"}
+        overlap:
+          $ref: "#/components/schemas/Overlap"
+          description: >-
+            On `hopfield`, the share of bits in which the settled state and the first candidate
+            agree, less the share in which they differ.
+        repetition:
+          $ref: "#/components/schemas/Share"
+          description: On `hopfield`, the share of the first candidate's ink that came back.
+        restored:
+          description: On `hopfield`, whether the settled state equals the first candidate.
+          type: boolean
+        converged:
+          description: On `hopfield`, whether the last sweep changed nothing.
+          type: boolean
+        sweeps:
+          description: On `hopfield`, the number of sweeps, the last included.
+          type: integer
+          minimum: 1
+        settled_label:
+          $ref: "#/components/schemas/Label"
+          description: On `hopfield`, the label nearest to the settled state.
+        bits: {$ref: "#/components/schemas/Bits"}
+        image: {anyOf: [{$ref: "#/components/schemas/Image"}, {type: "null"}]}
+        trace: {$ref: "#/components/schemas/PatternTrace"}
+    Candidate:
+      type: object
+      required: [label, score, pattern_id]
+      additionalProperties: false
+      properties:
+        label: {$ref: "#/components/schemas/Label"}
+        score: {$ref: "#/components/schemas/Share"}
+        pattern_id: {$ref: "#/components/schemas/Id"}
+        distance:
+          $ref: "#/components/schemas/Count"
+          description: On `hopfield` and `hamming`, the differing bits. They set the order.
+    PatternTrace:
+      type: object
+      required: [maxnet]
+      additionalProperties: false
+      properties:
+        maxnet:
+          description: The competition among the candidates, which the first always wins.
+          type: object
+          required: [epsilon, steps]
+          additionalProperties: false
+          properties:
+            epsilon:
+              $ref: "#/components/schemas/Share"
+              description: How strongly the candidates inhibit each other.
+            steps:
+              description: The candidates' activations at the start, and after each step.
+              type: array
+              items: {type: array, items: {type: number, minimum: 0}}
+        sweeps:
+          description: On `hopfield`, the state after each sweep.
+          type: array
+          items: {$ref: "#/components/schemas/Sweep"}
+    Sweep:
+      type: object
+      required: [sweep, flips, overlap, energy]
+      additionalProperties: false
+      properties:
+        sweep: {type: integer, minimum: 1}
+        flips: {$ref: "#/components/schemas/Count"}
+        overlap: {$ref: "#/components/schemas/Overlap"}
+        energy:
+          description: Null under the projection rule, whose weights are not symmetric.
+          type: [number, "null"]
+        bits: {$ref: "#/components/schemas/Bits"}
+        image: {$ref: "#/components/schemas/Image"}
+    ClusterResult:
+      description: The answer of an `art1` or `art2` model.
+      type: object
+      required: [input, label, score, cluster, created]
+      additionalProperties: false
+      properties:
+        input: {$ref: "#/components/schemas/InputIndex"}
+        box: {$ref: "#/components/schemas/BoxIndex"}
+        id: {$ref: "#/components/schemas/InputId"}
+        label:
+          $ref: "#/components/schemas/OptionalLabel"
+          description: The cluster's name, if it was given one.
+        score:
+          $ref: "#/components/schemas/Share"
+          description: The match before learning; 1 for a new cluster; with no cluster, the best.
+        cluster:
+          $ref: "#/components/schemas/OptionalId"
+          description: The cluster's id, or null with a `reason`.
+        created:
+          description: Whether this input began the cluster.
+          type: boolean
+        reason:
+          description: No cluster matches well enough; in `cluster`, nor is there room for another.
+          enum: [no_resonance, max_clusters]
+        bits: {anyOf: [{$ref: "#/components/schemas/Bits"}, {type: "null"}]}
+        vector: {anyOf: [{$ref: "#/components/schemas/Vector"}, {type: "null"}]}
+        image: {anyOf: [{$ref: "#/components/schemas/Image"}, {type: "null"}]}
+        trace: {$ref: "#/components/schemas/ClusterTrace"}
+    ClusterTrace:
+      type: object
+      required: [bids, omitted_resets]
+      additionalProperties: false
+      properties:
+        bids:
+          description: The bids that were tried, the highest first.
+          type: array
+          items:
+            type: object
+            required: [cluster, bid, match, outcome]
+            additionalProperties: false
+            properties:
+              cluster:
+                $ref: "#/components/schemas/OptionalId"
+                description: Null for the unused node, which begins a new cluster.
+              bid: {type: number, minimum: 0}
+              match: {type: number, minimum: 0}
+              outcome: {enum: [reset, resonance, created]}
+        omitted_resets:
+          $ref: "#/components/schemas/Count"
+          description: The resets after the first 1,000, which are not listed.
+    FailedResult:
+      description: An input or box that could not be read.
+      type: object
+      required: [input, error, code]
+      additionalProperties: false
+      properties:
+        input: {$ref: "#/components/schemas/InputIndex"}
+        box: {$ref: "#/components/schemas/BoxIndex"}
+        id: {$ref: "#/components/schemas/InputId"}
+        error: {$ref: "#/components/schemas/ErrorMessage"}
+        code: {$ref: "#/components/schemas/ErrorCode"}
+
+    Evaluation:
+      description: A share is null where there is nothing to take it of.
+      type: object
+      required: [count, accuracy, unknown_rate, negative_count, negative_unknown_rate, confusions, labels]
+      oneOf:
+        - required: [top1_accuracy, precision, min_score, suggested_min_score]
+        - required: [cluster_count, clusters_used, purity]
+      additionalProperties: false
+      properties:
+        count:
+          $ref: "#/components/schemas/Count"
+          description: The inputs, boxes or noisy copies that were scored.
+        accuracy:
+          $ref: "#/components/schemas/OptionalShare"
+          description: The share that got their own label or, if they are negative, were unknown.
+        unknown_rate:
+          $ref: "#/components/schemas/OptionalShare"
+          description: The share that were unknown.
+        negative_count:
+          $ref: "#/components/schemas/Count"
+          description: How many were negative.
+        negative_unknown_rate:
+          $ref: "#/components/schemas/OptionalShare"
+          description: The share of the negative ones that were unknown.
+        top1_accuracy:
+          $ref: "#/components/schemas/OptionalShare"
+          description: The share of the labelled ones whose first candidate is right, at any score.
+        precision:
+          $ref: "#/components/schemas/OptionalShare"
+          description: The share of the labels given that were right.
+        min_score:
+          $ref: "#/components/schemas/Share"
+          description: The threshold that applied.
+        suggested_min_score:
+          $ref: "#/components/schemas/OptionalShare"
+          description: >-
+            The threshold that names the most of these inputs at the wanted `precision`; null if none
+            reaches it.
+        mean_overlap:
+          description: On `hopfield`, the mean overlap of the settled state with the true pattern.
+          type: [number, "null"]
+          minimum: -1
+          maximum: 1
+        restored_rate:
+          $ref: "#/components/schemas/OptionalShare"
+          description: On `hopfield`, the share that settled exactly on the true pattern.
+        cluster_count:
+          $ref: "#/components/schemas/Count"
+          description: On `art1` and `art2`, the model's clusters.
+        clusters_used:
+          $ref: "#/components/schemas/Count"
+          description: On `art1` and `art2`, the clusters that these inputs fell into.
+        purity:
+          $ref: "#/components/schemas/OptionalShare"
+          description: >-
+            On `art1` and `art2`, the share of the clustered inputs whose label is the commonest in
+            their cluster.
+        confusions:
+          description: The 20 commonest mistakes, the commonest first.
+          type: array
+          items:
+            type: object
+            required: [label, predicted, count]
+            additionalProperties: false
+            properties:
+              label:
+                $ref: "#/components/schemas/OptionalLabel"
+                description: The true label; null for negative inputs.
+              predicted: {$ref: "#/components/schemas/Label"}
+              count: {$ref: "#/components/schemas/Count"}
+        labels:
+          description: The figures for each true label.
+          type: array
+          items:
+            type: object
+            required: [label, count, accuracy, precision, unknown_rate]
+            additionalProperties: false
+            properties:
+              label: {$ref: "#/components/schemas/Label"}
+              count: {$ref: "#/components/schemas/Count"}
+              accuracy: {$ref: "#/components/schemas/Share"}
+              precision: {$ref: "#/components/schemas/OptionalShare"}
+              unknown_rate: {$ref: "#/components/schemas/Share"}
+        skipped: {$ref: "#/components/schemas/Skipped"}
+
+    Pattern:
+      type: object
+      required: [id, label]
+      additionalProperties: false
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        label:
+          $ref: "#/components/schemas/OptionalLabel"
+          description: Null for a negative example.
+        bits: {$ref: "#/components/schemas/Bits"}
+        image: {$ref: "#/components/schemas/Image"}
+      examples:
+        - {id: 0, label: left, bits: "1100"}
+    PatternPage:
+      type: object
+      required: [patterns, next_cursor]
+      additionalProperties: false
+      properties:
+        patterns: {type: array, items: {$ref: "#/components/schemas/Pattern"}}
+        next_cursor: {$ref: "#/components/schemas/NextCursor"}
+    Cluster:
+      type: object
+      required: [id, label, count]
+      additionalProperties: false
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        label:
+          $ref: "#/components/schemas/OptionalLabel"
+          description: Null until the cluster is named.
+        count:
+          description: The inputs that it has learned from.
+          type: integer
+          minimum: 1
+        bits: {$ref: "#/components/schemas/Bits"}
+        vector: {$ref: "#/components/schemas/Vector"}
+        image: {$ref: "#/components/schemas/Image"}
+      examples:
+        - {id: 0, label: null, count: 2, bits: "1000"}
+    ClusterPage:
+      type: object
+      required: [clusters, next_cursor]
+      additionalProperties: false
+      properties:
+        clusters: {type: array, items: {$ref: "#/components/schemas/Cluster"}}
+        next_cursor: {$ref: "#/components/schemas/NextCursor"}
+    LabelPage:
+      type: object
+      required: [labels, next_cursor, unlabelled]
+      additionalProperties: false
+      properties:
+        labels:
+          type: array
+          items:
+            type: object
+            required: [label, count, first_id]
+            additionalProperties: false
+            properties:
+              label: {$ref: "#/components/schemas/Label"}
+              count: {type: integer, minimum: 1}
+              first_id: {$ref: "#/components/schemas/Id"}
+        next_cursor: {$ref: "#/components/schemas/NextCursor"}
+        unlabelled:
+          $ref: "#/components/schemas/Count"
+          description: The negative examples, or the clusters that have no name.
+
+    Job:
+      type: object
+      required: [id, status, progress]
+      additionalProperties: false
+      properties:
+        id: {type: string}
+        status: {enum: [queued, running, done, failed, cancelled]}
+        progress:
+          description: How far the current stage is, in a unit of its own.
+          type: object
+          required: [stage, done, total]
+          additionalProperties: false
+          properties:
+            stage: {type: string, description: "Such as `reading` or `fitting`."}
+            done: {$ref: "#/components/schemas/Count"}
+            total: {$ref: "#/components/schemas/Count"}
+        http_status:
+          description: Once it has ended, the status that the request would have had.
+          type: integer
+        result:
+          description: Once it is done, the reply that the request would have had.
+          anyOf:
+            - $ref: "#/components/schemas/Training"
+            - $ref: "#/components/schemas/Recall"
+            - $ref: "#/components/schemas/Evaluation"
+            - $ref: "#/components/schemas/Forgetting"
+            - $ref: "#/components/schemas/Model"
+        error: {$ref: "#/components/schemas/ErrorMessage"}
+        code: {$ref: "#/components/schemas/ErrorCode"}
+      examples:
+        - id: 3f9c1b7e5a204d68c0e1f2a3b4c5d6e7
+          status: running
+          progress: {stage: reading, done: 5242880, total: 20971520}
+
+    V2TensorForm:
+      type: object
+      required: [name, datatype, shape]
+      additionalProperties: false
+      properties:
+        name: {enum: [image, pixels, boxes, label, score, cluster, error]}
+        datatype: {enum: [BYTES, UINT8, FP32, INT64]}
+        shape:
+          description: -1 stands for any size.
+          type: array
+          items: {type: integer, minimum: -1}
+    V2Request:
+      type: object
+      required: [inputs]
+      additionalProperties: false
+      properties:
+        id: {type: string, description: The reply echoes it.}
+        parameters:
+          type: object
+          properties:
+            min_score: {$ref: "#/components/schemas/Share"}
+            channel_order: {$ref: "#/components/schemas/V2ChannelOrder"}
+            binary_data_output: {type: boolean, description: Sends every output in binary.}
+        inputs:
+          description: >-
+            Either `image` (`BYTES` [n], picture files) or `pixels` (`UINT8` [n, height, width,
+            channels], with 1, 3 or 4 channels); and, for one frame, optional `boxes` (`FP32` [m, 4]).
+          type: array
+          items:
+            type: object
+            required: [name, datatype, shape]
+            additionalProperties: false
+            properties:
+              name: {enum: [image, pixels, boxes]}
+              datatype: {type: string}
+              shape: {type: array, items: {$ref: "#/components/schemas/Count"}}
+              data:
+                description: The elements, flat or nested; a picture file is in base64.
+                type: array
+              parameters:
+                type: object
+                properties:
+                  binary_data_size:
+                    $ref: "#/components/schemas/Count"
+                    description: In place of `data`, the length of the tensor's bytes.
+                  channel_order: {$ref: "#/components/schemas/V2ChannelOrder"}
+        outputs:
+          description: The outputs that are wanted; by default, all that the model has.
+          type: array
+          items:
+            type: object
+            required: [name]
+            additionalProperties: false
+            properties:
+              name: {$ref: "#/components/schemas/V2OutputName"}
+              parameters:
+                type: object
+                properties:
+                  binary_data: {type: boolean}
+      examples:
+        - inputs: [{name: pixels, datatype: UINT8, shape: [1, 2, 2, 1], data: [0, 255, 255, 0]}]
+    V2ChannelOrder:
+      description: The order of the colours in `pixels`; OpenCV's is `bgr`.
+      enum: [rgb, bgr]
+      default: rgb
+    V2OutputName:
+      description: >-
+        `label` is empty for unknown. `cluster` is for `art1` and `art2`, and is -1 for none. `error`
+        comes unasked only if a row has failed.
+      enum: [label, score, cluster, error]
+    V2Reply:
+      type: object
+      required: [model_name, model_version, outputs]
+      additionalProperties: false
+      properties:
+        model_name: {$ref: "#/components/schemas/Name"}
+        model_version: {const: "1"}
+        id: {type: string}
+        parameters:
+          type: object
+          additionalProperties: false
+          properties:
+            failure_count: {type: integer, minimum: 1, description: The rows that have failed.}
+        outputs:
+          type: array
+          items:
+            type: object
+            required: [name, datatype, shape]
+            additionalProperties: false
+            properties:
+              name: {$ref: "#/components/schemas/V2OutputName"}
+              datatype: {enum: [BYTES, FP32, INT64]}
+              shape: {type: array, items: {$ref: "#/components/schemas/Count"}, maxItems: 1}
+              data: {type: array, items: {type: [string, number]}}
+              parameters:
+                type: object
+                additionalProperties: false
+                properties:
+                  binary_data_size: {$ref: "#/components/schemas/Count"}
+      examples:
+        - model_name: signs
+          model_version: "1"
+          outputs:
+            - {name: label, datatype: BYTES, shape: [1], data: [stop]}
+            - {name: score, datatype: FP32, shape: [1], data: [0.37]}
