@@ -29,6 +29,7 @@ static bool take_receipt(void *context, const struct receipt_record *receipt, st
     struct clustering *clustering = context;
     clustering->is_retry = true;
     clustering->first_request = receipt->request;
+    exchange_tag(clustering->exchange.response, clustering->exchange.model);
     http_add_header(clustering->exchange.response, "Idempotent-Replayed", "true");
     return reply_append(clustering->exchange.response, receipt->reply, error);
 }

@@ -14,6 +14,11 @@ static struct tag tag_of(const struct model *model)
     return tag;
 }
 
+void exchange_tag(struct http_response *response, const struct model *model)
+{
+    http_add_header(response, "ETag", tag_of(model).text);
+}
+
 bool exchange_tag_matches(const char *header, const struct model *model)
 {
     if (!model) {
@@ -41,7 +46,7 @@ bool exchange_read(void *api, const struct http_request *request, struct http_re
     if (!model) {
         return false;
     }
-    http_add_header(response, "ETag", tag_of(model).text);
+    exchange_tag(response, model);
     bool ok = step(&(struct exchange){request, response, registry, model, NULL}, error);
     model_release(model);
     return ok;
@@ -77,7 +82,7 @@ bool exchange_commit(struct exchange *exchange, const struct receipt_record *rec
 {
     struct http_response *response = exchange->response;
     if (exchange->draft->next) {
-        http_add_header(response, "ETag", tag_of(exchange->draft->next).text);
+        exchange_tag(response, exchange->draft->next);
     }
     struct span body; /* viewing it writes out a spooled reply while that may still fail */
     return (!response->headers.failed || error_no_memory(error)) &&

@@ -51,6 +51,9 @@ bool exchange_begin(struct exchange *exchange, const char *second_name, struct e
 bool exchange_commit(struct exchange *exchange, const struct receipt_record *receipt,
                      struct error *error);
 
+/* Gives the reply the model's revision as its ETag. */
+void exchange_tag(struct http_response *response, const struct model *model);
+
 /* Whether the header, a list of entity tags or "*", matches the model, which may be NULL. */
 bool exchange_tag_matches(const char *header, const struct model *model);
 

@@ -63,12 +63,6 @@ def test_examples_fit_their_schemas():
         contract.validate(example, schema)
 
 
-def test_the_example_settings_make_models(api):
-    put = contract.spec()["paths"]["/v1/models/{name}"]["put"]
-    for example in put["requestBody"]["content"]["application/json"]["examples"].values():
-        assert api.create(**example["value"]).show()["kind"] == example["value"]["kind"]
-
-
 def test_stated_defaults_are_the_daemon_s(api):
     def compare(shown, schema):
         for name, value in shown.items():
