@@ -31,7 +31,6 @@ struct archive_reader {
     struct archive *archive;
     struct span bytes;
     enum format format;
-    locale_t utf8; /* libarchive gives names in the thread's locale, and drops those it cannot */
 
     struct gunzip *gunzip;     /* for a tar.gz */
     uint64_t unpacked;         /* by it so far */
@@ -43,6 +42,15 @@ struct archive_reader {
     struct archive_file file;
     struct buffer path;
 };
+
+/* libarchive gives names in the thread's locale, and drops those it cannot. */
+static locale_t utf8;
+
+/* At start-up, because glibc never tries a locale again that it once lacked the memory to load. */
+__attribute__((constructor)) static void load_locale(void)
+{
+    utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
 
 static bool explain(const struct archive_reader *reader, struct error *error)
 {
@@ -165,7 +173,7 @@ static bool is_about_name(struct archive *archive, int status)
 static bool next_entry(struct archive_reader *reader, struct archive_entry **entry,
                        struct error *error)
 {
-    locale_t previous = uselocale(reader->utf8);
+    locale_t previous = uselocale(utf8);
     int status = archive_read_next_header(reader->archive, entry);
     uselocale(previous);
     if (status == ARCHIVE_EOF) {
@@ -220,10 +228,8 @@ static bool prepare(struct archive_reader *reader, struct error *error)
         reader->finished = true;
         return true;
     }
-    reader->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    if (!reader->utf8) {
-        return errno == ENOMEM ? error_no_memory(error)
-                               : FAIL(error, ERROR_INTERNAL, "the C.UTF-8 locale is not installed");
+    if (!utf8) {
+        return FAIL(error, ERROR_INTERNAL, "the C.UTF-8 locale is not installed");
     }
     if (reader->format == FORMAT_GZIP) {
         reader->gunzip = gunzip_open(reader->bytes);
@@ -271,7 +277,7 @@ static bool is_link(struct archive_entry *entry)
 static bool describe(struct archive_reader *reader, struct archive_entry *entry,
                      struct error *error)
 {
-    locale_t previous = uselocale(reader->utf8);
+    locale_t previous = uselocale(utf8);
     const char *stored = archive_entry_pathname(entry);
     uselocale(previous);
     if (!stored) {
@@ -354,9 +360,6 @@ void archive_reader_close(struct archive_reader *reader)
     }
     archive_read_free(reader->archive);
     gunzip_close(reader->gunzip);
-    if (reader->utf8) {
-        freelocale(reader->utf8);
-    }
     buffer_free(&reader->path);
     free(reader);
 }

@@ -6,13 +6,17 @@ enum {
     BUSY_TIMEOUT_MS = 10000
 };
 
-/* Turns the last failure of `connection` into an error. Returns false. */
+/*
+ * Turns the last failure of `connection` into an error. Returns false. SQLite forgets why a commit
+ * failed, and calls a page that it cannot read malformed, so we ask errno, which each call clears.
+ */
 static bool explain(sqlite3 *connection, struct error *error)
 {
+    int cause = errno;
     int code = sqlite3_errcode(connection) & 0xff;
-    int cause =
-        code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(connection) : 0;
-    const char *message = sqlite3_errmsg(connection);
+    code = code == SQLITE_CORRUPT && cause == EIO ? SQLITE_IOERR : code;
+    cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? cause : 0;
+    const char *message = cause ? strerrordesc_np(cause) : sqlite3_errmsg(connection);
     if (code == SQLITE_NOMEM || cause == ENOMEM) {
         return error_no_memory(error);
     }
@@ -26,13 +30,14 @@ static bool explain(sqlite3 *connection, struct error *error)
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
         return sql_damaged(error, message);
     }
-    return FAIL(error, ERROR_STORAGE, "the database failed: %s%s%s", message, cause ? ": " : "",
-                cause ? strerrordesc_np(cause) : "");
+    return FAIL(error, ERROR_STORAGE, "the database failed: %s%s", message,
+                cause ? "; check its file and its disk" : "");
 }
 
 bool sql_open(struct sql *sql, const char *path, int flags, struct error *error)
 {
     *sql = (struct sql){0};
+    errno = 0;
     if (sqlite3_open_v2(path, &sql->connection, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
         return explain(sql->connection, error);
     }
@@ -108,6 +113,7 @@ static bool step_through(sqlite3_stmt *statement, const struct value *with, sql_
 bool sql_each(struct sql *sql, const char *text, const struct value *with, sql_visitor *visit,
               void *context, struct error *error)
 {
+    errno = 0;
     sqlite3_stmt *statement = prepare(sql, text, error);
     if (!statement) {
         return false;
@@ -138,6 +144,7 @@ bool sql_integer(struct sql *sql, const char *text, int64_t *result, struct erro
 
 bool sql_script(struct sql *sql, const char *text, struct error *error)
 {
+    errno = 0;
     return sqlite3_exec(sql->connection, text, NULL, NULL, NULL) == SQLITE_OK ||
            explain(sql->connection, error);
 }

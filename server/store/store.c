@@ -23,6 +23,15 @@ struct store {
     struct sql sql;
 };
 
+/* SQLite gives these names a meaning of its own, and would not open the file that we lock. */
+static bool check_path(const char *path, struct error *error)
+{
+    return (strcmp(path, ":memory:") != 0 && strncmp(path, "file:", strlen("file:")) != 0) ||
+           FAIL(error, ERROR_STORAGE,
+                "the database is always a file; name its path, or write ./%s for one of this name",
+                path);
+}
+
 static bool lock_file(struct store *store, const char *path, struct error *error)
 {
     store->file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
@@ -53,11 +62,12 @@ struct store *store_open(const char *path, unsigned heartbeat, struct error *err
         error_no_memory(error);
         return NULL;
     }
+    store->file = -1;
     store->heartbeat = heartbeat;
     pthread_mutex_init(&store->lock, NULL);
 
     int64_t version = 0;
-    if (!lock_file(store, path, error) ||
+    if (!check_path(path, error) || !lock_file(store, path, error) ||
         !sql_open(&store->sql, path, SQLITE_OPEN_READWRITE, error) ||
         !inspect(store, &version, error) ||
         !sql_script(&store->sql,
@@ -140,9 +150,6 @@ static void clear_away(struct store *store, const struct wal_mark *before, int64
         wal_cut_back(&store->sql, before);
         commit(store, revision, &ignored);
     }
-    roll_back(store);
-    /* On a small disk the log may never grow to the size at which SQLite empties it by itself. */
-    sql_run(&store->sql, "PRAGMA wal_checkpoint(PASSIVE)", NULL, &ignored);
 }
 
 bool store_transact(struct store *store, int64_t revision, store_changes *change, void *context,
