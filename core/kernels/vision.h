@@ -15,8 +15,9 @@ enum {
     VISION_WINDOW = 4,        /* the side, in cells, of the square that holds a probe's taps */
     VISION_REGIONS = 3,       /* along each side: where a probe's responses are summed */
     VISION_MAX_WEIGHT = 2047,
-    VISION_MAX_FEATURES = 4096,    /* so that a sum of features times weights fits 32 bits */
-    VISION_CODE = 64,              /* the parts of a code */
+    VISION_MAX_FEATURES = 4096, /* so that a sum of features times weights fits 32 bits */
+    VISION_CODE = 64,           /* the parts of a code */
+    VISION_BATCH = 64,
     VISION_MAX_SQUARE = INT16_MAX, /* of a code's length, so that products fit 16 bits */
 };
 
@@ -83,9 +84,12 @@ struct engram_vision_kernels {
     /* Multiplies `length` features, a multiple of 64, by each of VISION_CODE rows of weights. */
     void (*project)(const uint8_t *features, const int16_t *weights, size_t length, int32_t *sums);
 
-    /* Gives the squared distance from `query` to each of `count` codes. */
-    void (*compare)(const struct vision_code *query, const struct vision_code *codes, size_t count,
-                    int32_t *distances);
+    /*
+     * Gives the squared distance from `query` to each of `count` codes, at most VISION_BATCH.
+     * Returns a word whose bit i is set if distance i is below `limit`.
+     */
+    uint64_t (*compare)(const struct vision_code *query, const struct vision_code *codes,
+                        size_t count, int32_t limit, int32_t *distances);
 };
 
 #endif

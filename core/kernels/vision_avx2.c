@@ -48,13 +48,25 @@ static inline __m256i merge(__m256i a, __m256i b)
     return _mm256_add_epi16(_mm256_unpacklo_epi16(a, b), _mm256_unpackhi_epi16(a, b));
 }
 
-static void compare(const struct vision_code *query, const struct vision_code *codes, size_t count,
-                    int32_t *distances)
+static inline __m128i four_squares(const struct vision_code *codes)
 {
+    __m128i squares = _mm_cvtsi32_si128(codes[0].square);
+    squares = _mm_insert_epi32(squares, codes[1].square, 1);
+    squares = _mm_insert_epi32(squares, codes[2].square, 2);
+    return _mm_insert_epi32(squares, codes[3].square, 3);
+}
+
+static uint64_t compare(const struct vision_code *query, const struct vision_code *codes,
+                        size_t count, int32_t limit, int32_t *distances)
+{
+    if (count < VISION_BATCH) {
+        return compare_each(query, codes, count, limit, distances);
+    }
     __m256i low = load(query->parts);
     __m256i high = load(query->parts + 32);
     __m256i square = _mm256_set1_epi32(query->square);
-    for (; count >= 8; count -= 8, codes += 8, distances += 8) {
+    uint64_t near = 0;
+    for (size_t first = 0; first < VISION_BATCH; first += 8, codes += 8) {
         __m256i parts[8];
 #pragma GCC unroll 8
         for (size_t i = 0; i < 8; i++) {
@@ -64,13 +76,14 @@ static void compare(const struct vision_code *query, const struct vision_code *c
                               merge(merge(parts[1], parts[5]), merge(parts[3], parts[7])));
         __m256i products = _mm256_cvtepi16_epi32(
             _mm_add_epi16(_mm256_castsi256_si128(eight), _mm256_extracti128_si256(eight, 1)));
-        __m256i squares =
-            _mm256_setr_epi32(codes[0].square, codes[1].square, codes[2].square, codes[3].square,
-                              codes[4].square, codes[5].square, codes[6].square, codes[7].square);
-        _mm256_storeu_si256((void *)distances, _mm256_sub_epi32(_mm256_add_epi32(square, squares),
-                                                                _mm256_slli_epi32(products, 1)));
+        __m256i squares = _mm256_set_m128i(four_squares(codes + 4), four_squares(codes));
+        __m256i found =
+            _mm256_sub_epi32(_mm256_add_epi32(square, squares), _mm256_slli_epi32(products, 1));
+        _mm256_storeu_si256((void *)(distances + first), found);
+        __m256i is_near = _mm256_cmpgt_epi32(_mm256_set1_epi32(limit), found);
+        near |= (uint64_t)_mm256_movemask_ps(_mm256_castsi256_ps(is_near)) << first;
     }
-    compare_each(query, codes, count, distances);
+    return near;
 }
 
 const struct engram_vision_kernels engram_vision_avx2 = {

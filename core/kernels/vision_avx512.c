@@ -40,14 +40,18 @@ static void project(const uint8_t *features, const int16_t *weights, size_t leng
 }
 
 /* The instruction multiplies unsigned bytes by signed ones, so the query's signs move over. */
-static void compare(const struct vision_code *query, const struct vision_code *codes, size_t count,
-                    int32_t *distances)
+static uint64_t compare(const struct vision_code *query, const struct vision_code *codes,
+                        size_t count, int32_t limit, int32_t *distances)
 {
+    if (count < VISION_BATCH) {
+        return compare_each(query, codes, count, limit, distances);
+    }
     __m512i signed_query = _mm512_loadu_si512(query->parts);
     __m512i sizes = _mm512_abs_epi8(signed_query);
     __mmask64 is_negative = _mm512_movepi8_mask(signed_query);
     __m128i square = _mm_set1_epi32(query->square);
-    for (; count >= 4; count -= 4, codes += 4, distances += 4) {
+    uint64_t near = 0;
+    for (size_t first = 0; first < VISION_BATCH; first += 4, codes += 4) {
         __m512i four[4];
 #pragma GCC unroll 4
         for (size_t i = 0; i < 4; i++) {
@@ -57,10 +61,12 @@ static void compare(const struct vision_code *query, const struct vision_code *c
         }
         __m128i squares =
             _mm_setr_epi32(codes[0].square, codes[1].square, codes[2].square, codes[3].square);
-        _mm_storeu_si128((void *)distances,
-                         _mm_sub_epi32(_mm_add_epi32(square, squares), total_four(four)));
+        __m128i found = _mm_sub_epi32(_mm_add_epi32(square, squares), total_four(four));
+        _mm_storeu_si128((void *)(distances + first), found);
+        __m128i is_near = _mm_cmpgt_epi32(_mm_set1_epi32(limit), found);
+        near |= (uint64_t)_mm_movemask_ps(_mm_castsi128_ps(is_near)) << first;
     }
-    compare_each(query, codes, count, distances);
+    return near;
 }
 
 const struct engram_vision_kernels engram_vision_avx512 = {

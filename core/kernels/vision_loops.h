@@ -20,8 +20,7 @@ enum {
 };
 
 static const float EDGE_SCALE = 64;
-static const float SHARE_OF_MEAN_ENERGY = 0.01F;
-static const float NOISE_ENERGY = 60000;
+static const float NOISE_ENERGY = 250000;
 static const float FEATURE_SCALE = 0.4F;
 static const float FEATURE_FLOOR = 1000;
 
@@ -167,13 +166,8 @@ static inline void find_edges(const struct vision_patch *patch, struct vision_ed
     float gains[AREA];
     smooth_and_turn(energy, gains);
     smooth_and_turn(gains, energy);
-    float total = 0;
     for (int i = 0; i < AREA; i++) {
-        total += energy[i];
-    }
-    float least = NOISE_ENERGY + SHARE_OF_MEAN_ENERGY * total / AREA;
-    for (int i = 0; i < AREA; i++) {
-        gains[i] = EDGE_SCALE * EDGE_SCALE / sqrtf(energy[i] + least);
+        gains[i] = EDGE_SCALE * EDGE_SCALE / sqrtf(energy[i] + NOISE_ENERGY);
     }
     /* A cell holds at least a quarter of its own energy, so this stays below 1.5 * EDGE_SCALE. */
     for (int d = 0; d < VISION_DIRECTIONS; d++) {
@@ -242,12 +236,16 @@ static inline void probe(const struct vision_edges *edges, const struct vision_p
     }
 }
 
-static inline void compare_each(const struct vision_code *query, const struct vision_code *codes,
-                                size_t count, int32_t *distances)
+static inline uint64_t compare_each(const struct vision_code *query,
+                                    const struct vision_code *codes, size_t count, int32_t limit,
+                                    int32_t *distances)
 {
+    uint64_t near = 0;
     for (size_t i = 0; i < count; i++) {
         distances[i] = query->square + codes[i].square - 2 * vision_product(query, &codes[i]);
+        near |= (uint64_t)(distances[i] < limit) << i;
     }
+    return near;
 }
 
 #endif

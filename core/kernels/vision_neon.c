@@ -20,11 +20,12 @@ static void project(const uint8_t *features, const int16_t *weights, size_t leng
     }
 }
 
-static void compare(const struct vision_code *query, const struct vision_code *codes, size_t count,
-                    int32_t *distances)
+static uint64_t compare(const struct vision_code *query, const struct vision_code *codes,
+                        size_t count, int32_t limit, int32_t *distances)
 {
     const int8x16x4_t asked = vld1q_s8_x4(query->parts);
     const int32_t square = query->square;
+    uint64_t near = 0;
     for (size_t i = 0; i < count; i++) {
         int16x8_t sums = vdupq_n_s16(0);
 #pragma GCC unroll 4
@@ -34,7 +35,9 @@ static void compare(const struct vision_code *query, const struct vision_code *c
             sums = vmlal_high_s8(sums, asked.val[q], parts);
         }
         distances[i] = square + codes[i].square - 2 * vaddlvq_s16(sums);
+        near |= (uint64_t)(distances[i] < limit) << i;
     }
+    return near;
 }
 
 const struct engram_vision_kernels engram_vision_neon = {

@@ -19,8 +19,8 @@ enum {
 };
 
 /* The variance added to each feature is RIDGE + FEW_RIDGE / sqrt(examples). */
-static const float RIDGE = 5;
-static const float FEW_RIDGE = 300;
+static const float RIDGE = 2;
+static const float FEW_RIDGE = 100;
 static const float NEGLIGIBLE = 1e-6F; /* an eigenvalue, beside the largest */
 
 struct analysis {

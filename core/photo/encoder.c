@@ -25,13 +25,13 @@ enum {
 _Static_assert(PHOTO_FEATURES % 64 == 0 && PHOTO_FEATURES <= (int)VISION_MAX_FEATURES,
                "the projection kernel's contract");
 
-static const float SPAN = 0.95F;  /* the share of each side that the cells cover */
+static const float SPAN = 0.9F;   /* the share of each side that the cells cover */
 static const float FOVEA = 0.45F; /* how much closer the samples lie in the middle */
-static const float HUE_SCALE = 100;
+static const float HUE_SCALE = 64;
 static const float BRIGHTNESS_SCALE = 10;
 static const float DARKNESS = 10 * COLOUR_SAMPLES * COLOUR_SAMPLES; /* colours fade below this */
-static const float MOST_SHIFT = 0.05F;
-static const float MOST_ZOOM = 0.12F;
+static const float MOST_SHIFT = 0.04F;
+static const float MOST_ZOOM = 0.2F;
 static const float MOST_STRETCH = 0.04F;
 static const float MOST_TURN = 0.12F;
 

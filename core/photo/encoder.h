@@ -12,7 +12,7 @@
 #include "core/kernels/vision.h"
 
 enum {
-    PHOTO_PROBES = 256,
+    PHOTO_PROBES = 384,
     PHOTO_SHAPE_FEATURES = PHOTO_PROBES * VISION_REGIONS * VISION_REGIONS,
     PHOTO_COLOUR_CELLS = 8, /* along each side */
     PHOTO_FEATURES = PHOTO_SHAPE_FEATURES + 3 * PHOTO_COLOUR_CELLS * PHOTO_COLOUR_CELLS,
@@ -23,13 +23,15 @@ struct photo_encoder {
     struct vision_probe probes[PHOTO_PROBES];
 };
 
-/* A way to look at a picture. All zeros is the picture as it is. */
+/* A way to look at a picture. */
 struct photo_view {
     float shift[2]; /* x and y, as shares of the width and the height */
     float widen[2]; /* how much more of each is seen, likewise */
     float turn;     /* the tangent of the angle */
     unsigned blur;  /* rounds of smoothing */
 };
+
+static const struct photo_view PHOTO_PLAIN_VIEW = {0};
 
 void engram_photo_encoder_init(struct photo_encoder *encoder, const struct engram_kernels *kernels);
 

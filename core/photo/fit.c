@@ -37,10 +37,9 @@ static bool is_valid(const struct engram_photo_source *source)
 static void fill_codes(void *argument, size_t task)
 {
     const struct run *run = argument;
-    const struct photo_projection *projection = engram_rows_at(&run->photo->projection, 0);
     for (size_t i = task * TASK_CODES; i < (task + 1) * TASK_CODES && i < run->count; i++) {
         struct engram_image image = run->source->example(run->source->context, run->first + i);
-        engram_photo_project(projection, &run->photo->encoder, &image, &run->codes[i]);
+        run->codes[i] = engram_photo_code(run->photo, &image, &PHOTO_PLAIN_VIEW);
         run->codes[i].label = run->source->labels[run->first + i];
     }
 }

@@ -3,6 +3,7 @@
 #include <engram/resize.h>
 
 #include <stdlib.h>
+#include <string.h>
 
 static bool is_picture(const struct engram_image *image)
 {
@@ -33,23 +34,26 @@ enum engram_status engram_photo_reduce(const struct engram_image *image, uint8_t
     size_t longest = image->width > image->height ? image->width : image->height;
     size_t width = reduce_side(image->width, longest);
     size_t height = reduce_side(image->height, longest);
-    enum engram_status status = engram_resize(image, buffer, width, height);
+    struct engram_image source = *image; /* `stored` may be `image` */
     *stored =
-        (struct engram_image){buffer, width, height, image->channels, width * image->channels};
-    return status;
+        (struct engram_image){buffer, width, height, source.channels, width * source.channels};
+    if (longest > ENGRAM_PHOTO_SIDE) {
+        return engram_resize(&source, buffer, width, height);
+    }
+    for (size_t y = 0; y < height; y++) {
+        memmove(buffer + y * stored->stride, source.pixels + y * source.stride, stored->stride);
+    }
+    return ENGRAM_OK;
 }
 
-enum engram_status engram_photo_describe(const struct engram_photo *photo,
-                                         const struct engram_image *image, struct vision_code *code)
+struct vision_code engram_photo_code(const struct engram_photo *photo,
+                                     const struct engram_image *image,
+                                     const struct photo_view *view)
 {
-    uint8_t buffer[ENGRAM_PHOTO_BYTES];
-    struct engram_image stored = *image;
-    enum engram_status status =
-        engram_photo_is_reduced(image) ? ENGRAM_OK : engram_photo_reduce(image, buffer, &stored);
-    if (status == ENGRAM_OK) {
-        engram_photo_project(engram_rows_at(&photo->projection, 0), &photo->encoder, &stored, code);
-    }
-    return status;
+    _Alignas(64) uint8_t features[PHOTO_FEATURES];
+    engram_photo_encode(&photo->encoder, image, view, features);
+    return engram_photo_project(engram_rows_at(&photo->projection, 0), photo->encoder.vision,
+                                features);
 }
 
 struct engram_photo *engram_photo_create(const struct engram_kernels *kernels,
@@ -97,8 +101,9 @@ void engram_photo_free(struct engram_photo *photo)
 enum engram_status engram_photo_add(struct engram_photo *photo, const struct engram_image *image,
                                     uint32_t label)
 {
-    struct vision_code code = {.label = label};
-    enum engram_status status = engram_photo_describe(photo, image, &code);
+    uint8_t buffer[ENGRAM_PHOTO_BYTES];
+    struct engram_image reduced;
+    enum engram_status status = engram_photo_reduce(image, buffer, &reduced);
     if (status != ENGRAM_OK) {
         return status;
     }
@@ -106,7 +111,8 @@ enum engram_status engram_photo_add(struct engram_photo *photo, const struct eng
     if (!row) {
         return ENGRAM_NO_MEMORY;
     }
-    *row = code;
+    *row = engram_photo_code(photo, &reduced, &PHOTO_PLAIN_VIEW);
+    row->label = label;
     return ENGRAM_OK;
 }
 

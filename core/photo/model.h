@@ -21,9 +21,9 @@ struct engram_photo *engram_photo_create(const struct engram_kernels *kernels,
 /* Whether the encoder accepts `image` as it is. */
 bool engram_photo_is_reduced(const struct engram_image *image);
 
-/* Gives the code of any image, leaving its label unset. */
-enum engram_status engram_photo_describe(const struct engram_photo *photo,
-                                         const struct engram_image *image,
-                                         struct vision_code *code);
+/* Gives the code of a view of a reduced image, with label 0. */
+struct vision_code engram_photo_code(const struct engram_photo *photo,
+                                     const struct engram_image *image,
+                                     const struct photo_view *view);
 
 #endif

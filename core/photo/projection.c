@@ -34,14 +34,12 @@ bool engram_photo_projection_is_sound(const struct photo_projection *projection)
     return sound;
 }
 
-void engram_photo_project(const struct photo_projection *projection,
-                          const struct photo_encoder *encoder, const struct engram_image *image,
-                          struct vision_code *code)
+struct vision_code engram_photo_project(const struct photo_projection *projection,
+                                        const struct engram_vision_kernels *vision,
+                                        const uint8_t *features)
 {
-    _Alignas(64) uint8_t features[PHOTO_FEATURES];
-    engram_photo_encode(encoder, image, &(struct photo_view){0}, features);
     int32_t sums[VISION_CODE];
-    encoder->vision->project(features, projection->weights[0], PHOTO_FEATURES, sums);
+    vision->project(features, projection->weights[0], PHOTO_FEATURES, sums);
 
     double parts[VISION_CODE];
     double square = 0;
@@ -49,9 +47,11 @@ void engram_photo_project(const struct photo_projection *projection,
         parts[i] = projection->scales[i] * ((double)sums[i] - projection->origins[i]);
         square += parts[i] * parts[i];
     }
+    struct vision_code code = {0};
     double gain = square > 0 ? PHOTO_RADIUS / sqrt(square) : 0;
     for (size_t i = 0; i < VISION_CODE; i++) {
-        code->parts[i] = (int8_t)lrint(gain * parts[i]);
+        code.parts[i] = (int8_t)lrint(gain * parts[i]);
     }
-    code->square = vision_product(code, code);
+    code.square = vision_product(&code, &code);
+    return code;
 }

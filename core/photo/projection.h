@@ -24,9 +24,9 @@ void engram_photo_projection_set(struct photo_projection *projection, const floa
 /* Whether the numbers, which may come from anywhere, are safe to compute with. */
 bool engram_photo_projection_is_sound(const struct photo_projection *projection);
 
-/* Gives the code of `image`, which the encoder must accept. */
-void engram_photo_project(const struct photo_projection *projection,
-                          const struct photo_encoder *encoder, const struct engram_image *image,
-                          struct vision_code *code);
+/* Gives the code of PHOTO_FEATURES `features`, with label 0. */
+struct vision_code engram_photo_project(const struct photo_projection *projection,
+                                        const struct engram_vision_kernels *vision,
+                                        const uint8_t *features);
 
 #endif

@@ -3,10 +3,12 @@
 #include <math.h>
 
 enum {
-    BATCH = 256,
     SEEN_SLOTS = 256,
     FAR = 1 << 20, /* beyond any distance */
 };
+
+/* A negative example this many times as far as the best label does not count against it. */
+static const double CLEAR_LEAD = 1.5;
 
 /* Distances are squared. Of two examples equally near, the later wins: it is the correction. */
 struct neighbour {
@@ -58,24 +60,49 @@ static void consider(struct ranking *ranking, struct neighbour next)
     }
 }
 
-/* How far a labelled example may lie and still matter. */
-static int32_t reach(const struct ranking *ranking)
+/* The distance from which an example can change nothing. It never grows. */
+static int32_t horizon(const struct ranking *ranking)
 {
     if (ranking->count < ranking->wanted) {
         return FAR;
     }
-    return ranking->best[ranking->count - 1].distance;
+    int32_t for_labels = ranking->best[ranking->count - 1].distance;
+    int32_t for_negatives = (int32_t)(CLEAR_LEAD * ranking->best[0].distance);
+    return 1 + (for_labels > for_negatives ? for_labels : for_negatives);
 }
 
-/* The cosine between the codes, lowered where a negative example is nearly as close. */
-static double score(struct neighbour match, struct neighbour negative)
+static void scan(struct ranking *ranking, const struct engram_photo *photo,
+                 const struct vision_code *query, size_t skipped)
 {
-    double cosine = fmax(0, 1 - match.distance / (2.0 * PHOTO_RADIUS * PHOTO_RADIUS));
-    if (match.distance == 0) {
-        return negative.distance == 0 && negative.index > match.index ? 0 : 1;
+    for (size_t first = 0, run = 0; first < photo->codes.count; first += run) {
+        const struct vision_code *codes = engram_rows_at(&photo->codes, first);
+        run = engram_rows_run(&photo->codes, first);
+        run = run < VISION_BATCH ? run : VISION_BATCH;
+        int32_t distances[VISION_BATCH];
+        uint64_t near =
+            photo->encoder.vision->compare(query, codes, run, horizon(ranking), distances);
+        for (; near; near &= near - 1) {
+            size_t i = (size_t)__builtin_ctzll(near);
+            if (first + i != skipped) {
+                consider(ranking, (struct neighbour){first + i, distances[i], codes[i].label});
+            }
+        }
     }
-    double lead = (double)negative.distance / match.distance;
-    return cosine * fmin(1, lead * lead * lead * lead / 4);
+}
+
+/* What is left of the scores: all if the best label leads the negatives clearly, 1/5 at a tie. */
+static double trust(struct neighbour best, struct neighbour negative)
+{
+    if (best.distance == 0) {
+        return negative.distance == 0 && negative.index > best.index ? 0 : 1;
+    }
+    double lead = fmin(1, negative.distance / (CLEAR_LEAD * best.distance));
+    return lead * lead * lead * lead;
+}
+
+static double cosine(int32_t distance)
+{
+    return 1 - distance / (2.0 * PHOTO_RADIUS * PHOTO_RADIUS);
 }
 
 size_t engram_photo_search(const struct engram_photo *photo, const struct vision_code *query,
@@ -85,41 +112,13 @@ size_t engram_photo_search(const struct engram_photo *photo, const struct vision
     for (size_t i = 0; i < SEEN_SLOTS; i++) {
         ranking.seen[i].label = ENGRAM_NO_LABEL;
     }
-    size_t run = 0;
-    for (size_t first = 0; first < photo->codes.count; first += run) {
-        const struct vision_code *codes = engram_rows_at(&photo->codes, first);
-        run = engram_rows_run(&photo->codes, first);
-        run = run < BATCH ? run : BATCH;
-        int32_t distances[BATCH];
-        photo->encoder.vision->compare(query, codes, run, distances);
-        int32_t limit = reach(&ranking);
-        for (size_t i = 0; i < run; i++) {
-            if ((distances[i] <= limit || codes[i].label == ENGRAM_NO_LABEL) &&
-                first + i != skipped) {
-                consider(&ranking, (struct neighbour){first + i, distances[i], codes[i].label});
-            }
-        }
-    }
+    scan(&ranking, photo, query, skipped);
+    double share = trust(ranking.best[0], ranking.negative);
     for (size_t i = 0; i < ranking.count; i++) {
-        struct neighbour best = ranking.best[i];
-        matches[i] =
-            (struct engram_match){best.index, best.label, 0, score(best, ranking.negative)};
+        struct neighbour next = ranking.best[i];
+        matches[i] = (struct engram_match){.index = next.index,
+                                           .label = next.label,
+                                           .score = share * fmax(0, cosine(next.distance))};
     }
     return ranking.count;
-}
-
-enum engram_status engram_photo_recall(const struct engram_photo *photo,
-                                       const struct engram_image *image, size_t top_k,
-                                       struct engram_match *matches, size_t *found)
-{
-    *found = 0;
-    if (top_k < 1 || top_k > ENGRAM_PHOTO_MAX_TOP_K) {
-        return ENGRAM_INVALID;
-    }
-    struct vision_code query = {0};
-    enum engram_status status = engram_photo_describe(photo, image, &query);
-    if (status == ENGRAM_OK) {
-        *found = engram_photo_search(photo, &query, SIZE_MAX, top_k, matches);
-    }
-    return status;
 }

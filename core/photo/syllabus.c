@@ -154,6 +154,6 @@ void engram_photo_syllabus_encode(const struct photo_syllabus *syllabus, size_t 
                                     ? source->example(source->context, study->picture)
                                     : engram_photo_decoy(&decoy, study->picture - source->count);
     struct engram_random random = {study->picture * MOST_VIEWS + study->view};
-    struct photo_view view = study->view ? engram_photo_jitter(&random) : (struct photo_view){0};
+    struct photo_view view = study->view ? engram_photo_jitter(&random) : PHOTO_PLAIN_VIEW;
     engram_photo_encode(encoder, &image, &view, features);
 }

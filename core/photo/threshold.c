@@ -1,6 +1,7 @@
 #include "core/photo/threshold.h"
 
 #include "core/photo/decoy.h"
+#include "core/photo/recall.h"
 #include "core/photo/search.h"
 
 #include <math.h>
@@ -13,7 +14,7 @@ enum {
     LOW_RANK = TRIALS * 5 / 100,   /* among the examples' */
 };
 
-static const double MARGIN = 0.12;      /* photographs are more like a subject than decoys are */
+static const double MARGIN = 0.17;      /* photographs are more like a subject than decoys are */
 static const double SHARE_OF_GAP = 0.2; /* small: new pictures score less than fitted ones */
 static const double LOWEST = 0.45;
 static const double HIGHEST = 0.75; /* for a model with a label that looks like the decoys */
@@ -31,10 +32,8 @@ static void run_trial(void *argument, size_t trial)
     const struct engram_photo *photo = trials->photo;
     struct photo_decoy decoy;
     struct engram_image image = engram_photo_decoy(&decoy, FIRST_DECOY + trial);
-    struct vision_code code = {0};
-    engram_photo_project(engram_rows_at(&photo->projection, 0), &photo->encoder, &image, &code);
     struct engram_match match = {0};
-    engram_photo_search(photo, &code, SIZE_MAX, 1, &match);
+    engram_photo_recognise(photo, &image, 1, &match);
     trials->decoys[trial] = match.score;
 
     size_t index = trial * photo->codes.count / TRIALS;
