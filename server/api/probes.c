@@ -13,14 +13,25 @@ bool api_health(void *context, const struct http_request *request, struct http_r
     return reply_json(response, json_pack("{s:s}", "status", "ok"), error);
 }
 
+/* A replica stays ready however far behind it is, so that recall outlives the writer. */
+static json_t *readiness_json(struct registry *registry)
+{
+    if (!registry_options(registry)->read_only) {
+        return json_pack("{s:s}", "status", "ready");
+    }
+    struct registry_status status = registry_status(registry);
+    return json_pack("{s:s, s:I, s:f}", "status", "ready", "revision", (json_int_t)status.revision,
+                     "lag_seconds", status.lag_seconds);
+}
+
 bool api_ready(void *context, const struct http_request *request, struct http_response *response,
                struct error *error)
 {
-    (void)context;
+    const struct api *api = context;
     if (http_service_is_stopping(http_service_of(request))) {
         return FAIL(error, ERROR_STOPPING, "the daemon is stopping");
     }
-    return reply_json(response, json_pack("{s:s}", "status", "ready"), error);
+    return reply_json(response, readiness_json(api->registry), error);
 }
 
 static void write_build_info(const struct registry *registry, struct buffer *text)
