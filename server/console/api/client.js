@@ -1,0 +1,94 @@
+// Sends calls. It uses XMLHttpRequest, because fetch does not report an upload's progress.
+/** @import { Call } from "./call.js" */
+/** @import { Job, Progress } from "./types.js" */
+import { urlOf } from "./call.js";
+import { getKey } from "./key.js";
+
+/** @typedef {{signal?: AbortSignal, onProgress?: (progress: Progress) => void}} Watch */
+
+const FIRST_POLL_MS = 20;
+const SLOWEST_POLL_MS = 400;
+
+export class ApiError extends Error {
+  /** @param {{error?: string, code?: string}} reply */
+  constructor({ error, code }) {
+    super(error);
+    this.code = code;
+  }
+}
+
+/** @type {() => Promise<boolean>} */
+let obtainKey = async () => false;
+
+/** @param {typeof obtainKey} ask Resolves to whether there is a new key to try. */
+export function whenKeyIsNeeded(ask) {
+  obtainKey = ask;
+}
+
+/**
+ * Resolves to the reply, or to a job's result. Rejects with an ApiError.
+ * @template Reply
+ * @param {Call<Reply>} call
+ * @param {Watch} [watch]
+ * @returns {Promise<Reply>}
+ */
+export async function send(call, watch = {}) {
+  let response = await transfer(call, watch);
+  while (response.status === 401 && (await obtainKey())) {
+    response = await transfer(call, watch);
+  }
+  if (response.status >= 400) throw await refusalOf(response);
+  const reply = call.saveAs ? response.body : JSON.parse((await response.body.text()) || "null");
+  return /** @type {Reply} */ (response.status === 202 ? await follow(reply, watch) : reply);
+}
+
+/**
+ * @param {Call<unknown>} call
+ * @param {Watch} watch
+ * @returns {Promise<{status: number, body: Blob}>}
+ */
+function transfer(call, { signal, onProgress }) {
+  const request = new XMLHttpRequest();
+  request.open(call.method, urlOf(call));
+  request.responseType = "blob";
+  if (getKey()) request.setRequestHeader("Authorization", `Bearer ${getKey()}`);
+  if (call.job) request.setRequestHeader("Prefer", "respond-async");
+
+  // Once the whole body has gone, hanging up would leave the job running: `follow` cancels it.
+  let isSending = Boolean(call.upload);
+  signal?.addEventListener("abort", () => isSending && request.abort());
+  request.upload.onprogress = ({ loaded, total }) => {
+    isSending = loaded < total;
+    onProgress?.({ stage: "sending", done: loaded, total });
+  };
+  return new Promise((resolve, reject) => {
+    request.onload = () => resolve({ status: request.status, body: request.response });
+    request.onabort = () => reject(new ApiError({ error: "cancelled", code: "cancelled" }));
+    request.onerror = () =>
+      reject(new ApiError({ error: "the daemon did not answer; check that it is running" }));
+    request.send(call.upload?.blob ?? JSON.stringify(call.json));
+  });
+}
+
+/** @param {{status: number, body: Blob}} response A proxy's refusal is not JSON. */
+async function refusalOf({ status, body }) {
+  const reply = body.type === "application/json" ? JSON.parse(await body.text()) : {};
+  return new ApiError({ error: `the server answered with status ${status}`, ...reply });
+}
+
+/**
+ * Polls a job to its end. One that is cancelled too late still gives its result.
+ * @param {Job} job
+ * @param {Watch} watch
+ */
+async function follow(job, { signal, onProgress }) {
+  let pause = FIRST_POLL_MS;
+  while (job.status === "queued" || job.status === "running") {
+    onProgress?.(job.progress);
+    await new Promise((resolve) => setTimeout(resolve, pause));
+    pause = Math.min(1.5 * pause, SLOWEST_POLL_MS);
+    job = await send({ method: signal?.aborted ? "DELETE" : "GET", path: `v1/jobs/${job.id}` });
+  }
+  if (job.status !== "done") throw new ApiError(job);
+  return job.result;
+}

@@ -1,0 +1,87 @@
+// What the console knows of each model kind. Views ask for these traits, never for a kind's name.
+/** @import { Call, Query } from "./call.js" */
+/** @import { EntryPage, KindName, Model } from "./types.js" */
+import { modelPath } from "./call.js";
+
+/**
+ * @typedef {object} Kind
+ * @property {string} summary
+ * @property {"pattern" | "example" | "cluster"} noun What it stores.
+ * @property {"bits" | "vector" | "image"} form How it holds them.
+ * @property {boolean} [hasGraph]
+ */
+
+/** @type {Record<KindName, Kind>} */
+export const KINDS = {
+  hopfield: {
+    summary: "Names a noisy drawing and restores it, on a small-world network.",
+    noun: "pattern",
+    form: "bits",
+    hasGraph: true,
+  },
+  hamming: {
+    summary: "Names the nearest of up to a million black-and-white patterns.",
+    noun: "pattern",
+    form: "bits",
+  },
+  photo: {
+    summary: "Names camera crops of any size, through blur, dim light and bad framing.",
+    noun: "example",
+    form: "image",
+  },
+  art1: {
+    summary: "Groups black-and-white patterns into clusters, with no labels.",
+    noun: "cluster",
+    form: "bits",
+  },
+  art2: {
+    summary: "Groups grey pictures or measurements into clusters, with no labels.",
+    noun: "cluster",
+    form: "vector",
+  },
+};
+
+/** @param {Model} model */
+export const kindOf = (model) => KINDS[model.kind];
+
+/** @param {Model} model */
+export const makesClusters = (model) => kindOf(model).noun === "cluster";
+
+/** @param {Model} model */
+export const takesPhotos = (model) => kindOf(model).form === "image";
+
+/** @param {Model} model */
+export const takesPictures = (model) => !model.input?.length;
+
+/** @param {Model} model */
+export const entryCount = (model) => model.pattern_count ?? model.cluster_count ?? 0;
+
+/**
+ * The value of `include` that gives an entry or result something to draw.
+ * @param {Model} model
+ */
+export const drawnForm = (model) => (takesPictures(model) ? "image" : kindOf(model).form);
+
+/**
+ * @param {Model} model
+ * @param {...number} id
+ */
+export function entriesPath(model, ...id) {
+  return modelPath(model.name, makesClusters(model) ? "clusters" : "patterns", ...id);
+}
+
+/**
+ * @param {Model} model
+ * @param {Query} query
+ * @returns {Call<EntryPage>}
+ */
+export function listEntries(model, query) {
+  return {
+    method: "GET",
+    path: entriesPath(model),
+    query: { include: drawnForm(model), ...query },
+  };
+}
+
+/** @param {EntryPage} page */
+export const entriesOf = (page) => page.patterns ?? page.clusters ?? [];

@@ -1,0 +1,81 @@
+// Makes one request body of a user's files. Several go as a tar, which has far higher limits than a
+// form, so that a training stays one request, and therefore all or none.
+/** @import { Upload } from "./call.js" */
+
+/** @typedef {{path: string, blob: Blob}} PickedFile */
+
+const BLOCK = 512;
+const NAME_BYTES = 100;
+const encoder = new TextEncoder();
+
+/**
+ * Whether the files are one archive, which the daemon takes as it is.
+ * @param {PickedFile[]} files
+ */
+export function isArchive(files) {
+  return files.length === 1 && /^[^/]+\.(tar|tgz|gz|zip)$/i.test(files[0].path);
+}
+
+/**
+ * @param {PickedFile} file
+ * @returns {Upload}
+ */
+export function uploadOne({ path, blob }) {
+  return { blob, names: [path], packed: false };
+}
+
+/**
+ * The tar only refers to the files: the browser reads them as it sends.
+ * @param {PickedFile[]} files
+ * @returns {Upload}
+ */
+export function uploadAll(files) {
+  if (isArchive(files)) return uploadOne(files[0]);
+  return {
+    blob: new Blob([...files.flatMap(member), new Uint8Array(2 * BLOCK)]),
+    names: [...new Set(files.map(({ path }) => path.split("/")[0]))],
+    packed: true,
+  };
+}
+
+/**
+ * In GNU tar's format, where a long name goes first as a member of type L.
+ * @param {PickedFile} file
+ * @returns {BlobPart[]}
+ */
+function member({ path, blob }) {
+  const name = encoder.encode(`${path}\0`);
+  const longName = () => [header(name, name.length, "L"), name, padding(name.length)];
+  const parts = [header(name, blob.size, "0"), blob, padding(blob.size)];
+  return name.length > NAME_BYTES ? [...longName(), ...parts] : parts;
+}
+
+/**
+ * @param {Uint8Array} name
+ * @param {number} size
+ * @param {string} type
+ */
+function header(name, size, type) {
+  const block = new Uint8Array(BLOCK);
+  /** @type {(offset: number, text: string) => void} */
+  const put = (offset, text) => block.set(encoder.encode(text), offset);
+  block.set(name.subarray(0, NAME_BYTES));
+  put(100, "0000644"); // mode
+  put(124, size.toString(8).padStart(11, "0"));
+  put(148, " ".repeat(8)); // the checksum counts itself as spaces
+  put(156, type);
+  put(257, "ustar  ");
+  put(
+    148,
+    `${block
+      .reduce((sum, byte) => sum + byte, 0)
+      .toString(8)
+      .padStart(6, "0")}\0`,
+  );
+  return block;
+}
+
+/** @param {number} size */
+function padding(size) {
+  return new Uint8Array((BLOCK - (size % BLOCK)) % BLOCK);
+}

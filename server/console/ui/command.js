@@ -1,0 +1,31 @@
+// The curl command of an action, folded away until it is wanted.
+/** @import { Call } from "../api/call.js" */
+import { curlCommand } from "../api/curl.js";
+import { h } from "./dom.js";
+import { button } from "./parts.js";
+
+export class Command {
+  #text = h("pre", { tabindex: 0, "aria-label": "curl command" });
+  #copy = button("Copy", () => this.#copyText(), "quiet");
+  element = h(
+    "details",
+    { class: "command", hidden: true },
+    h("summary", {}, "curl"),
+    h("div", {}, this.#text, this.#copy),
+  );
+
+  /** @param {...Call<unknown>} calls */
+  show(...calls) {
+    this.#text.textContent = calls.map(curlCommand).join("\n");
+    this.#copy.textContent = "Copy";
+    this.element.hidden = calls.length === 0;
+  }
+
+  /** A page has a clipboard only on localhost or under TLS; elsewhere the text is just selected. */
+  async #copyText() {
+    getSelection()?.selectAllChildren(this.#text);
+    if (!isSecureContext) return;
+    await navigator.clipboard.writeText(this.#text.textContent ?? "");
+    this.#copy.textContent = "Copied";
+  }
+}

@@ -1,0 +1,31 @@
+// Numbers as text.
+
+/** @param {number} value */
+export const whole = (value) => Math.round(value).toLocaleString("en");
+
+/** @param {number} value */
+export const decimal = (value) => value.toFixed(2);
+
+/**
+ * Never rounds a share that has a miss up to 100%.
+ * @param {number | null} share
+ */
+export function percent(share) {
+  return share === null
+    ? "–"
+    : `${Math.min(Math.round(1000 * share), share < 1 ? 999 : 1000) / 10}%`;
+}
+
+/**
+ * @param {number} count
+ * @param {string} noun
+ */
+export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {number} bytes */
+export function fileSize(bytes) {
+  return bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${whole(bytes / 1e6)} MB`;
+}
+
+/** @type {(value: number, least: number, most: number) => number} */
+export const clamp = (value, least, most) => Math.min(Math.max(value, least), most);

@@ -1,0 +1,126 @@
+// The API reference, read from the daemon's own openapi.yaml.
+/** @import { Call } from "../api/call.js" */
+/** @import { Media, Message, Operation } from "../reference/spec.js" */
+import { send } from "../api/client.js";
+import { member, objectsOf, prose } from "../reference/schema.js";
+import { readSpec } from "../reference/spec.js";
+import { Command } from "../ui/command.js";
+import { h } from "../ui/dom.js";
+import { card, disclosure, hint } from "../ui/parts.js";
+
+const FILE = "openapi.yaml";
+
+export async function referenceView() {
+  /** @type {Call<Blob>} */
+  const call = { method: "GET", path: FILE, saveAs: FILE };
+  const { info, tags, operations } = readSpec(await (await send(call)).text());
+  return h(
+    "div",
+    { class: "stack" },
+    h(
+      "header",
+      { class: "row spread" },
+      h("h1", {}, "API reference"),
+      hint(`Version ${info.version} · `, h("a", { href: FILE }, FILE)),
+    ),
+    prose(info.description),
+    tags.map(({ name, description }) =>
+      card(
+        name,
+        prose(description),
+        h(
+          "div",
+          { class: "operations" },
+          operations.filter((each) => each.tags.includes(name)).map(operationRow),
+        ),
+      ),
+    ),
+  );
+}
+
+/** @param {Operation} operation */
+function operationRow(operation) {
+  const { method, path, summary } = operation;
+  return disclosure(
+    [
+      h("span", { class: `badge method ${method}` }, method.toUpperCase()),
+      h("code", {}, path),
+      h("span", {}, summary),
+    ],
+    () => operationDetails(operation),
+  );
+}
+
+/** @param {Operation} operation */
+function operationDetails(operation) {
+  const { description, security, parameters, requestBody, responses } = operation;
+  const command = new Command();
+  command.show(sampleCall(operation));
+  return h(
+    "div",
+    { class: "stack" },
+    prose(description),
+    security && hint(security.length === 0 ? "Needs no key." : "Needs the write key."),
+    command.element,
+    parameters.length > 0 && [
+      h("h3", {}, "Parameters"),
+      h(
+        "ul",
+        { class: "members" },
+        parameters.map((parameter) =>
+          member(
+            parameter.name,
+            { ...parameter.schema, description: parameter.description },
+            `in the ${parameter.in}`,
+          ),
+        ),
+      ),
+    ],
+    requestBody && [h("h3", {}, "Body"), h("div", {}, messageParts(requestBody))],
+    h("h3", {}, "Replies"),
+    h(
+      "ul",
+      { class: "members" },
+      Object.entries(responses).map(([status, reply]) =>
+        h(
+          "li",
+          {},
+          h("code", {}, status),
+          Number(status) < 400 ? messageParts(reply) : prose(reply.description),
+        ),
+      ),
+    ),
+  );
+}
+
+/** @param {Media} [media] */
+function exampleOf({ example, examples = {}, schema } = {}) {
+  return example ?? Object.values(examples)[0]?.value ?? schema?.examples?.[0];
+}
+
+/** @param {Message} message */
+function messageParts({ description, content = {} }) {
+  const json = content["application/json"];
+  const example = exampleOf(json);
+  return [
+    h("small", {}, Object.keys(content).join(", ")),
+    ...prose(description),
+    ...objectsOf(json?.schema ?? {}),
+    example !== undefined &&
+      disclosure("Example", () => h("pre", {}, JSON.stringify(example, null, 2))),
+  ];
+}
+
+/**
+ * @param {Operation} operation
+ * @returns {Call<unknown>}
+ */
+function sampleCall({ method, path, requestBody }) {
+  const json = exampleOf(requestBody?.content?.["application/json"]);
+  return {
+    method: method.toUpperCase(),
+    path: `.${path.replace(/\{(\w+)\}/g, (_, name) => name.toUpperCase())}`,
+    json,
+    upload: requestBody && !json ? { blob: new Blob(), names: ["FILE"], packed: false } : undefined,
+  };
+}

@@ -1,0 +1,45 @@
+// What a daemon with no models shows: one click from nothing to a recall.
+/** @import { Call } from "../api/call.js" */
+import { modelPath } from "../api/call.js";
+import { EXAMPLE_SIGNS, exampleUrl, fetchExamples } from "../api/examples.js";
+import { uploadAll } from "../api/upload.js";
+import { Activity } from "../ui/activity.js";
+import { h } from "../ui/dom.js";
+import { button, hint } from "../ui/parts.js";
+import { openModel } from "./addresses.js";
+
+const NAME = "signs";
+
+export function welcome() {
+  const activity = new Activity();
+
+  async function start() {
+    const upload = uploadAll(await fetchExamples());
+    /** @type {Call<unknown>[]} */
+    const calls = [
+      { method: "PUT", path: modelPath(NAME) },
+      { method: "POST", path: modelPath(NAME, "train"), query: { label_from: "name" }, upload },
+    ];
+    for (const call of calls) {
+      if (!(await activity.run(call))) return;
+    }
+    openModel(NAME, "recall");
+  }
+
+  return h(
+    "section",
+    { class: "card stack welcome" },
+    h(
+      "div",
+      { class: "signs" },
+      EXAMPLE_SIGNS.map((name) => h("img", { src: exampleUrl(name), alt: "" })),
+    ),
+    h("h2", {}, "Watch a memory at work"),
+    hint(
+      "There are no models yet. Teach one these traffic signs, then see it name and restore ",
+      "a sign that is buried in noise.",
+    ),
+    button("Load the example signs", start, "primary"),
+    activity.element,
+  );
+}

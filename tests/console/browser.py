@@ -1,0 +1,150 @@
+"""Headless Chromium, driven by what a user sees: the text of buttons, links and labels."""
+import os
+import shutil
+import subprocess
+
+from selenium import webdriver
+from selenium.common.exceptions import StaleElementReferenceException, TimeoutException
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.ui import Select, WebDriverWait
+
+from harness.daemon import environment
+
+PATIENCE_SECONDS = 30
+FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
+         "--disable-background-networking", "--disable-component-update",
+         "--disable-dev-shm-usage", "--window-size=1280,1100"]
+
+# The elements under the open dialog, or else in the page, that are shown and match.
+FIND = """
+const [selector, text] = arguments;
+const root = [...document.querySelectorAll("dialog[open]")].at(-1) ?? document;
+return [...root.querySelectorAll(selector)].filter((element) =>
+    element.checkVisibility() && !element.matches(":disabled") &&
+    (text === null || element.textContent.trim() === text));
+"""
+
+
+def program(name):
+    path = shutil.which(name)
+    assert path, f"{name} is not on PATH; Debian has it in chromium and chromium-driver"
+    return path
+
+
+def start_chromium():
+    options = webdriver.ChromeOptions()
+    options.binary_location = program("chromium")
+    for flag in FLAGS + ["--no-sandbox"] * (os.geteuid() == 0):
+        options.add_argument(flag)
+    options.set_capability("goog:loggingPrefs", {"browser": "WARNING"})
+    return webdriver.Chrome(service=Service(program("chromedriver")), options=options)
+
+
+class Page:
+    """The console of one daemon. Whatever looks for something waits until it is there."""
+
+    def __init__(self, driver, daemon):
+        self.driver = driver
+        self.daemon = daemon
+        self.api = daemon.api
+
+    def open(self, address=""):
+        self.driver.get("about:blank")
+        self.driver.get(f"{self.daemon.url}/#/{address}")
+
+    def script(self, source, *arguments):
+        return self.driver.execute_script(source, *arguments)
+
+    def until(self, condition, wanted="the condition"):
+        wait = WebDriverWait(self.driver, PATIENCE_SECONDS, 0.03, [StaleElementReferenceException])
+        try:
+            return wait.until(lambda _: condition())
+        except TimeoutException:
+            shown = self.script("return document.body.innerText")
+            raise AssertionError(f"waited in vain for {wanted}; the page shows:\n{shown}") from None
+
+    def all(self, selector, text=None):
+        return self.script(FIND, selector, text)
+
+    def find(self, selector, text=None):
+        return self.until(lambda: self.all(selector, text), f"{selector} {text or ''}")[0]
+
+    def texts(self, selector):
+        return self.script("return [...document.querySelectorAll(arguments[0])]"
+                           ".map((element) => element.textContent)", selector)
+
+    def sees(self, selector, text):
+        """Waits for an element whose text holds `text`."""
+        self.until(lambda: any(text in shown for shown in self.texts(selector)), repr(text))
+
+    def count(self, selector, number):
+        self.until(lambda: len(self.texts(selector)) == number, f"{number} of {selector}")
+
+    def settle(self):
+        """Waits until the view is there, and no request of it is under way."""
+        self.find("h1")
+        self.count("main[aria-busy], .working:not([hidden])", 0)
+
+    def click(self, text, selector="button, a, summary"):
+        self.until(lambda: self.find(selector, text).click() or True)
+
+    def field(self, label):
+        return self.find("label > span", label).find_element(By.XPATH, "following-sibling::*")
+
+    def type(self, label, text):
+        self.field(label).clear()
+        self.field(label).send_keys(text)
+
+    def select(self, label, option):
+        """By keyboard, since the driver's click on an option fires no input event."""
+        self.field(label).send_keys(option)
+        assert Select(self.field(label)).first_selected_option.text.startswith(option)
+
+    def choose(self, *paths):
+        """Picks files, or one folder."""
+        self.find(".dropzone")
+        kind = "[webkitdirectory]" if paths[0].is_dir() else ""
+        chooser = self.driver.find_element(By.CSS_SELECTOR, f".dropzone input{kind}")
+        chooser.send_keys("\n".join(map(str, paths)))
+
+    def drop(self, *paths):
+        """Drags files or folders from the desktop onto the drop zone."""
+        box = self.script("arguments[0].scrollIntoView({block: 'center'});"
+                          "return arguments[0].getBoundingClientRect()", self.find(".dropzone"))
+        data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+        for stage in ("dragEnter", "dragOver", "drop"):
+            self.driver.execute_cdp_cmd("Input.dispatchDragEvent", {
+                "type": stage, "x": box["x"] + 20, "y": box["y"] + 20, "data": data})
+
+    def drag(self, selector, start, end):
+        """Between two points given as shares of an element's width and height."""
+        element = self.find(selector)
+        width, height = element.size["width"], element.size["height"]
+        first, last = [((x - 0.5) * width, (y - 0.5) * height) for x, y in (start, end)]
+        (webdriver.ActionChains(self.driver, duration=0)
+         .move_to_element_with_offset(element, *first).click_and_hold()
+         .move_to_element_with_offset(element, *last).release().perform())
+
+    def press(self, *keys):
+        webdriver.ActionChains(self.driver).send_keys(*keys).perform()
+
+    def curl(self, within="main"):
+        return self.texts(f"{within} .command pre")[0]
+
+    def logged(self):
+        """The browser's warnings and errors since this was last called."""
+        return [entry["message"] for entry in self.driver.get_log("browser")]
+
+    def was_refused(self, *statuses):
+        """Chromium logs each refused request. Insists on these, and on nothing else."""
+        messages = self.logged()
+        assert len(messages) == len(statuses), messages
+        for status, message in zip(statuses, messages):
+            assert f"responded with a status of {status}" in message
+
+
+def shell(command, folder, **variables):
+    """Runs a command as a user who pastes it does, and returns its output."""
+    return subprocess.run(["sh", "-c", command], cwd=folder, env=environment(variables),
+                          check=True, capture_output=True, timeout=PATIENCE_SECONDS).stdout
