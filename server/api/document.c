@@ -78,6 +78,20 @@ static bool run_parse(struct parse *parse, struct span text, json_error_t *fault
     return true;
 }
 
+/* jansson's own words, unless they speak only to programmers. */
+static const char *cause_of(const json_error_t *fault)
+{
+    switch (json_error_code(fault)) {
+    case json_error_invalid_utf8:
+        return "the text is not UTF-8; save it as UTF-8";
+    case json_error_null_character:
+    case json_error_null_byte_in_key:
+        return "no string may hold the control character \\u0000";
+    default:
+        return fault->text;
+    }
+}
+
 static bool report_fault(struct span whole, size_t offset, const char *cause, struct error *error)
 {
     size_t line = 1;
@@ -105,7 +119,7 @@ bool document_parse_part(struct document *document, struct span whole, struct sp
     }
     if (!document->root) {
         return report_fault(whole, (size_t)(text.data - whole.data) + (size_t)fault.position,
-                            fault.text, error);
+                            cause_of(&fault), error);
     }
     return json_is_object(document->root) ||
            FAIL(error, ERROR_INVALID_INPUT, "a JSON object, in { }, was expected");
@@ -149,6 +163,12 @@ bool document_check_members(json_t *object, const char *const *known, enum error
         }
     }
     return true;
+}
+
+json_t *document_member(const json_t *object, const char *name)
+{
+    json_t *value = json_object_get(object, name);
+    return json_is_null(value) ? NULL : value;
 }
 
 bool document_label(const json_t *value, const char **label, struct error *error)

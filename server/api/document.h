@@ -31,6 +31,9 @@ bool document_parse(struct document *document, struct span body, struct error *e
 bool document_check_members(json_t *object, const char *const *known, enum error_code code,
                             struct error *error);
 
+/* Returns NULL for a member that is absent, or null, as many serialisers write one that is. */
+json_t *document_member(const json_t *object, const char *name);
+
 /* Reads a label from a JSON string, or NULL from null. */
 bool document_label(const json_t *value, const char **label, struct error *error);
 

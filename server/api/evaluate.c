@@ -4,6 +4,7 @@
 #include "server/api/handlers.h"
 #include "server/api/inputs/readers.h"
 #include "server/api/query.h"
+#include "server/api/results.h"
 #include "server/api/scorecard.h"
 
 #include <engram/random.h>
@@ -166,21 +167,12 @@ static bool run_noise_test(struct evaluation *evaluation, struct noise_test test
     return ok;
 }
 
-static bool score_inputs(const struct exchange *exchange, struct evaluation *evaluation,
+static bool score_inputs(const struct http_request *request, struct intake *intake,
                          struct error *error)
 {
-    struct intake intake = {
-        .settings = &exchange->model->settings,
-        .work = evaluation->question.work,
-        .needs_labels = true,
-        .consume = score_cues,
-        .context = evaluation,
-    };
-    bool ok = query_forbid(exchange->request, QUERY_NAMES("noise", "trials", "seed"),
-                           "is for the noise test, which takes no body", error) &&
-              inputs_read(exchange->request, &intake, error);
-    intake_free(&intake);
-    return ok;
+    return query_forbid(request, QUERY_NAMES("noise", "trials", "seed"),
+                        "is for the noise test, which takes no body", error) &&
+           inputs_read(request, intake, error);
 }
 
 static bool evaluate(struct exchange *exchange, struct error *error)
@@ -193,12 +185,23 @@ static bool evaluate(struct exchange *exchange, struct error *error)
         return false;
     }
     evaluation.question.top_k = 1;
+    struct intake intake = {
+        .settings = &exchange->model->settings,
+        .work = evaluation.question.work,
+        .needs_labels = true,
+        .consume = score_cues,
+        .context = &evaluation,
+    };
     struct noise_test test;
-    bool ok = http_body(exchange->request).size > 0 ? score_inputs(exchange, &evaluation, error)
-                                                    : read_noise_test(exchange, &test, error) &&
-                                                          run_noise_test(&evaluation, test, error);
-    ok = ok && scorecard_reply(exchange->response, &evaluation.question, &evaluation.tally,
-                               precision, error);
+    bool ok =
+        http_body(exchange->request).size > 0
+            ? score_inputs(exchange->request, &intake, error)
+            : read_noise_test(exchange, &test, error) && run_noise_test(&evaluation, test, error);
+    ok = ok &&
+         scorecard_begin(exchange->response, &evaluation.question, &evaluation.tally, precision,
+                         error) &&
+         results_end(exchange->response, &intake, error);
+    intake_free(&intake);
     tally_free(&evaluation.tally);
     return ok;
 }

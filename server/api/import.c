@@ -5,6 +5,7 @@
 #include "server/api/model_json.h"
 #include "server/media/base64.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #define LARGEST_NUMBER (INT64_C(1) << 53)
@@ -22,7 +23,7 @@ struct importing {
     struct buffer data;
 };
 
-/* Takes the next line that is not empty, without its ending. Gives an empty span at the end. */
+/* Takes the next line that is not blank, less trailing space. Gives an empty span at the end. */
 static struct span take_line(struct importing *importing)
 {
     struct span line = {0};
@@ -31,7 +32,9 @@ static struct span take_line(struct importing *importing)
         const uint8_t *end = memchr(rest.data, '\n', rest.size);
         line = span_of(rest.data, end ? (size_t)(end - rest.data) : rest.size);
         importing->rest = span_after(rest, line.size + (end != NULL));
-        line.size -= line.size > 0 && line.data[line.size - 1] == '\r';
+        while (line.size > 0 && isspace(line.data[line.size - 1])) {
+            line.size--;
+        }
         importing->line_number++;
     }
     return line;
@@ -160,7 +163,9 @@ static bool blame_line(const struct importing *importing, struct error *error)
 {
     if (error_http_status(error->code) < 500 && error->code != ERROR_MODEL_FULL &&
         error->code != ERROR_CANCELLED) {
-        error_prefix(error, "line %zu of the export", importing->line_number);
+        if (importing->line_number > 0) {
+            error_prefix(error, "line %zu of the export", importing->line_number);
+        }
         error->code = ERROR_INVALID_EXPORT;
     }
     return false;

@@ -1,5 +1,6 @@
 #include "server/api/model_json.h"
 
+#include "server/api/document.h"
 #include "server/api/reply.h"
 
 #include <stdio.h>
@@ -76,7 +77,7 @@ static bool set_all(struct settings *settings, json_t *object, struct error *err
 static bool start_with_kind(json_t *object, const struct kind *otherwise, struct settings *settings,
                             struct error *error)
 {
-    const json_t *kind = json_object_get(object, "kind");
+    const json_t *kind = document_member(object, "kind");
     if (kind && !json_is_string(kind)) {
         return FAIL(error, ERROR_INVALID_SETTING,
                     "the setting kind must be a string, such as \"%s\"", otherwise->name);

@@ -94,7 +94,7 @@ static bool delete_model(struct exchange *exchange, struct error *error)
 
 static bool read_rename(json_t *body, const char **to, bool *may_replace, struct error *error)
 {
-    const json_t *replace = json_object_get(body, "replace");
+    const json_t *replace = document_member(body, "replace");
     *to = json_string_value(json_object_get(body, "to"));
     *may_replace = json_is_true(replace);
     if (!document_check_members(body, QUERY_NAMES("to", "replace"), ERROR_BAD_REQUEST, error)) {

@@ -83,8 +83,9 @@ bool result_data(struct registry *registry, const struct question *question,
 bool result_write(struct registry *registry, const struct question *question, const struct cue *cue,
                   const struct outcome *outcome, struct buffer *text, struct error *error)
 {
+    bool exact = json_is_real(cue->arrival->id); /* such as a time, which must come back whole */
     if (!outcome) {
-        return reply_dump(text, reply_with_error(origin_json(cue), cue->failure), false, error);
+        return reply_dump(text, reply_with_error(origin_json(cue), cue->failure), exact, error);
     }
     struct buffer data = {0};
     bool ok = !(question->include & ~(unsigned)INCLUDE_TRACE) ||
@@ -96,7 +97,7 @@ bool result_write(struct registry *registry, const struct question *question, co
         if (question->include & INCLUDE_TRACE) {
             object = reply_with(object, "trace", trace_json(question, outcome));
         }
-        ok = reply_dump(text, object, false, error);
+        ok = reply_dump(text, object, exact, error);
     }
     buffer_free(&data);
     return ok;

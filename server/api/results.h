@@ -14,7 +14,7 @@ bool result_data(struct registry *registry, const struct question *question,
 bool result_write(struct registry *registry, const struct question *question, const struct cue *cue,
                   const struct outcome *outcome, struct buffer *text, struct error *error);
 
-/* Ends {"results": [...]}, adding the files that the intake skipped, if there were any. */
+/* Ends the last list of a reply, adding the files that the intake skipped, if there were any. */
 bool results_end(struct http_response *response, const struct intake *intake, struct error *error);
 
 /* The "trace" of a result. */

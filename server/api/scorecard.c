@@ -80,7 +80,7 @@ static json_t *label_json(const struct label_score *score)
     return with_share(object, "unknown_rate", score->unknown, score->count);
 }
 
-bool scorecard_reply(struct http_response *response, const struct question *question,
+bool scorecard_begin(struct http_response *response, const struct question *question,
                      struct tally *tally, double precision, struct error *error)
 {
     const struct label_score *scores = (const void *)tally->label_scores.data;
@@ -90,5 +90,5 @@ bool scorecard_reply(struct http_response *response, const struct question *ques
         ok = scores[i].count == 0 ||
              reply_append_item(response, listed++, label_json(&scores[i]), error);
     }
-    return ok && reply_append_text(response, "]}\n", error);
+    return ok;
 }

@@ -5,8 +5,11 @@
 #include "server/api/answers.h"
 #include "server/models/tally.h"
 
-/* `precision` is the share of right names for which to suggest a min_score. */
-bool scorecard_reply(struct http_response *response, const struct question *question,
+/*
+ * Writes the reply up to the end of its last list, which the caller closes. `precision` is the
+ * share of right names for which to suggest a min_score.
+ */
+bool scorecard_begin(struct http_response *response, const struct question *question,
                      struct tally *tally, double precision, struct error *error);
 
 #endif

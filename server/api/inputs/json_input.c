@@ -4,6 +4,7 @@
 #include "server/media/base64.h"
 
 #include <math.h>
+#include <unistr.h>
 
 static const char *const members[] = {"image",    "bits", "vector", "label",
                                       "negative", "id",   "boxes",  NULL};
@@ -73,8 +74,8 @@ static bool read_bits(const json_t *bits, struct json_input *json, struct error 
         size_t run = strspn(at, "01");
         if (run == 0) {
             return FAIL(error, ERROR_INVALID_INPUT,
-                        "\"bits\" may hold only 0 and 1, and has \"%.1s\" at position %td", at,
-                        at - text);
+                        "\"bits\" may hold only 0 and 1, and has \"%.*s\" at position %td",
+                        u8_strmblen((const uint8_t *)at), at, at - text);
         }
         buffer_append(&json->content, at, run);
         at += run;
@@ -119,22 +120,16 @@ static bool read_image(const json_t *image, struct json_input *json, struct arri
     return ok;
 }
 
-/* Many serialisers write null for what is absent. */
-static const json_t *member(const json_t *object, const char *name)
-{
-    const json_t *value = json_object_get(object, name);
-    return json_is_null(value) ? NULL : value;
-}
-
 static bool read_members(json_t *object, struct json_input *json, struct arrival *arrival,
                          struct error *error)
 {
-    const json_t *image = member(object, "image");
-    const json_t *bits = member(object, "bits");
-    const json_t *vector = member(object, "vector");
-    if (!read_id(member(object, "id"), arrival, error) ||
+    const json_t *image = document_member(object, "image");
+    const json_t *bits = document_member(object, "bits");
+    const json_t *vector = document_member(object, "vector");
+    if (!read_id(document_member(object, "id"), arrival, error) ||
         !document_check_members(object, members, ERROR_INVALID_INPUT, error) ||
-        !read_label(member(object, "label"), member(object, "negative"), arrival, error)) {
+        !read_label(document_member(object, "label"), document_member(object, "negative"), arrival,
+                    error)) {
         return false;
     }
     if ((image != NULL) + (bits != NULL) + (vector != NULL) != 1) {
@@ -142,10 +137,10 @@ static bool read_members(json_t *object, struct json_input *json, struct arrival
                     "it must have exactly one of \"image\", \"bits\" and \"vector\"");
     }
     if (image) {
-        return read_boxes(member(object, "boxes"), arrival, error) &&
+        return read_boxes(document_member(object, "boxes"), arrival, error) &&
                read_image(image, json, arrival, error);
     }
-    if (member(object, "boxes")) {
+    if (document_member(object, "boxes")) {
         return FAIL(error, ERROR_INVALID_BOX, "only an \"image\" can have boxes");
     }
     return bits ? read_bits(bits, json, error) : read_vector(vector, json, error);
@@ -155,8 +150,13 @@ bool json_input_read(struct json_input *json, struct span body, struct arrival *
                      struct error *error)
 {
     struct document document;
-    bool ok = document_parse_part(&document, body, arrival->json, error) &&
-              read_members(document.root, json, arrival, error);
+    bool ok = document_parse_part(&document, body, arrival->json, error);
+    if (!ok && error->code == ERROR_INVALID_INPUT) {
+        error_set(error, ERROR_INVALID_INPUT,
+                  "it must be an object: {\"image\": BASE64}, {\"bits\": \"0110\"} or "
+                  "{\"vector\": [0, 1, 1, 0]}");
+    }
+    ok = ok && read_members(document.root, json, arrival, error);
     document_free(&document);
     return ok;
 }

@@ -88,7 +88,7 @@ bool inputs_read_json(struct span body, struct intake *intake, struct error *err
     if (!looks_like_json(intake->json)) {
         return FAIL(error, ERROR_UNSUPPORTED_FORMAT,
                     "the body is not a PNG, JPEG or PNM picture, a multipart form, an archive or "
-                    "JSON; with curl, send a file as --data-binary @FILE");
+                    "JSON that begins with {; with curl, send a file as --data-binary @FILE");
     }
     struct buffer list = {0};
     bool ok = split(intake->json, &list, error);
