@@ -47,8 +47,12 @@ def test_routes_keys_and_parameters_are_those_of_the_source():
 
 
 def test_error_codes_are_those_of_the_catalogue():
-    codes = re.findall(r'X\(\w+, "(\w+)"', (ROOT / "server/base/error.h").read_text())
-    assert contract.spec()["components"]["schemas"]["ErrorCode"]["enum"] == codes
+    catalogue = re.findall(r'X\(\w+, "(\w+)", (\d+)', (ROOT / "server/base/error.h").read_text())
+    assert contract.spec()["components"]["schemas"]["ErrorCode"]["enum"] == list(dict(catalogue))
+
+    rows = re.findall(r"^\| (\d+) \|(.*)", (ROOT / "docs/api.md").read_text(), re.M)
+    assert [(code, status) for status, codes in rows
+            for code in re.findall(r"\w+", codes)] == catalogue
 
 
 def test_the_daemon_serves_this_spec(api):
@@ -82,3 +86,9 @@ def test_a_reply_that_departs_from_the_spec_is_caught(api):
     reply.status = 409
     with pytest.raises(AssertionError, match="does not list"):
         contract.check("GET", "/v1/models", reply)
+
+
+def test_the_example_settings_make_models(api):
+    put = contract.spec()["paths"]["/v1/models/{name}"]["put"]
+    for example in put["requestBody"]["content"]["application/json"]["examples"].values():
+        assert api.create(**example["value"]).show()["kind"] == example["value"]["kind"]

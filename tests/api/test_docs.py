@@ -1,0 +1,57 @@
+"""Runs the curl examples of each page, in order, against a daemon of the page's own.
+
+A fenced block is run if it starts with curl or pipes into it, unless `<!-- not run -->` stands
+before it. A command that is meant to fail announces its status in a comment, such as `# 409`.
+"""
+import json
+import os
+import re
+import subprocess
+
+import pytest
+
+from harness import ROOT
+
+BLOCK = re.compile(r"^(<!-- not run -->\s*)?```[^\n]*\n(.*?)^```$", re.M | re.S)
+USES_CURL = re.compile(r"\A(#[^\n]*\n)*curl |\|[\s\\]*curl ")
+
+
+def script_of(text):
+    return "".join(block for not_run, block in BLOCK.findall(text)
+                   if not not_run and USES_CURL.search(block))
+
+
+PAGES = {str(path.relative_to(ROOT)): script_of(path.read_text())
+         for path in [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]}
+
+
+def failures_of(script, start_daemon, folder):
+    """Runs it in a stand-in for the repository's root. Returns the requests that failed."""
+    daemon = start_daemon("--log-format", "json")
+    (folder / "examples").symlink_to(ROOT / "examples")
+    (folder / "build").mkdir()
+    # Whatever host an example names, it reaches only this daemon.
+    (folder / ".curlrc").write_text(
+        f'connect-to = "::127.0.0.1:{daemon.port}"\nnoproxy = "*"\nsilent\nshow-error\n')
+    script = re.sub(r"(localhost|127\.0\.0\.1):8080", f"127.0.0.1:{daemon.port}", script)
+    ran = subprocess.run(["bash", "-e", "-o", "pipefail", "-x", "-c", script], cwd=folder,
+                         env={**os.environ, "CURL_HOME": str(folder)}, stdin=subprocess.DEVNULL,
+                         capture_output=True, errors="replace", timeout=300)
+    assert ran.returncode == 0, ran.stderr[-2000:]
+    daemon.stop()  # which cancels any job that the page left running
+    lines = map(json.loads, daemon.log.splitlines())
+    return [line for line in lines if line.get("code", "cancelled") != "cancelled"]
+
+
+@pytest.mark.parametrize("page", [page for page, script in PAGES.items() if script])
+def test_the_examples_run(page, start_daemon, tmp_path):
+    announced = [int(status) for status in re.findall(r"# ([45]\d\d)\b", PAGES[page])]
+    failures = failures_of(PAGES[page], start_daemon, tmp_path)
+    assert [failure["status"] for failure in failures] == announced, failures
+
+
+def test_a_broken_example_would_be_noticed(start_daemon, tmp_path):
+    page = ("```sh\nmake run\n```\n\n<!-- not run -->\n```sh\ncurl localhost:8080/a\n```\n\n"
+            "```sh\necho | curl -d @- localhost:8080/b\n```\n")
+    failures = failures_of(script_of(page), start_daemon, tmp_path)
+    assert [(failure["path"], failure["status"]) for failure in failures] == [("/b", 404)]
