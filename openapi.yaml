@@ -1251,7 +1251,7 @@ components:
       minLength: 1
       maxLength: 256
     Id:
-      description: Counts from 0, and is never used twice in a model.
+      description: Patterns count from 1 and clusters from 0. An id is never used twice in a model.
       type: integer
       minimum: 0
     OptionalId:
@@ -1625,7 +1625,7 @@ components:
         refit_pending: {$ref: "#/components/schemas/RefitPending"}
         revision: {$ref: "#/components/schemas/Revision"}
       examples:
-        - patterns: [{id: 0, label: stop}]
+        - patterns: [{id: 1, label: stop}]
           skipped: [signs/notes.txt]
           added: 1
           pattern_count: 1
@@ -1661,8 +1661,8 @@ components:
             - input: 0
               label: stop
               score: 0.37
-              pattern_id: 11
-              candidates: [{label: stop, score: 0.37, pattern_id: 11, distance: 750}]
+              pattern_id: 12
+              candidates: [{label: stop, score: 0.37, pattern_id: 12, distance: 750}]
               overlap: 1
               repetition: 1
               restored: true
@@ -1933,7 +1933,7 @@ components:
         bits: {$ref: "#/components/schemas/Bits"}
         image: {$ref: "#/components/schemas/Image"}
       examples:
-        - {id: 0, label: left, bits: "1100"}
+        - {id: 1, label: left, bits: "1100"}
     PatternPage:
       type: object
       required: [patterns, next_cursor]

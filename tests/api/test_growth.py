@@ -1,0 +1,56 @@
+"""Large models."""
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from harness.models import export_of_words
+from harness.pictures import as_inputs, random_bits, to_text
+
+
+def bytes_moved(daemon):
+    counters = Path(f"/proc/{daemon.pid}/io").read_text()
+    return sum(map(int, re.findall(r"[rw]char: (\d+)", counters)))
+
+
+def imported(api, kind, count):
+    model = api.model(f"{kind}-{count}")
+    words = np.random.default_rng(count).integers(1, 2**63, count)
+    room = {"max_clusters": 2 * count} if kind == "art1" else {}
+    model.post("/import", export_of_words(kind, words, **room)).ok(201)
+    return model
+
+
+@pytest.mark.parametrize("kind, action", [("hamming", "/train"), ("art1", "/cluster")])
+def test_one_more_input_reads_and_writes_no_more_in_a_large_model(daemon, kind, action):
+    costs = []
+    for count in 1000, 100000:
+        model = imported(daemon.api, kind, count)
+        moved = []
+        for item in as_inputs(random_bits(1, 9, 64), range(9)):
+            before = bytes_moved(daemon)
+            model.post(action, {"inputs": [item]}).ok()
+            moved.append(bytes_moved(daemon) - before)
+        costs.append(np.median(moved))
+    assert 0 < costs[1] <= 2 * costs[0]
+
+
+@pytest.mark.slow
+def test_hamming_holds_a_million_patterns_and_no_more(daemon):
+    model = imported(daemon.api, "hamming", 999999)
+    last, extra = as_inputs(random_bits(1, 2, 64), ["last", "extra"])
+    model.train([last])
+    model.post("/train", {"inputs": [extra]}).fails(409, "model_full", "1000000")
+    daemon.restart(kill=True)
+    assert model.recall([last])[0]["pattern_id"] == 1000000
+
+
+@pytest.mark.parametrize("kind", ["hopfield", "hamming"])
+def test_65536_neurons(api, kind):
+    [bits] = random_bits(1, 1, 65536)
+    topology = {"topology": {"k": 8}} if kind == "hopfield" else {}
+    model = api.create(kind=kind, input={"width": 256, "height": 256}, **topology)
+    model.train([{"vector": bits.tolist(), "label": "a"}])
+    assert model.recall(as_inputs([bits]), include="bits")[0]["bits"] == to_text(bits)
+    model.delete().ok(204)
