@@ -1,0 +1,26 @@
+# The benchmarks of docs/performance.md. Both print Markdown, and honour ENGRAM_SIMD.
+#
+#   make bench                      each kind of work beside a peer
+#     DATA=DIR                      adds the row of DIR/pictograms
+#     GTSRB=DIR                     adds the photo rows; DIR holds Train, Test and Test.csv
+#     ROWS='hamming art1'           only some of: hopfield http hamming art1 photo workers latency
+#   make bench-scale                time and memory at the usual size, and at ten times it
+#     ROWS='neurons idle'           only some of the rows that tests/bench/scale.py names
+
+BENCH_PARTS := art1 hamming hopfield photo popcount_loop service
+BENCH = OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=1 $(PYTHON)
+
+.PHONY: bench bench-scale
+bench: $(BUILD)/engramd $(BUILD)/libbench.so
+	@$(BENCH) tests/bench/bench.py --build $(BUILD) $(if $(DATA),--data '$(DATA)') \
+	    $(if $(GTSRB),--gtsrb '$(GTSRB)') $(addprefix --row ,$(ROWS))
+
+bench-scale: $(BUILD)/engramd
+	@$(BENCH) tests/bench/scale.py --build $(BUILD) $(addprefix --row ,$(ROWS))
+
+$(BUILD)/tests/bench/popcount_loop.o: override CFLAGS = -O3 -march=native
+
+$(BUILD)/libbench.so: $(BENCH_PARTS:%=$(BUILD)/tests/bench/%.o) $(BUILD)/libserver.a \
+                      $(BUILD)/libengram.a
+	@echo "  LD $@"
+	@$(LINK) -shared -Wl,-Bsymbolic -o $@ $^ $(SERVER_LIBS)

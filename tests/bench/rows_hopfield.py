@@ -1,0 +1,93 @@
+"""Hopfield recall on one thread, beside SciPy with the same weights and cues."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from native import Array, Native, pack
+from setting import Setting, noisy_copies, random_bits, running
+from table import Row, race, require, speed_row
+
+SIDE = 50
+NOISE = 0.3
+MAX_SWEEPS = 100
+STUDY_K = 50
+STUDY_P = 0.5
+STUDY_PATTERNS = random_bits(10, SIDE * SIDE)
+
+
+class Network:
+    """Engram's network, and its weights as SciPy holds them. A k of 0 takes every default."""
+
+    def __init__(self, native: Native, patterns: Array, k: int = 0, p: float = 0.0) -> None:
+        count, length = patterns.shape
+        self.native = native
+        self.handle = native.call("bench_hopfield_build", native.kernels, pack(patterns), count,
+                                  length, k, p)
+        weights = np.zeros((length, length), np.float32)
+        native.call("bench_hopfield_weights", self.handle, weights)
+        self.matrix = csr_matrix(weights)
+
+    def __del__(self) -> None:
+        self.native.call("bench_hopfield_free", self.handle)
+
+    def settle(self, cues: Array) -> tuple[Array, Array]:
+        states = cues.copy()
+        sweeps = np.zeros(len(cues), np.uintp)
+        self.native.call("bench_hopfield_settle", self.handle, states, len(cues), sweeps)
+        return states, sweeps
+
+
+def signs(bits: Array) -> Array:
+    return np.where(bits, np.float32(1), np.float32(-1))
+
+
+def settle_with_scipy(matrix: Any, state: Array) -> tuple[Array, int]:
+    """The weights are small integers, so float32 is exact. Half the state breaks a tie."""
+    last = before = b""
+    sweeps = 0
+    while sweeps < MAX_SWEEPS and state.tobytes() not in (last, before):
+        before, last = last, state.tobytes()
+        state = np.sign(matrix @ state + state / 2)
+        sweeps += 1
+    return state, sweeps
+
+
+def compare(work: str, network: Network, cues: Array) -> Row:
+    packed, signed = pack(cues), signs(cues)
+
+    def peer() -> list[tuple[Array, int]]:
+        return [settle_with_scipy(network.matrix, cue) for cue in signed]
+
+    states, sweeps = network.settle(packed)
+    peer_states, peer_sweeps = zip(*peer())
+    require(np.array_equal(states, pack(np.array(peer_states) > 0))
+            and np.array_equal(sweeps, peer_sweeps), f"{work}: SciPy settles differently")
+    ours, theirs = race(lambda: network.settle(packed), peer)
+    return speed_row(work, ours / len(cues), "SciPy CSR, float32", theirs / len(cues), 10,
+                     "Same bits and sweeps")
+
+
+def read_pictograms(program: Path, folder: Path) -> Array:
+    """Their bits as a default model stores them."""
+    model = "/v1/models/pictograms"
+    files = [("image", (path.name, path.read_bytes())) for path in sorted(folder.glob("*.png"))]
+    with running(program) as (daemon, _):
+        daemon.ask("PUT", model)
+        stored = daemon.ask("POST", f"{model}/train", files=files)["patterns"]
+        texts = [daemon.ask("GET", f"{model}/patterns/{each['id']}")["bits"] for each in stored]
+    return np.array([[bit == "1" for bit in text] for text in texts])
+
+
+def hopfield(setting: Setting) -> Iterator[Row]:
+    yield compare("Hopfield recall, the study's setting",
+                  Network(setting.native, STUDY_PATTERNS, STUDY_K, STUDY_P),
+                  noisy_copies(STUDY_PATTERNS, 500, NOISE))
+    if setting.data:
+        patterns = read_pictograms(setting.program, setting.data / "pictograms")
+        yield compare(f"Hopfield recall, default model of {len(patterns)} pictograms",
+                      Network(setting.native, patterns),
+                      noisy_copies(patterns, len(patterns), NOISE))

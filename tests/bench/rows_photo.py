@@ -1,0 +1,76 @@
+"""Photo recall against all of GTSRB, beside libpng's decoding and beside HOG with a linear SVM."""
+
+from collections.abc import Iterator, Sequence
+
+import cv2
+import numpy as np
+from sklearn.svm import LinearSVC
+
+from native import Array, spans
+from setting import Setting
+from signs_data import Example, Gtsrb
+from table import Row, at_least, at_most, duration, race
+
+TIMED_CROPS = 2000
+HOG_SIDE = 40
+
+
+class HogSvm:
+    """The 1,568 values of GTSRB's own "HOG 2" features, and one linear SVM for each label."""
+
+    def __init__(self, files: Sequence[bytes], labels: Array) -> None:
+        self.hog = cv2.HOGDescriptor(
+            _winSize=(HOG_SIDE, HOG_SIDE), _blockSize=(10, 10), _blockStride=(5, 5),
+            _cellSize=(5, 5), _nbins=8, _signedGradient=True)
+        svm = LinearSVC(C=0.03, tol=0.1, random_state=1)
+        svm.fit(np.array([self.describe(file) for file in files]), labels)
+        self.weights = svm.coef_.astype(np.float32)
+        self.biases = svm.intercept_.astype(np.float32)
+        self.labels = svm.classes_
+
+    def describe(self, file: bytes) -> Array:
+        pixels = cv2.imdecode(np.frombuffer(file, np.uint8), cv2.IMREAD_COLOR)
+        features: Array = self.hog.compute(cv2.resize(pixels, (HOG_SIDE, HOG_SIDE)))
+        return features.ravel()
+
+    def name(self, files: Sequence[bytes]) -> Array:
+        """One crop at a time, without the checks that would slow scikit-learn's own predict."""
+        return np.array([self.labels[(self.weights @ self.describe(file) + self.biases).argmax()]
+                         for file in files])
+
+
+def read(examples: Sequence[Example]) -> tuple[list[bytes], Array]:
+    return ([each.path.read_bytes() for each in examples],
+            np.array([int(each.label) for each in examples], np.uint32))
+
+
+def photo(setting: Setting) -> Iterator[Row]:
+    if not setting.gtsrb:
+        return
+    cv2.setNumThreads(1)
+    native, gtsrb = setting.native, Gtsrb(setting.gtsrb)
+    (files, labels), (tests, truth) = read(gtsrb.train), read(gtsrb.test)
+    model = native.call("bench_photo_fit", native.kernels, spans(files), labels, len(files))
+    peer = HogSvm(files, labels)
+
+    timed = tests[:TIMED_CROPS]
+    timed_spans, count = spans(timed), len(timed)
+    decoded = native.call("bench_pictures_decode", timed_spans, count)
+    named = np.zeros(len(tests), np.uint32)
+    recall, decoding, ours, theirs = (seconds / count for seconds in race(
+        lambda: native.call("bench_photo_recall", model, decoded, named),
+        lambda: native.call("bench_libpng_decode", timed_spans, count),
+        lambda: native.call("bench_photo_name_files", model, timed_spans, count, named),
+        lambda: peer.name(timed)))
+    native.call("bench_photo_name_files", model, spans(tests), len(tests), named)
+    native.call("bench_pictures_free", decoded)
+    native.call("engram_photo_free", model)
+
+    yield Row(f"`photo` recall among {len(files):,} examples, after decoding", duration(recall),
+              "libpng decoding that crop", duration(decoding), recall / decoding,
+              at_most(recall / decoding, 2), "")
+    right, peer_right = np.mean(named == truth), np.mean(peer.name(tests) == truth)
+    yield Row("`photo`, from file to label", duration(ours), "OpenCV HOG, linear SVM",
+              duration(theirs), theirs / ours,
+              f"more accurate: {'met' if right > peer_right else '**missed**'}; "
+              + at_least(theirs / ours, 1), f"{right:.2%} right, against {peer_right:.2%}")

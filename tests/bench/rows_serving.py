@@ -1,0 +1,148 @@
+"""The daemon at work on the study's model: its rate, its use of workers, and its latency."""
+
+import ctypes
+import io
+import os
+import signal
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple
+
+import numpy as np
+import requests
+from PIL import Image
+
+from native import Array, spans
+from rows_hopfield import (NOISE, SIDE, STUDY_K, STUDY_P, STUDY_PATTERNS, Network,
+                           settle_with_scipy, signs)
+from setting import Setting, made_up_crops, noisy_copies, png, running
+from signs_daemon import Daemon
+from signs_data import Gtsrb, pack
+from table import Row, at_least, at_most, duration, race, require
+
+MODEL = "/v1/models/study"
+RECALL = f"{MODEL}/recall"
+CONNECTIONS = 32
+PAUSE_MILLISECONDS = 2
+ROUNDS = 3
+
+
+def draw(bits: Array) -> bytes:
+    return png(np.where(bits, 0, 255).astype(np.uint8).reshape(SIDE, SIDE))
+
+
+CUES = [draw(cue) for cue in noisy_copies(STUDY_PATTERNS, 200, NOISE)]
+
+
+@contextmanager
+def serving_study(setting: Setting) -> Iterator[tuple[Daemon, Path]]:
+    with running(setting.program) as (daemon, folder):
+        topology = {"type": "newman_watts", "k": STUDY_K, "p": STUDY_P}
+        daemon.ask("PUT", MODEL, json={"rule": "hebb", "topology": topology})
+        for label, pattern in enumerate(STUDY_PATTERNS):
+            daemon.ask("POST", f"{MODEL}/train?label={label}", data=draw(pattern))
+        for number, cue in enumerate(CUES):
+            (folder / f"{number}.png").write_bytes(cue)
+        yield daemon, folder
+
+
+class Traffic(NamedTuple):
+    rate: float
+    p99: float
+
+
+def start_wrk(daemon: Daemon, folder: Path, seconds: int, connections: int,
+              pause: int) -> "subprocess.Popen[str]":
+    return subprocess.Popen(
+        ["wrk", "--threads=1", f"--connections={connections}", f"--duration={seconds}",
+         f"--script={Path(__file__).with_name('recall.lua')}", daemon.url + RECALL, "--",
+         str(pause), *folder.glob("*.png")], stdout=subprocess.PIPE, text=True)
+
+
+def traffic_of(wrk: "subprocess.Popen[str]") -> Traffic:
+    rate, p99, failures = map(float, wrk.communicate()[0].splitlines()[-1].split())
+    require(failures == 0, f"{failures:.0f} of wrk's requests failed")
+    return Traffic(rate, p99)
+
+
+def recall_with_pillow(matrix: Any, patterns: Array, file: bytes) -> tuple[int, Array]:
+    cue = signs(np.asarray(Image.open(io.BytesIO(file))) < 128).ravel()
+    return int((patterns @ cue).argmax()), settle_with_scipy(matrix, cue)[0]
+
+
+def http(setting: Setting) -> Iterator[Row]:
+    matrix = Network(setting.native, STUDY_PATTERNS, STUDY_K, STUDY_P).matrix
+    patterns = signs(STUDY_PATTERNS)
+
+    def peer() -> list[tuple[int, Array]]:
+        return [recall_with_pillow(matrix, patterns, cue) for cue in CUES]
+
+    rates, peer_rates = [], []
+    with serving_study(setting) as (daemon, folder):
+        for cue, (label, state) in zip(CUES, peer()):
+            result = daemon.ask("POST", f"{RECALL}?include=bits", data=cue)["results"][0]
+            require(result["label"] == str(label)
+                    and result["bits"] == "".join(np.where(state > 0, "1", "0")),
+                    "the daemon and Pillow with SciPy disagree")
+        for _ in range(ROUNDS):
+            rates.append(traffic_of(start_wrk(daemon, folder, 3, CONNECTIONS, 0)).rate)
+            peer_rates.append(2 * len(CUES) / race(peer)[0])
+    ours, theirs = max(rates), max(peer_rates)
+    yield Row("The study's setting, as PNGs over HTTP", f"{ours:,.0f}/s",
+              "Twice one core of Pillow and SciPy", f"{theirs:,.0f}/s", ours / theirs,
+              at_least(ours / theirs, 5), "Same labels and bits")
+
+
+def workers(setting: Setting) -> Iterator[Row]:
+    native, repeats = setting.native, 3 * len(CUES)
+    with serving_study(setting) as (daemon, folder):
+        replies = [requests.post(daemon.url + RECALL, data=cue).content for cue in CUES]
+        daemon.stop()
+
+        def rate(count: int) -> float:
+            seconds: float = native.call(
+                "bench_service_run", native.kernels, folder / "engram.db", count, RECALL,
+                spans(CUES), spans(replies), len(CUES), CONNECTIONS, repeats,
+                returns=ctypes.c_double)
+            return CONNECTIONS * repeats / seconds
+
+        def rate_on_one_cpu() -> float:
+            cpus = os.sched_getaffinity(0)
+            os.sched_setaffinity(0, [min(cpus)])
+            confined = rate(1)
+            os.sched_setaffinity(0, cpus)
+            return confined
+
+        two, *ones = map(max, zip(*((rate(2), rate(1), rate_on_one_cpu()) for _ in range(ROUNDS))))
+    for peer, one in zip(("1 worker, its callers on any CPU", "1 worker, its callers on its CPU"),
+                         ones):
+        yield Row("2 workers, requests made in-process", f"{two:,.0f}/s", peer, f"{one:,.0f}/s",
+                  two / one, at_least(two / one, 1.8), "Same bytes")
+
+
+def latency(setting: Setting) -> Iterator[Row]:
+    with serving_study(setting) as (daemon, folder):
+        lesson = folder / "lesson.tar"
+        lesson.write_bytes(pack(Gtsrb(setting.gtsrb).train) if setting.gtsrb
+                           else made_up_crops(20_000))
+        os.sync()
+        daemon.ask("PUT", "/v1/models/large", json={"kind": "photo"})
+        idle = [traffic_of(start_wrk(daemon, folder, 4, 1, PAUSE_MILLISECONDS))
+                for _ in range(ROUNDS)]
+        wrk = start_wrk(daemon, folder, 3600, 1, PAUSE_MILLISECONDS)
+        try:
+            # The sender stands for another machine, so it takes only the CPU time that is left.
+            subprocess.run(["chrt", "--idle", "0", "curl", "--silent", "--show-error", "--fail",
+                            "--request", "POST", "--upload-file", lesson, "--output", os.devnull,
+                            f"{daemon.url}/v1/models/large/train"], check=True)
+        finally:
+            wrk.send_signal(signal.SIGINT)
+        busy = traffic_of(wrk)
+        count = daemon.ask("GET", "/v1/models/large")["pattern_count"]
+    calm = median(each.p99 for each in idle)
+    yield Row(f"99th percentile at {busy.rate:.0f}/s, while {count:,} crops train",
+              duration(busy.p99), "The same when idle", duration(calm), busy.p99 / calm,
+              at_most(busy.p99 / calm, 3), "No request failed")
