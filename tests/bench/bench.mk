@@ -5,7 +5,8 @@
 #     GTSRB=DIR                     adds the photo rows; DIR holds Train, Test and Test.csv
 #     ROWS='hamming art1'           only some of: hopfield http hamming art1 photo workers latency
 #   make bench-scale                time and memory at the usual size, and at ten times it
-#     ROWS='neurons idle'           only some of the rows that tests/bench/scale.py names
+#     ROWS='neurons models'         only some of: neurons patterns hamming million art1 art2
+#                                   examples models batch
 
 BENCH_PARTS := art1 hamming hopfield photo popcount_loop service
 BENCH = OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=1 $(PYTHON)

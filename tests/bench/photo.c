@@ -41,19 +41,27 @@ void bench_pictures_free(struct bench_pictures *pictures)
     free(pictures);
 }
 
-static struct engram_image example_at(void *pictures, size_t index)
+static struct engram_image example_at(void *examples, size_t index)
 {
-    return ((struct bench_pictures *)pictures)->items[index].image;
+    return ((struct engram_image *)examples)[index];
 }
 
 struct engram_photo *bench_photo_fit(const struct engram_kernels *kernels, const struct span *files,
                                      const uint32_t *labels, size_t count)
 {
-    struct bench_pictures *pictures = bench_pictures_decode(files, count);
-    struct engram_photo_source source = {pictures, count, labels, example_at};
+    struct engram_image *examples = allocate(count, sizeof *examples);
+    uint8_t(*pixels)[ENGRAM_PHOTO_BYTES] = allocate(count, sizeof *pixels);
+    for (size_t i = 0; i < count; i++) {
+        struct picture picture = decode(files[i]);
+        require(engram_photo_reduce(&picture.image, pixels[i], &examples[i]) == ENGRAM_OK,
+                "cannot reduce a crop");
+        picture_free(&picture);
+    }
+    struct engram_photo_source source = {examples, count, labels, example_at};
     struct engram_photo *photo;
     require(engram_photo_fit(&photo, kernels, &source, NULL) == ENGRAM_OK, "cannot fit the model");
-    bench_pictures_free(pictures);
+    free(pixels);
+    free(examples);
     return photo;
 }
 

@@ -1,0 +1,169 @@
+"""Prints how the daemon's CPU time and memory grow with each size that a user can raise."""
+
+import argparse
+import ctypes
+import math
+import re
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from native import Array
+from setting import made_up_crops, noisy_copies, png, random_bits, running
+from signs_daemon import Daemon
+from table import duration, print_cells, print_head
+
+MODEL = "/v1/models/grown"
+BATCH = 10_000
+LENGTH = 256
+SINGLES = 200
+
+
+class Figure(NamedTuple):
+    step: str
+    value: float
+    show: Callable[[float], str] = duration
+
+
+def cpu_seconds(daemon: Daemon) -> float:
+    """Of all its threads, and to the nanosecond, where /proc gives hundredths of a second."""
+    clock = ctypes.c_int()
+    ctypes.CDLL(None).clock_getcpuclockid(daemon.process.pid, ctypes.byref(clock))
+    return time.clock_gettime(clock.value)
+
+
+def memory(daemon: Daemon, step: str, field: str) -> Figure:
+    status = Path(f"/proc/{daemon.process.pid}/status").read_text()
+    kibibytes = int(re.findall(rf"{field}:\s*(\d+)", status)[0])
+    return Figure(step, kibibytes * 1024 / 1e6, "{:.1f} MB".format)
+
+
+def post(daemon: Daemon, step: str, route: str, inputs: list[Any], batch: int = BATCH) -> Figure:
+    """The CPU time of all the inputs or, where they go one a request, of each."""
+    start = cpu_seconds(daemon)
+    for first in range(0, len(inputs), batch):
+        daemon.ask("POST", f"{MODEL}/{route}", json={"inputs": inputs[first:first + batch]})
+    return Figure(step, (cpu_seconds(daemon) - start) / (len(inputs) if batch == 1 else 1))
+
+
+def timed(daemon: Daemon, step: str, method: str, path: str, **options: Any) -> Figure:
+    start = cpu_seconds(daemon)
+    daemon.ask(method, path, **options)
+    return Figure(step, cpu_seconds(daemon) - start)
+
+
+def plain(bits: Array) -> list[Any]:
+    return [{"bits": row.tobytes().decode()} for row in bits.view(np.uint8) + ord("0")]
+
+
+def labelled(bits: Array) -> list[Any]:
+    return [{**each, "label": str(number)} for number, each in enumerate(plain(bits))]
+
+
+def hopfield(daemon: Daemon, length: int, count: int) -> Iterator[Figure]:
+    side = math.isqrt(length)
+    bits = random_bits(count, side * side)
+    daemon.ask("PUT", MODEL, json={"input": {"width": side, "height": side}})
+    yield post(daemon, "train", "train", labelled(bits))
+    yield post(daemon, "recall one", "recall", plain(noisy_copies(bits, SINGLES, 0.3)), 1)
+
+
+def hamming(daemon: Daemon, count: int) -> Iterator[Figure]:
+    """The single additions bring the model to `count`, which may be the limit."""
+    daemon.ask("PUT", MODEL, json={"kind": "hamming", "input": {"length": LENGTH}})
+    others = random_bits(SINGLES, LENGTH, seed=2)
+    yield post(daemon, "train", "train", labelled(random_bits(count - SINGLES, LENGTH)))
+    yield post(daemon, "recall one", "recall", plain(others), 1)
+    yield post(daemon, "add one", "train", labelled(others), 1)
+    yield timed(daemon, "forget one", "DELETE", f"{MODEL}/patterns/{count // 2}")
+
+
+def art(daemon: Daemon, kind: str, count: int) -> Iterator[Figure]:
+    """Random inputs at this vigilance each start a cluster."""
+    daemon.ask("PUT", MODEL, json={"kind": kind, "input": {"length": LENGTH}, "vigilance": 0.9,
+                                   "max_clusters": count + SINGLES})
+    others = plain(random_bits(SINGLES, LENGTH, seed=2))
+    yield post(daemon, "cluster all", "cluster", plain(random_bits(count, LENGTH)))
+    yield post(daemon, "recall one", "recall", others, 1)
+    yield post(daemon, "add one", "cluster", others, 1)
+
+
+def photo(daemon: Daemon, count: int) -> Iterator[Figure]:
+    daemon.ask("PUT", MODEL, json={"kind": "photo"})
+    crop = png(np.random.default_rng(1).integers(256, size=(40, 40, 3), dtype=np.uint8))
+    yield timed(daemon, "train", "POST", f"{MODEL}/train", data=made_up_crops(count))
+    yield timed(daemon, "recall one", "POST", f"{MODEL}/recall", data=crop)
+    yield timed(daemon, "add one", "POST", f"{MODEL}/train?label=0", data=crop)
+
+
+def models(daemon: Daemon, count: int) -> Iterator[Figure]:
+    bits = random_bits(10, LENGTH)
+    start = cpu_seconds(daemon)
+    for path in [MODEL] + [f"{MODEL}{number}" for number in range(1, count)]:
+        daemon.ask("PUT", path, json={"input": {"length": LENGTH}})
+        daemon.ask("POST", f"{path}/train", json={"inputs": labelled(bits)})
+    yield Figure("create and train one", (cpu_seconds(daemon) - start) / count)
+    yield post(daemon, "recall one", "recall", plain(noisy_copies(bits, SINGLES, 0.1)), 1)
+
+
+def batch(daemon: Daemon, count: int) -> Iterator[Figure]:
+    bits = random_bits(10, 2500)
+    daemon.ask("PUT", MODEL, json={"rule": "hebb"})
+    daemon.ask("POST", f"{MODEL}/train", json={"inputs": labelled(bits)})
+    yield post(daemon, "recall all", "recall", plain(noisy_copies(bits, count, 0.3)))
+
+
+class Growth(NamedTuple):
+    what: str
+    sizes: tuple[int, int]
+    steps: Callable[[Daemon, int], Iterator[Figure]]
+
+
+GROWTHS = {
+    "neurons": Growth("`hopfield` neurons", (50**2, 158**2), lambda on, n: hopfield(on, n, 20)),
+    "patterns": Growth("`hopfield` patterns", (30, 300), lambda on, n: hopfield(on, 2500, n)),
+    "hamming": Growth("`hamming` patterns", (1000, 100_000), hamming),
+    "million": Growth("`hamming` patterns", (100_000, 1_000_000), hamming),
+    "art1": Growth("`art1` clusters", (1000, 100_000), lambda on, n: art(on, "art1", n)),
+    "art2": Growth("`art2` clusters", (1000, 10_000), lambda on, n: art(on, "art2", n)),
+    "examples": Growth("`photo` examples", (4000, 40_000), photo),
+    "models": Growth("Models", (100, 1000), models),
+    "batch": Growth("Inputs in a batch", (1000, 10_000), batch),
+}
+
+
+def measure(program: Path, growth: Growth, size: int) -> Iterator[Figure]:
+    with running(program) as (daemon, _):
+        yield from growth.steps(daemon, size)
+        yield memory(daemon, "peak memory", "VmHWM")
+        daemon.stop()
+        daemon.start()
+        yield Figure("start-up", cpu_seconds(daemon))
+        yield memory(daemon, "memory after it", "VmRSS")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, required=True)
+    parser.add_argument("--row", action="append", choices=GROWTHS)
+    options = parser.parse_args()
+    program = options.build / "engramd"
+
+    with running(program) as (daemon, _):
+        idle = memory(daemon, "idle", "VmRSS")
+        kernels = re.findall(r"(\w+) kernels", daemon.log.read_text())[0]
+    print(f"The idle daemon holds {idle.show(idle.value)}, where the target is under 20 MB.")
+    print_head(kernels, "What grows", "Step", "Smaller", "Larger", "Factor")
+    for growth in (GROWTHS[name] for name in options.row or GROWTHS):
+        title = "{}, {:,} to {:,}".format(growth.what, *growth.sizes)
+        for small, large in zip(*(list(measure(program, growth, size)) for size in growth.sizes)):
+            print_cells([title, small.step, small.show(small.value), large.show(large.value),
+                         f"{large.value / small.value:.1f}"])
+            title = ""
+
+
+if __name__ == "__main__":
+    main()
