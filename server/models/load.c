@@ -90,6 +90,12 @@ struct model *load_model(struct snapshot *snapshot, const struct model_record *r
         }
     }
     model_release(model);
+    if (error_http_status(error->code) <
+        500) { /* no fault of a client, whatever the check thinks */
+        struct error cause = *error;
+        error_set(error, ERROR_STORAGE, "%s; if a newer Engram wrote it, upgrade engramd",
+                  cause.message);
+    }
     error_prefix(error, "cannot load the model \"%s\"", record->name);
     return NULL;
 }

@@ -10,7 +10,7 @@ enum {
 
 struct memory {
     const struct engram_kernels *kernels;
-    struct engram_photo *photo;
+    struct engram_photo *photo; /* NULL until fitted or loaded */
 };
 
 static const struct setting min_similarity = {
@@ -39,13 +39,12 @@ static size_t capacity(const struct settings *settings)
     return MOST_EXAMPLES;
 }
 
-static enum engram_status init(void *opaque, const struct settings *settings,
+static enum engram_status init(void *memory, const struct settings *settings,
                                const struct engram_kernels *kernels)
 {
     (void)settings;
-    struct memory *memory = opaque;
-    memory->kernels = kernels;
-    return engram_photo_fit(&memory->photo, kernels, &(struct engram_photo_source){0}, NULL);
+    ((struct memory *)memory)->kernels = kernels;
+    return ENGRAM_OK;
 }
 
 static enum engram_status share(void *copy, const void *source)
@@ -62,7 +61,7 @@ static void release(void *memory)
 
 static size_t bytes(const void *memory)
 {
-    return engram_photo_memory(photo_of(memory));
+    return photo_of(memory) ? engram_photo_memory(photo_of(memory)) : 0;
 }
 
 static enum engram_status add(void *memory, const void *data, uint32_t label)
@@ -109,8 +108,6 @@ static void save(const void *memory, void *saved)
 static enum engram_status load(void *opaque, const struct examples *examples, struct span saved)
 {
     struct memory *memory = opaque;
-    engram_photo_free(memory->photo);
-    memory->photo = NULL;
     return engram_photo_load(&memory->photo, memory->kernels, saved.data, saved.size,
                              examples->labels, examples->count);
 }
