@@ -56,21 +56,27 @@ static bool save_caches(void *context, struct store *store, struct error *error)
     return ok;
 }
 
-static bool load_changed(struct registry *registry, struct snapshot *snapshot,
-                         const struct clock_record *clock, struct error *error)
+static bool load_changed(struct following *following, const struct clock_record *clock,
+                         struct error *error)
 {
-    struct following following = {.registry = registry, .snapshot = snapshot};
-    bool ok = snapshot_models(snapshot, take_model, &following, error);
+    bool ok = snapshot_models(following->snapshot, take_model, following, error);
     if (ok) {
-        registry_publish_all(registry, &following.models, clock);
+        registry_publish_all(following->registry, &following->models, clock);
     }
-    if (ok && registry->store && following.rebuilt.count > 0 &&
-        !store_transact(registry->store, 0, save_caches, &following.rebuilt, error)) {
+    model_list_free(&following->models);
+    return ok;
+}
+
+/* Nothing is written until every model has loaded. */
+static bool begin_writing(struct store *store, struct model_list *rebuilt, struct error *error)
+{
+    if (!store_accept(store, error)) {
+        return false;
+    }
+    if (rebuilt->count > 0 && !store_transact(store, 0, save_caches, rebuilt, error)) {
         log_warning("the next start will rebuild the weights again: %s", error->message);
     }
-    model_list_free(&following.models);
-    model_list_free(&following.rebuilt);
-    return ok;
+    return true;
 }
 
 /* Only the thread that follows writes a replica's clock, so it may read that without the lock. */
@@ -83,8 +89,11 @@ static bool follow(struct registry *registry, bool is_start, struct error *error
               snapshot_clock(snapshot, &clock, error);
     bool has_changed = clock.written_at != registry->clock.written_at ||
                        clock.revision != registry->clock.revision;
-    ok = ok && (!(is_start || has_changed) || load_changed(registry, snapshot, &clock, error));
+    struct following following = {.registry = registry, .snapshot = snapshot};
+    ok = ok && (!(is_start || has_changed) || load_changed(&following, &clock, error));
     snapshot_close(snapshot);
+    ok = ok && (!registry->store || begin_writing(registry->store, &following.rebuilt, error));
+    model_list_free(&following.rebuilt);
     if (ok) {
         pthread_mutex_lock(&registry->lock);
         registry->followed_at = record_time_now();

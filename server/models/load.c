@@ -114,5 +114,5 @@ bool load_entry_data(const struct registry_options *options, const struct model 
         snapshot && snapshot_entries(snapshot, model->record.id, id, id, copy_data, data, error);
     snapshot_close(snapshot);
     return ok && (settings->kind->encoding->is_valid(&settings->shape, buffer_span(data)) ||
-                  FAIL(error, ERROR_NOT_FOUND, "pattern %" PRId64 " has just been forgotten", id));
+                  FAIL(error, ERROR_BUSY, "the model has changed while it was read; try again"));
 }

@@ -15,7 +15,11 @@ struct model *load_model(struct snapshot *snapshot, const struct model_record *r
                          const struct registry_options *options, bool *rebuilt,
                          struct error *error);
 
-/* Replaces `data` with that of an entry, from memory or else from the database. */
+/*
+ * Replaces `data` with that of an entry, from memory or else from the database. ERROR_BUSY says
+ * that a later revision has dropped the entry, and so the reader should start again on that
+ * revision.
+ */
 bool load_entry_data(const struct registry_options *options, const struct model *model,
                      size_t index, struct buffer *data, struct error *error);
 

@@ -19,9 +19,6 @@ static bool start(struct registry *registry, struct error *error)
     if (!follow_start(registry, error)) {
         return false;
     }
-    if (registry->store) {
-        store_accept(registry->store);
-    }
     registry->keeper = keeper_start(registry, error);
     return registry->keeper != NULL;
 }

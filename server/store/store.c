@@ -71,7 +71,7 @@ struct store *store_open(const char *path, unsigned heartbeat, struct error *err
         !sql_open(&store->sql, path, SQLITE_OPEN_READWRITE, error) ||
         !inspect(store, &version, error) ||
         !sql_script(&store->sql,
-                    "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                    "PRAGMA synchronous = FULL;"
                     "PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST;"
                     "PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 16777216;",
                     error) ||
@@ -82,11 +82,11 @@ struct store *store_open(const char *path, unsigned heartbeat, struct error *err
     return store;
 }
 
-void store_accept(struct store *store)
+bool store_accept(struct store *store, struct error *error)
 {
-    pthread_mutex_lock(&store->lock);
     sqlite3_db_config(store->sql.connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
-    pthread_mutex_unlock(&store->lock);
+    /* The read makes this connection open the log, which then lasts until it is closed. */
+    return sql_script(&store->sql, "PRAGMA journal_mode = WAL; SELECT 1 FROM clock", error);
 }
 
 void store_close(struct store *store)

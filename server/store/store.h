@@ -17,8 +17,11 @@ struct store;
  */
 struct store *store_open(const char *path, unsigned heartbeat, struct error *error);
 
-/* Ends the time in which the database may be refused. Closing then leaves all of it in one file. */
-void store_accept(struct store *store);
+/*
+ * To be called with no snapshot open, before the first transaction. Until then the caller may still
+ * refuse what it has read, and closing leaves the files as they were found, but for a migration.
+ */
+bool store_accept(struct store *store, struct error *error);
 
 /* Every snapshot must be closed first. Accepts NULL. */
 void store_close(struct store *store);

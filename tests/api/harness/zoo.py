@@ -1,0 +1,93 @@
+"""One small model of every kind, and ways to compare two daemons' copies of it."""
+import functools
+import io
+
+import numpy as np
+from PIL import Image
+
+from harness.pictures import b64, encode, examples, to_text
+
+SETTINGS = {
+    "hopfield": {"input": {"width": 12, "height": 12}},
+    "hamming": {"input": {"length": 100}},
+    "photo": {},
+    "art1": {"input": {"length": 70}},
+    "art2": {"input": {"length": 6}},
+}
+KINDS = list(SETTINGS)
+LABELS = ["stop", "Straße", "止まれ", "a \"b\""]
+
+
+def clusters(kind):
+    return kind.startswith("art")
+
+
+def lesson_path(kind):
+    return "/cluster" if clusters(kind) else "/train"
+
+
+def entries_name(kind):
+    return "clusters" if clusters(kind) else "patterns"
+
+
+def settings(kind):
+    return {"kind": kind, **SETTINGS[kind]}
+
+
+@functools.cache
+def _crop(number):
+    sign = Image.open(io.BytesIO(list(examples().values())[number]))
+    return np.asarray(sign.convert("RGB").resize((16, 16)))
+
+
+def _input(kind, rng, number):
+    if kind == "photo":
+        return {"image": b64(encode(_crop(number) * 0.9 + rng.integers(0, 20, (16, 16, 3))))}
+    if kind == "art2":
+        return {"vector": list(rng.random(6) ** 3 + 0.001)}
+    return {"bits": to_text(rng.random(SETTINGS[kind]["input"].get("length", 144)) < 0.5)}
+
+
+def cues(kind, seed, count=4):
+    rng = np.random.default_rng(seed)
+    return [_input(kind, rng, i % len(LABELS)) for i in range(count)]
+
+
+def lesson(kind, seed, count=4):
+    """A body for train or cluster. Its inputs are the cues of the same seed."""
+    inputs = cues(kind, seed, count)
+    if not clusters(kind):
+        inputs = [{**item, "label": LABELS[i % len(LABELS)]} for i, item in enumerate(inputs)]
+    return {"inputs": inputs}
+
+
+def teach(model, kind, seed, count=4):
+    """Returns the Reply."""
+    return model.post(lesson_path(kind), lesson(kind, seed, count))
+
+
+def populate(api, kinds=KINDS):
+    """Makes a taught model of each kind, named after it."""
+    for kind in kinds:
+        teach(api.create(kind, **settings(kind)), kind, seed=0).ok()
+
+
+def answers(model, kind):
+    """What the model in memory says of itself and of some cues; None if it does not exist."""
+    reply = model.get(check=False)
+    if reply.status == 404:
+        return None
+    shown = {key: value for key, value in reply.ok().items() if key not in ("name", "revision")}
+    recalled = model.post("/recall", {"inputs": cues(kind, 0, 2) + cues(kind, 1, 1)}, check=False)
+    assert recalled.status == 200 or recalled.json["code"] == "empty_model", recalled
+    return shown, model.listed(entries_name(kind), check=False), recalled.json.get("results")
+
+
+def state(model, kind):
+    """The answers from memory, and the export, which is read from the database."""
+    from_memory = answers(model, kind)
+    return from_memory and (*from_memory, model.get("/export", check=False).ok())
+
+
+def states(api, kinds=KINDS):
+    return {kind: state(api.model(kind), kind) for kind in kinds}

@@ -1,0 +1,103 @@
+#include "server/api/document.h"
+
+#include "server/base/buffer.h"
+#include "tests/unit/support/unit.h"
+
+static struct error error;
+
+static enum error_code parse(struct span text)
+{
+    struct document document;
+    bool ok = document_parse(&document, text, &error);
+    document_free(&document);
+    return ok ? ERROR_NONE : error.code;
+}
+
+static struct buffer list_of(const char *item, size_t count)
+{
+    struct buffer text = {0};
+    buffer_printf(&text, "{\"a\":[%s", item);
+    for (size_t i = 1; i < count; i++) {
+        buffer_printf(&text, ",%s", item);
+    }
+    assert_true(buffer_printf(&text, "]}"));
+    return text;
+}
+
+static void only_one_object_in_utf8_is_taken(void **state)
+{
+    (void)state;
+    assert_int_equal(parse(span_of_text("")), ERROR_NONE);
+    assert_int_equal(parse(span_of_text("\xef\xbb\xbf{}\r\n")), ERROR_NONE);
+    assert_int_equal(parse(span_of_text("[]")), ERROR_INVALID_INPUT);
+    static const char *const malformed[] = {"{}{}", "{\"a\":1,\"a\":2}", "{\"a\":\"\\u0000\"}",
+                                            "{\"a\":\"\xff\"}", "{\"a\":1e999}"};
+    for (size_t i = 0; i < COUNT_OF(malformed); i++) {
+        assert_int_equal(parse(span_of_text(malformed[i])), ERROR_INVALID_JSON);
+    }
+    assert_int_equal(parse(span_of("\xff\xfe{\0}\0", 6)), ERROR_INVALID_JSON);
+    assert_non_null(strstr(error.message, "UTF-16"));
+}
+
+static void a_fault_in_a_part_is_placed_in_the_whole(void **state)
+{
+    (void)state;
+    struct span whole = span_of_text("[{},\n {\"a\": ?}]");
+    struct document document;
+    assert_false(document_parse_part(&document, whole, span_of(whole.data + 4, 10), &error));
+    assert_non_null(strstr(error.message, "line 2, column 8"));
+    document_free(&document);
+}
+
+static void the_longest_vector_fits_and_a_larger_tree_does_not(void **state)
+{
+    (void)state;
+    struct buffer vector = list_of("0.5", 65536);
+    struct buffer objects = list_of("{}", 200000);
+    assert_int_equal(parse(buffer_span(&vector)), ERROR_NONE);
+    assert_int_equal(parse(buffer_span(&objects)), ERROR_BODY_TOO_LARGE);
+    buffer_free(&vector);
+    buffer_free(&objects);
+}
+
+static void a_parse_that_lacks_memory_is_abandoned_and_jansson_still_works(void **state)
+{
+    (void)state;
+    struct buffer text = list_of("{\"key\":\"value\"}", 200);
+    long successes = 0;
+    for (bool has_failed = true; has_failed; successes++) {
+        allocation_fail_after(successes);
+        enum error_code code = parse(buffer_span(&text));
+        has_failed = allocation_restore();
+        assert_int_equal(code, has_failed ? ERROR_NO_MEMORY : ERROR_NONE);
+        json_t *own = json_string("outside any arena");
+        assert_non_null(own);
+        json_decref(own);
+    }
+    assert_true(successes > 2);
+    buffer_free(&text);
+}
+
+static void an_unknown_member_is_named_beside_the_known(void **state)
+{
+    (void)state;
+    struct document document;
+    assert_true(document_parse(&document, span_of_text("{\"to\":1,\"repalce\":2}"), &error));
+    assert_false(document_check_members(document.root, (const char *[]){"to", "replace", NULL},
+                                        ERROR_BAD_REQUEST, &error));
+    assert_true(strstr(error.message, "\"repalce\"") && strstr(error.message, "\"replace\""));
+    assert_int_equal(error.code, ERROR_BAD_REQUEST);
+    document_free(&document);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_one_object_in_utf8_is_taken),
+        cmocka_unit_test(a_fault_in_a_part_is_placed_in_the_whole),
+        cmocka_unit_test(the_longest_vector_fits_and_a_larger_tree_does_not),
+        cmocka_unit_test(a_parse_that_lacks_memory_is_abandoned_and_jansson_still_works),
+        cmocka_unit_test(an_unknown_member_is_named_beside_the_known),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
