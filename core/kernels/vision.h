@@ -42,7 +42,7 @@ struct vision_patch {
     float samples[(VISION_PATCH_SIDE + 1) * VISION_PATCH_STRIDE];
 };
 
-/* Edge strength from 0 to 127, by direction, row and column of cell; then a row of padding. */
+/* Edge strength from 0 to 90, by direction, row and column of cell; then a row of padding. */
 struct vision_edges {
     int16_t cells[(VISION_DIRECTIONS * VISION_CELLS + 1) * VISION_CELLS];
 };

@@ -21,7 +21,7 @@ enum {
 
 static const float EDGE_SCALE = 64;
 static const float NOISE_ENERGY = 250000;
-static const float FEATURE_SCALE = 0.4F;
+static const float FEATURE_SCALE = 0.375F; /* the strongest fit everywhere just fits a byte */
 static const float FEATURE_FLOOR = 1000;
 
 /* How much each place counts towards each region. */
@@ -169,7 +169,7 @@ static inline void find_edges(const struct vision_patch *patch, struct vision_ed
     for (int i = 0; i < AREA; i++) {
         gains[i] = EDGE_SCALE * EDGE_SCALE / sqrtf(energy[i] + NOISE_ENERGY);
     }
-    /* A cell holds at least a quarter of its own energy, so this stays below 1.5 * EDGE_SCALE. */
+    /* A cell holds at least a quarter of its own energy, so none exceeds sqrt(2) * EDGE_SCALE. */
     for (int d = 0; d < VISION_DIRECTIONS; d++) {
         for (int i = 0; i < AREA; i++) {
             edges->cells[d * AREA + i] = (int16_t)sqrtf(sums[d][i] * gains[i]);

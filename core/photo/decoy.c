@@ -1,5 +1,5 @@
 /*
- * A "dead leaves" picture, of opaque shapes of all sizes dropped on one another, has much the same
+ * A "dead leaves" picture, of shapes of all sizes dropped on one another, has much the same
  * statistics of edges as a photograph. With few leaves or none it is a blank, a slope or noise.
  */
 #include "core/photo/decoy.h"
@@ -15,6 +15,15 @@ enum {
     LEAF_DOUBLINGS = 7, /* a decoy has fewer than 2 to this power of leaves */
 };
 
+/* What the leaves of one decoy have in common. */
+struct style {
+    float saturation;
+    float tilt;     /* as a tangent */
+    float disorder; /* how far a leaf's tilt may differ */
+    float stretch;  /* of length against width: far from 1 gives streaks */
+    float opacity;
+};
+
 struct leaf {
     float x;
     float y;
@@ -23,6 +32,7 @@ struct leaf {
     float length; /* from the centre, like the width */
     float width;
     bool round;
+    float opacity;
     uint8_t colour[3];
 };
 
@@ -44,20 +54,33 @@ static void draw_colour(struct engram_random *random, float saturation, uint8_t 
     }
 }
 
-/* Half of the leaves lie level or upright, as so much does in a street. */
-static struct leaf draw_leaf(struct engram_random *random, float size, float saturation)
+/* Half of the decoys have a grain; and half lie level or upright, as so much does in a street. */
+static struct style draw_style(struct engram_random *random)
 {
-    struct leaf leaf;
+    struct style style = {.disorder = 1, .stretch = 1};
+    style.saturation = draw(random, 0, 0.6F);
+    style.tilt = engram_random_below(random, 2) ? draw(random, -1, 1) : 0;
+    if (engram_random_below(random, 2)) {
+        style.disorder = draw(random, 0, 0.3F);
+        float stretch = draw(random, 1, 4);
+        style.stretch = engram_random_below(random, 2) ? stretch : 1 / stretch;
+    }
+    style.opacity = engram_random_below(random, 2) ? draw(random, 0.05F, 0.5F) : 1;
+    return style;
+}
+
+static struct leaf draw_leaf(struct engram_random *random, const struct style *style, float size)
+{
+    struct leaf leaf = {.opacity = style->opacity};
     leaf.x = draw(random, 0, SIDE);
     leaf.y = draw(random, 0, SIDE);
-    float most_tilt = engram_random_below(random, 2) ? 1 : 0.05F;
-    float tilt = draw(random, -most_tilt, most_tilt);
+    float tilt = style->tilt + draw(random, -style->disorder, style->disorder);
     leaf.cosine = 1 / sqrtf(1 + tilt * tilt);
     leaf.sine = tilt * leaf.cosine;
-    leaf.length = size / draw(random, 0.1F, 2);
-    leaf.width = size / draw(random, 0.1F, 2);
+    leaf.length = size * style->stretch / draw(random, 0.1F, 2);
+    leaf.width = size / style->stretch / draw(random, 0.1F, 2);
     leaf.round = engram_random_below(random, 2);
-    draw_colour(random, saturation, leaf.colour);
+    draw_colour(random, style->saturation, leaf.colour);
     return leaf;
 }
 
@@ -74,8 +97,10 @@ static void drop_leaf(struct photo_decoy *decoy, const struct leaf *leaf)
             covered[x] = (along * along + aside * aside - corner < 1) & (corner < 1);
         }
         for (int x = 0; x < SIDE; x++) {
-            if (covered[x]) {
-                memcpy(decoy->pixels[y][x], leaf->colour, 3);
+            for (size_t c = 0; covered[x] && c < 3; c++) {
+                uint8_t *sample = &decoy->pixels[y][x][c];
+                *sample =
+                    (uint8_t)(*sample + (int)(leaf->opacity * (float)(leaf->colour[c] - *sample)));
             }
         }
     }
@@ -87,7 +112,8 @@ static void expose(struct photo_decoy *decoy, struct engram_random *random)
     float most_slope = (float)engram_random_below(random, 3);
     float slope_x = draw(random, -most_slope, most_slope);
     float slope_y = draw(random, -most_slope, most_slope);
-    float noise = (float)((1U << engram_random_below(random, 7)) - 1) / 128;
+    bool is_noisy = engram_random_below(random, 2);
+    float noise = is_noisy ? (float)(1U << engram_random_below(random, 7)) / 128 : 0;
     for (int y = 0; y < SIDE; y++) {
         for (int x = 0; x < SIDE; x++) {
             float light = slope_x * ((float)x - SIDE / 2.0F) + slope_y * ((float)y - SIDE / 2.0F);
@@ -102,15 +128,15 @@ static void expose(struct photo_decoy *decoy, struct engram_random *random)
 struct engram_image engram_photo_decoy(struct photo_decoy *decoy, uint64_t number)
 {
     struct engram_random random = {number};
-    float saturation = draw(&random, 0, 0.6F);
+    struct style style = draw_style(&random);
     uint8_t ground[3];
-    draw_colour(&random, saturation, ground);
+    draw_colour(&random, style.saturation, ground);
     for (size_t i = 0; i < SIDE * SIDE; i++) {
         memcpy(decoy->pixels[i / SIDE][i % SIDE], ground, 3);
     }
     unsigned leaves = (1U << engram_random_below(&random, LEAF_DOUBLINGS)) - 1;
     for (unsigned i = 0; i < leaves; i++) {
-        struct leaf leaf = draw_leaf(&random, 0.3F * SIDE / sqrtf((float)(i + 1)), saturation);
+        struct leaf leaf = draw_leaf(&random, &style, 0.3F * SIDE / sqrtf((float)(i + 1)));
         drop_leaf(decoy, &leaf);
     }
     expose(decoy, &random);

@@ -25,14 +25,16 @@ enum {
 _Static_assert(PHOTO_FEATURES % 64 == 0 && PHOTO_FEATURES <= (int)VISION_MAX_FEATURES,
                "the projection kernel's contract");
 
-static const float SPAN = 0.9F;   /* the share of each side that the cells cover */
-static const float FOVEA = 0.45F; /* how much closer the samples lie in the middle */
-static const float HUE_SCALE = 64;
+static const float SPAN = 0.9F;      /* the share of each side that the cells cover */
+static const float FOVEA = 0.45F;    /* how much closer the samples lie in the middle */
+static const float HUE_KNEE = 0.15F; /* the difference that takes half of a byte's range */
+static const float CAST = 0.75F;     /* the share of the mean hue that is put down to the light */
 static const float BRIGHTNESS_SCALE = 10;
 static const float DARKNESS = 10 * COLOUR_SAMPLES * COLOUR_SAMPLES; /* colours fade below this */
 static const float MOST_SHIFT = 0.04F;
 static const float MOST_ZOOM = 0.2F;
 static const float MOST_STRETCH = 0.04F;
+static const float MOST_NOISE = 0.08F;
 static const float MOST_TURN = 0.12F;
 
 static uint16_t draw_tap(struct engram_random *random)
@@ -69,6 +71,9 @@ struct photo_view engram_photo_jitter(struct engram_random *random)
         view.widen[axis] = zoom + draw_within(random, MOST_STRETCH);
     }
     view.turn = draw_within(random, MOST_TURN);
+    float grain = draw_within(random, 1);
+    view.noise = MOST_NOISE * grain * grain;
+    view.seed = engram_random_next(random);
     view.blur = (unsigned)engram_random_below(random, MOST_BLUR + 1);
     return view;
 }
@@ -103,6 +108,25 @@ static void fill_plane(const struct engram_image *image, uint16_t *plane)
         plane[image->width] = 0;
     }
     memset(plane, 0, (image->width + 1) * sizeof *plane);
+}
+
+static void add_noise(struct vision_patch *patch, const struct photo_view *view)
+{
+    enum {
+        COUNT = VISION_PATCH_SIDE * VISION_PATCH_STRIDE
+    };
+    float brightest = 0;
+    for (size_t i = 0; i < COUNT; i += VISION_CELL_SIDE) {
+        brightest = patch->samples[i] > brightest ? patch->samples[i] : brightest;
+    }
+    float step = view->noise * brightest / 128;
+    struct engram_random random = {view->seed};
+    for (size_t i = 0; i < COUNT; i += sizeof(uint64_t)) {
+        uint64_t bytes = engram_random_next(&random);
+        for (size_t j = 0; j < sizeof bytes; j++, bytes >>= 8) {
+            patch->samples[i + j] += step * (float)((int)(bytes & 255) - 128);
+        }
+    }
 }
 
 /* Smooths by 1 2 1 each way, leaving the outermost samples as they are. */
@@ -153,26 +177,40 @@ static void sum_colours(const struct engram_image *image, const struct vision_gr
     }
 }
 
-/* For each cell: red against green, yellow against blue, and brightness against the whole. */
+/* Squeezes any difference of colour into a byte, keeping the small ones distinct. */
+static uint8_t hue_byte(float difference)
+{
+    return (uint8_t)(128 + 127 * difference / (fabsf(difference) + HUE_KNEE));
+}
+
+/*
+ * For each cell: red against green, yellow against blue, and brightness. Each is taken against the
+ * whole picture, so that the light counts for little; but a hue only in part, so that plain
+ * colours still differ.
+ */
 static void describe_colours(const struct engram_image *image, const struct vision_grid *grid,
                              uint8_t *features)
 {
     int sums[COLOUR_AREA][3] = {0};
     sum_colours(image, grid, sums);
-    int total = 0;
-    for (size_t i = 0; i < COLOUR_AREA; i++) {
-        total += sums[i][0] + sums[i][1] + sums[i][2];
-    }
-    float mean = (float)total / COLOUR_AREA + DARKNESS;
+    float cells[COLOUR_AREA][3];
+    float means[3] = {0};
     for (size_t i = 0; i < COLOUR_AREA; i++) {
         float red = (float)sums[i][0];
         float green = (float)sums[i][1];
         float blue = (float)sums[i][2];
         float light = red + green + blue;
-        float gain = HUE_SCALE / (light + DARKNESS);
-        features[3 * i] = (uint8_t)(128 + gain * (red - green));
-        features[3 * i + 1] = (uint8_t)(128 + gain * ((red + green) / 2 - blue));
-        features[3 * i + 2] = (uint8_t)(BRIGHTNESS_SCALE * sqrtf(light / mean));
+        cells[i][0] = (red - green) / (light + DARKNESS);
+        cells[i][1] = ((red + green) / 2 - blue) / (light + DARKNESS);
+        cells[i][2] = light;
+        for (size_t c = 0; c < 3; c++) {
+            means[c] += cells[i][c] / COLOUR_AREA;
+        }
+    }
+    for (size_t i = 0; i < COLOUR_AREA; i++, features += 3) {
+        features[0] = hue_byte(cells[i][0] - CAST * means[0]);
+        features[1] = hue_byte(cells[i][1] - CAST * means[1]);
+        features[2] = (uint8_t)(BRIGHTNESS_SCALE * sqrtf(cells[i][2] / (means[2] + DARKNESS)));
     }
 }
 
@@ -187,6 +225,9 @@ void engram_photo_encode(const struct photo_encoder *encoder, const struct engra
 
     _Alignas(64) struct vision_patch patch;
     encoder->vision->sample(&plane, &grid, &patch);
+    if (view->noise > 0) {
+        add_noise(&patch, view);
+    }
     for (unsigned round = 0; round < view->blur; round++) {
         blur(&patch);
     }

@@ -28,6 +28,8 @@ struct photo_view {
     float shift[2]; /* x and y, as shares of the width and the height */
     float widen[2]; /* how much more of each is seen, likewise */
     float turn;     /* the tangent of the angle */
+    float noise;    /* the most that is added to a sample, as a share of the brightest */
+    uint64_t seed;  /* of the noise */
     unsigned blur;  /* rounds of smoothing */
 };
 

@@ -111,7 +111,7 @@ static enum engram_status list_studies(struct photo_syllabus *syllabus, const st
     }
     size_t next_decoy = syllabus->source->count;
     while (syllabus->count < decoys) {
-        add_study(syllabus, next_decoy++, 0);
+        add_study(syllabus, next_decoy++, 1);
     }
     for (syllabus->groups = 1; syllabus->groups <= label_count; syllabus->groups++) {
         const struct label *label = &labels[syllabus->groups - 1];

@@ -16,7 +16,7 @@ enum {
 
 static const double MARGIN = 0.17;      /* photographs are more like a subject than decoys are */
 static const double SHARE_OF_GAP = 0.2; /* small: new pictures score less than fitted ones */
-static const double LOWEST = 0.45;
+static const double LOWEST = 0.55;
 static const double HIGHEST = 0.75; /* for a model with a label that looks like the decoys */
 
 struct trials {
@@ -25,22 +25,33 @@ struct trials {
     double examples[TRIALS];
 };
 
-/* Scores one decoy, and one example against the others. With no others, its score is 0. */
-static void run_trial(void *argument, size_t trial)
+static double score_decoy(const struct engram_photo *photo, size_t trial)
 {
-    struct trials *trials = argument;
-    const struct engram_photo *photo = trials->photo;
     struct photo_decoy decoy;
     struct engram_image image = engram_photo_decoy(&decoy, FIRST_DECOY + trial);
     struct engram_match match = {0};
     engram_photo_recognise(photo, &image, 1, &match);
-    trials->decoys[trial] = match.score;
+    return match.score;
+}
 
-    size_t index = trial * photo->codes.count / TRIALS;
+/* How well the other examples name this one: not at all, if it is alone in its label. */
+static double score_example(const struct engram_photo *photo, size_t index)
+{
     const struct vision_code *example = engram_rows_at(&photo->codes, index);
-    match = (struct engram_match){0};
+    if (example->label == ENGRAM_NO_LABEL) {
+        return 1; /* no threshold is too high for it */
+    }
+    struct engram_match match = {0};
     engram_photo_search(photo, example, index, 1, &match);
-    trials->examples[trial] = match.label == example->label ? match.score : 0;
+    return match.label == example->label ? match.score : 0;
+}
+
+static void run_trial(void *argument, size_t trial)
+{
+    struct trials *trials = argument;
+    const struct engram_photo *photo = trials->photo;
+    trials->decoys[trial] = score_decoy(photo, trial);
+    trials->examples[trial] = score_example(photo, trial * photo->codes.count / TRIALS);
 }
 
 static int ascending(const void *first, const void *second)
