@@ -19,10 +19,22 @@ static size_t choose_width(const struct engram_weights *weights)
     return ring + LINK_COST * links < whole ? ring : whole;
 }
 
+/*
+ * The first listener in a neuron's band. Bands do not wrap, and start on whole vectors so that
+ * each load of fields meets one earlier store and not two.
+ */
+static size_t band_start(const struct engram_columns *columns, size_t neuron)
+{
+    size_t centred = neuron + ENGRAM_SWEEP_LANES / 2;
+    size_t start = centred > columns->width / 2 ? centred - columns->width / 2 : 0;
+    size_t last = engram_sweep_width(columns->length) - columns->width;
+    return start < last ? start - start % ENGRAM_SWEEP_LANES : last;
+}
+
 /* Where a weight belongs in the bands, or NULL if it must be a link. */
 static int8_t *band_place(const struct engram_columns *columns, size_t neuron, size_t listener)
 {
-    size_t offset = listener - engram_columns_band_start(columns, neuron);
+    size_t offset = listener - band_start(columns, neuron);
     return offset < columns->width ? columns->bands + neuron * columns->width + offset : NULL;
 }
 
@@ -97,4 +109,58 @@ size_t engram_columns_memory(const struct engram_columns *columns)
 {
     return columns->length * (columns->width + sizeof *columns->link_starts) +
            columns->link_starts[columns->length] * sizeof *columns->links;
+}
+
+static inline void turn(const struct engram_columns *columns,
+                        const struct engram_sweep_kernels *kernels, size_t neuron, int value,
+                        int32_t *fields)
+{
+    const struct engram_link *links = columns->links + columns->link_starts[neuron];
+    const struct engram_link *end = columns->links + columns->link_starts[neuron + 1];
+    int32_t change = 2 * value;
+    /* The links are seldom in the nearest cache, and can arrive while the band is added. */
+    __builtin_prefetch(links);
+    __builtin_prefetch(end);
+    kernels->add_band(fields + band_start(columns, neuron),
+                      columns->bands + neuron * columns->width, columns->width, change);
+    for (const struct engram_link *link = links; link < end; link++) {
+        fields[link->listener] += change * link->weight;
+    }
+}
+
+void engram_columns_turn(const struct engram_columns *columns,
+                         const struct engram_sweep_kernels *kernels, size_t neuron, int value,
+                         int32_t *fields)
+{
+    turn(columns, kernels, neuron, value, fields);
+}
+
+void engram_columns_turn_all(const struct engram_columns *columns,
+                             const struct engram_sweep_kernels *kernels, const uint64_t *flips,
+                             const uint64_t *state, int32_t *fields)
+{
+    /* Bands that take in the whole ring all start alike and leave no links, so they go in sheaves.
+     */
+    bool whole = columns->width >= columns->length;
+    struct engram_sheaf sheaf;
+    size_t held = 0;
+    for (size_t word = 0; word < engram_bits_words(columns->length); word++) {
+        for (uint64_t rest = flips[word]; rest; rest &= rest - 1) {
+            size_t neuron = 64 * word + (size_t)__builtin_ctzll(rest);
+            int value = engram_value(state, neuron);
+            if (!whole) {
+                turn(columns, kernels, neuron, value, fields);
+                continue;
+            }
+            sheaf.weights[held] = columns->bands + neuron * columns->width;
+            sheaf.factors[held] = (int8_t)(2 * value);
+            held = (held + 1) % ENGRAM_SHEAF_BANDS;
+            if (held == 0) {
+                kernels->add_sheaf(fields, &sheaf, columns->width);
+            }
+        }
+    }
+    for (size_t band = 0; band < held; band++) {
+        kernels->add_band(fields, sheaf.weights[band], columns->width, sheaf.factors[band]);
+    }
 }

@@ -30,33 +30,14 @@ void engram_columns_release(struct engram_columns *columns);
 
 size_t engram_columns_memory(const struct engram_columns *columns);
 
-/*
- * The first listener in a neuron's band. Bands do not wrap, and start on whole vectors so that
- * each load of fields meets one earlier store and not two.
- */
-static inline size_t engram_columns_band_start(const struct engram_columns *columns, size_t neuron)
-{
-    size_t centred = neuron + ENGRAM_SWEEP_LANES / 2;
-    size_t start = centred > columns->width / 2 ? centred - columns->width / 2 : 0;
-    size_t last = engram_sweep_width(columns->length) - columns->width;
-    return start < last ? start - start % ENGRAM_SWEEP_LANES : last;
-}
+/* Brings engram_sweep_width(length) fields up to date after a neuron turns to `value`, -1 or 1. */
+void engram_columns_turn(const struct engram_columns *columns,
+                         const struct engram_sweep_kernels *kernels, size_t neuron, int value,
+                         int32_t *fields);
 
-/* Adds `factor` times a neuron's column to engram_sweep_width(length) fields. */
-static inline void engram_columns_add(const struct engram_columns *columns,
-                                      const struct engram_sweep_kernels *kernels, size_t neuron,
-                                      int32_t factor, int32_t *fields)
-{
-    const struct engram_link *links = columns->links + columns->link_starts[neuron];
-    const struct engram_link *end = columns->links + columns->link_starts[neuron + 1];
-    /* The links are seldom in the nearest cache, and can arrive while the band is added. */
-    __builtin_prefetch(links);
-    __builtin_prefetch(end);
-    kernels->add_band(fields + engram_columns_band_start(columns, neuron),
-                      columns->bands + neuron * columns->width, columns->width, factor);
-    for (const struct engram_link *link = links; link < end; link++) {
-        fields[link->listener] += factor * link->weight;
-    }
-}
+/* The same for all the neurons in `flips`, which have turned to their values in `state`. */
+void engram_columns_turn_all(const struct engram_columns *columns,
+                             const struct engram_sweep_kernels *kernels, const uint64_t *flips,
+                             const uint64_t *state, int32_t *fields);
 
 #endif

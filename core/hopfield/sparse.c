@@ -41,16 +41,7 @@ static void follow_one(const struct engram_wiring *wiring, int32_t *fields, size
                        int value)
 {
     const struct sparse *sparse = as_sparse(wiring);
-    engram_columns_add(&sparse->columns, sparse->kernels->sweep, neuron, 2 * value, fields);
-}
-
-static void follow_word(const struct sparse *sparse, int32_t *fields, const uint64_t *state,
-                        size_t word, uint64_t flips)
-{
-    for (; flips; flips &= flips - 1) {
-        size_t neuron = 64 * word + (size_t)__builtin_ctzll(flips);
-        follow_one(&sparse->wiring, fields, neuron, engram_value(state, neuron));
-    }
+    engram_columns_turn(&sparse->columns, sparse->kernels->sweep, neuron, value, fields);
 }
 
 static void start_at_anchor(const struct sparse *sparse, int32_t *fields, const uint64_t *state,
@@ -59,9 +50,11 @@ static void start_at_anchor(const struct sparse *sparse, int32_t *fields, const 
     size_t length = sparse->wiring.memo_length;
     memcpy(fields, sparse->anchor_fields + anchor * length, length * sizeof *fields);
     const uint64_t *bits = sparse->anchors + anchor * sparse->words;
+    uint64_t flips[ENGRAM_TOPOLOGY_MAX_NEURONS / 64];
     for (size_t word = 0; word < sparse->words; word++) {
-        follow_word(sparse, fields, state, word, state[word] ^ bits[word]);
+        flips[word] = state[word] ^ bits[word];
     }
+    engram_columns_turn_all(&sparse->columns, sparse->kernels->sweep, flips, state, fields);
 }
 
 /* Returns the distance to the nearest. */
@@ -86,10 +79,8 @@ static void follow(const struct engram_wiring *wiring, int32_t *fields, const ui
     size_t anchor = 0;
     if ((flip_count > FEW_FLIPS && find_anchor(sparse, state, &anchor) < flip_count) || !flips) {
         start_at_anchor(sparse, fields, state, anchor);
-        return;
-    }
-    for (size_t word = 0; word < sparse->words; word++) {
-        follow_word(sparse, fields, state, word, flips[word]);
+    } else {
+        engram_columns_turn_all(&sparse->columns, sparse->kernels->sweep, flips, state, fields);
     }
 }
 

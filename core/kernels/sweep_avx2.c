@@ -7,11 +7,15 @@ static __m256i load(const int32_t *values)
     return _mm256_loadu_si256((const __m256i *)values);
 }
 
+static void increase(int32_t *fields, __m256i amounts)
+{
+    _mm256_storeu_si256((__m256i *)fields, _mm256_add_epi32(load(fields), amounts));
+}
+
 static void add_eight(int32_t *fields, const int8_t *weights, __m256i factor)
 {
     __m256i wide = _mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i *)weights));
-    __m256i sum = _mm256_add_epi32(load(fields), _mm256_madd_epi16(wide, factor));
-    _mm256_storeu_si256((__m256i *)fields, sum);
+    increase(fields, _mm256_madd_epi16(wide, factor));
 }
 
 static void add_band(int32_t *fields, const int8_t *weights, size_t width, int32_t factor)
@@ -21,6 +25,23 @@ static void add_band(int32_t *fields, const int8_t *weights, size_t width, int32
     for (size_t i = 0; i < width; i += ENGRAM_SWEEP_LANES) {
         add_eight(fields + i, weights + i, lower_halves);
         add_eight(fields + i + 8, weights + i + 8, lower_halves);
+    }
+}
+
+static void add_sheaf(int32_t *fields, const struct engram_sheaf *sheaf, size_t width)
+{
+    const struct engram_sheaf own = *sheaf; /* no store to the fields can change a copy */
+    for (size_t i = 0; i < width; i += ENGRAM_SWEEP_LANES) {
+        __m256i sums = _mm256_setzero_si256();
+#pragma GCC unroll 8
+        for (size_t band = 0; band < ENGRAM_SHEAF_BANDS; band++) {
+            __m128i weights = _mm_loadu_si128((const __m128i *)(own.weights[band] + i));
+            __m256i factor = _mm256_set1_epi16(own.factors[band]);
+            sums =
+                _mm256_add_epi16(sums, _mm256_mullo_epi16(_mm256_cvtepi8_epi16(weights), factor));
+        }
+        increase(fields + i, _mm256_cvtepi16_epi32(_mm256_castsi256_si128(sums)));
+        increase(fields + i + 8, _mm256_cvtepi16_epi32(_mm256_extracti128_si256(sums, 1)));
     }
 }
 
@@ -89,4 +110,5 @@ static void subtract_rows(double *values, size_t width, const double *rows, size
     }
 }
 
-const struct engram_sweep_kernels engram_sweep_avx2 = {add_band, opposed, dot, subtract_rows};
+const struct engram_sweep_kernels engram_sweep_avx2 = {add_band, add_sheaf, opposed, dot,
+                                                       subtract_rows};

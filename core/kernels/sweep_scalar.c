@@ -12,6 +12,24 @@ static void add_band(int32_t *restrict fields, const int8_t *restrict weights, s
     }
 }
 
+static void add_sheaf(int32_t *restrict fields, const struct engram_sheaf *sheaf, size_t width)
+{
+    const struct engram_sheaf own = *sheaf; /* no store to the fields can change a copy */
+    for (size_t i = 0; i < width; i += ENGRAM_SWEEP_LANES) {
+        int16_t sums[ENGRAM_SWEEP_LANES] = {0};
+#pragma GCC unroll 8
+        for (size_t band = 0; band < ENGRAM_SHEAF_BANDS; band++) {
+            for (size_t lane = 0; lane < ENGRAM_SWEEP_LANES; lane++) {
+                sums[lane] =
+                    (int16_t)(sums[lane] + own.factors[band] * own.weights[band][i + lane]);
+            }
+        }
+        for (size_t lane = 0; lane < ENGRAM_SWEEP_LANES; lane++) {
+            fields[i + lane] += sums[lane];
+        }
+    }
+}
+
 static void opposed(const int32_t *fields, const uint64_t *state, size_t words, uint64_t *marks)
 {
     for (size_t word = 0; word < words; word++, fields += 64) {
@@ -49,4 +67,5 @@ static void subtract_rows(double *values, size_t width, const double *rows, size
     }
 }
 
-const struct engram_sweep_kernels engram_sweep_scalar = {add_band, opposed, dot, subtract_rows};
+const struct engram_sweep_kernels engram_sweep_scalar = {add_band, add_sheaf, opposed, dot,
+                                                         subtract_rows};

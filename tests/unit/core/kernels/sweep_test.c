@@ -44,6 +44,39 @@ static void every_set_adds_a_band(void **state)
     }
 }
 
+static void every_set_adds_a_sheaf(void **state)
+{
+    (void)state;
+    struct engram_random random = {5};
+    for (size_t round = 0; round < 100; round++) {
+        size_t width = round * ENGRAM_SWEEP_LANES % (MOST_WIDTH + ENGRAM_SWEEP_LANES);
+        bool extreme = round % 10 == 9;
+        int8_t weights[ENGRAM_SHEAF_BANDS][ROOM];
+        struct engram_sheaf sheaf;
+        int32_t before[ROOM];
+        int32_t expected[ROOM];
+        for (size_t i = 0; i < ROOM; i++) {
+            expected[i] = before[i] = draw_integer(&random, 30);
+        }
+        for (size_t band = 0; band < ENGRAM_SHEAF_BANDS; band++) {
+            int factor = extreme ? -31 : (int)engram_random_below(&random, 63) - 31;
+            sheaf.weights[band] = weights[band] + 1;
+            sheaf.factors[band] = (int8_t)factor;
+            for (size_t i = 1; i <= width; i++) {
+                int weight = extreme ? INT8_MIN : (int)engram_random_below(&random, 256) - 128;
+                weights[band][i] = (int8_t)weight;
+                expected[i] += factor * weight;
+            }
+        }
+        for (size_t set = 0; engram_kernels_at(set); set++) {
+            int32_t fields[ROOM];
+            memcpy(fields, before, sizeof fields);
+            engram_kernels_at(set)->sweep->add_sheaf(fields + 1, &sheaf, width);
+            assert_memory_equal(fields, expected, sizeof fields);
+        }
+    }
+}
+
 static void every_set_marks_the_bits_that_their_field_opposes(void **state)
 {
     (void)state;
@@ -120,6 +153,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_set_adds_a_band),
+        cmocka_unit_test(every_set_adds_a_sheaf),
         cmocka_unit_test(every_set_marks_the_bits_that_their_field_opposes),
         cmocka_unit_test(every_set_takes_a_dot_product_in_64_bits),
         cmocka_unit_test(every_set_subtracts_rows_with_the_same_rounding),
