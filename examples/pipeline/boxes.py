@@ -47,7 +47,7 @@ def propose(frame: Frame) -> list[Box]:
     """Squares around the blobs that stand out in brightness, or in red against blue."""
     blue, _, red = cv2.split(frame.astype(np.float32) + 8)
     planes = cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY), (255 * red / (red + blue)).astype(np.uint8)
-    finder = cv2.MSER_create(3, SMALLEST**2 // 6, LARGEST**2)
+    finder = cv2.MSER_create(delta=1, min_area=SMALLEST**2 // 6, max_area=LARGEST**2)
     boxes: set[Box] = set()
     for plane in planes:
         for x, y, width, height in finder.detectRegions(plane)[1]:
