@@ -23,6 +23,6 @@ end
 
 function done(summary, latency)
   local errors = summary.errors
-  print(summary.requests / summary.duration * 1e6, latency:percentile(99) / 1e6,
+  print(summary.requests, summary.duration / 1e6, latency:percentile(99) / 1e6,
         errors.connect + errors.read + errors.write + errors.status + errors.timeout)
 end

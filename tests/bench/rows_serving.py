@@ -21,7 +21,7 @@ from rows_hopfield import (NOISE, SIDE, STUDY_K, STUDY_P, STUDY_PATTERNS, Networ
 from setting import Setting, made_up_crops, noisy_copies, png, running
 from signs_daemon import Daemon
 from signs_data import Gtsrb, pack
-from table import Row, at_least, at_most, duration, race, require
+from table import Row, at_least, at_most, duration, race, require, speed_row
 
 MODEL = "/v1/models/study"
 RECALL = f"{MODEL}/recall"
@@ -50,7 +50,8 @@ def serving_study(setting: Setting) -> Iterator[tuple[Daemon, Path]]:
 
 
 class Traffic(NamedTuple):
-    rate: float
+    requests: float
+    seconds: float
     p99: float
 
 
@@ -63,9 +64,20 @@ def start_wrk(daemon: Daemon, folder: Path, seconds: int, connections: int,
 
 
 def traffic_of(wrk: "subprocess.Popen[str]") -> Traffic:
-    rate, p99, failures = map(float, wrk.communicate()[0].splitlines()[-1].split())
+    *figures, failures = map(float, wrk.communicate()[0].splitlines()[-1].split())
     require(failures == 0, f"{failures:.0f} of wrk's requests failed")
-    return Traffic(rate, p99)
+    return Traffic(*figures)
+
+
+def saturate(daemon: Daemon, folder: Path) -> tuple[float, float]:
+    """The seconds that a request takes at the highest rate: by the clock, and of all CPUs."""
+    def spent() -> float:
+        times = os.times()
+        return daemon.cpu_seconds() + times.children_user + times.children_system
+
+    start = spent()
+    traffic = traffic_of(start_wrk(daemon, folder, 3, CONNECTIONS, 0))
+    return traffic.seconds / traffic.requests, (spent() - start) / traffic.requests
 
 
 def recall_with_pillow(matrix: Any, patterns: Array, file: bytes) -> tuple[int, Array]:
@@ -80,7 +92,7 @@ def http(setting: Setting) -> Iterator[Row]:
     def peer() -> list[tuple[int, Array]]:
         return [recall_with_pillow(matrix, patterns, cue) for cue in CUES]
 
-    rates, peer_rates = [], []
+    rounds = []
     with serving_study(setting) as (daemon, folder):
         for cue, (label, state) in zip(CUES, peer()):
             result = daemon.ask("POST", f"{RECALL}?include=bits", data=cue)["results"][0]
@@ -88,12 +100,14 @@ def http(setting: Setting) -> Iterator[Row]:
                     and result["bits"] == "".join(np.where(state > 0, "1", "0")),
                     "the daemon and Pillow with SciPy disagree")
         for _ in range(ROUNDS):
-            rates.append(traffic_of(start_wrk(daemon, folder, 3, CONNECTIONS, 0)).rate)
-            peer_rates.append(2 * len(CUES) / race(peer)[0])
-    ours, theirs = max(rates), max(peer_rates)
+            rounds.append((*saturate(daemon, folder), race(peer)[0] / len(CUES)))
+    interval, cost, peer_cost = np.min(rounds, axis=0)
+    ours, theirs = 1 / interval, 2 / peer_cost
     yield Row("The study's setting, as PNGs over HTTP", f"{ours:,.0f}/s",
               "Twice one core of Pillow and SciPy", f"{theirs:,.0f}/s", ours / theirs,
               at_least(ours / theirs, 5), "Same labels and bits")
+    yield speed_row("The same, by the CPU time of the daemon and wrk", cost, "Pillow and SciPy",
+                    peer_cost, None, "Same labels and bits")
 
 
 def workers(setting: Setting) -> Iterator[Row]:
@@ -116,9 +130,10 @@ def workers(setting: Setting) -> Iterator[Row]:
             os.sched_setaffinity(0, cpus)
             return confined
 
-        two, *ones = map(max, zip(*((rate(2), rate(1), rate_on_one_cpu()) for _ in range(ROUNDS))))
-    for peer, one in zip(("1 worker, its callers on any CPU", "1 worker, its callers on its CPU"),
-                         ones):
+        rounds = [(rate(2), rate(1), rate_on_one_cpu()) for _ in range(ROUNDS)]
+    two, free, confined = np.max(rounds, axis=0)
+    for peer, one in (("1 worker, its callers on any CPU", free),
+                      ("1 worker, its callers on its CPU", confined)):
         yield Row("2 workers, requests made in-process", f"{two:,.0f}/s", peer, f"{one:,.0f}/s",
                   two / one, at_least(two / one, 1.8), "Same bytes")
 
@@ -143,6 +158,7 @@ def latency(setting: Setting) -> Iterator[Row]:
         busy = traffic_of(wrk)
         count = daemon.ask("GET", "/v1/models/large")["pattern_count"]
     calm = median(each.p99 for each in idle)
-    yield Row(f"99th percentile at {busy.rate:.0f}/s, while {count:,} crops train",
+    rate = busy.requests / busy.seconds
+    yield Row(f"99th percentile at {rate:.0f}/s, while {count:,} crops train",
               duration(busy.p99), "The same when idle", duration(calm), busy.p99 / calm,
               at_most(busy.p99 / calm, 3), "No request failed")

@@ -42,7 +42,8 @@ def noisy_copies(patterns: Array, count: int, noise: float) -> Array:
     length = patterns.shape[1]
     flips = np.tile(np.arange(length) < round(noise * length), (count, 1))
     copies: Array = patterns[np.arange(count) % len(patterns)]
-    return copies ^ np.random.default_rng(2).permuted(flips, axis=1)
+    copies ^= np.random.default_rng(2).permuted(flips, axis=1)
+    return copies
 
 
 def png(pixels: Array) -> bytes:
