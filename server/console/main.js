@@ -7,6 +7,7 @@ import { problem } from "./ui/messages.js";
 import { modelView } from "./views/model.js";
 import { modelsView } from "./views/models.js";
 import { referenceView } from "./views/reference.js";
+import { row, stack } from "./ui/parts.js";
 
 const main = find("main");
 let visits = 0;
@@ -22,17 +23,10 @@ function viewAt(address) {
 
 /** @param {unknown} error */
 function failureView(error) {
-  return h(
-    "div",
-    { class: "stack" },
+  return stack(
     h("h1", {}, "This page cannot be shown"),
     problem(error),
-    h(
-      "div",
-      { class: "row" },
-      h("button", { onclick: show }, "Try again"),
-      h("a", { href: "#/" }, "All models"),
-    ),
+    row(h("button", { onclick: show }, "Try again"), h("a", { href: "#/" }, "All models")),
   );
 }
 

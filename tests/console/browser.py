@@ -11,7 +11,7 @@ from selenium.webdriver.support.ui import Select, WebDriverWait
 
 from harness.daemon import environment
 
-PATIENCE_SECONDS = 30
+PATIENCE_SECONDS = 20
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update",
          "--disable-dev-shm-usage", "--window-size=1280,1100"]
@@ -61,7 +61,7 @@ class Page:
         try:
             return wait.until(lambda _: condition())
         except TimeoutException:
-            shown = self.script("return document.body.innerText")
+            shown = " ".join(self.script("return document.body.innerText").split())
             raise AssertionError(f"waited in vain for {wanted}; the page shows:\n{shown}") from None
 
     def all(self, selector, text=None):

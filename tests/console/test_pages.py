@@ -51,7 +51,7 @@ def phone(driver):
 
 
 def test_every_view_fits_a_phone_and_names_its_controls(page, signs, phone):
-    signs.patch("/patterns/0", {"label": "W" * 256}).ok()
+    signs.patch("/patterns/1", {"label": "W" * 256}).ok()
     signs.patch(body={"topology": {"k": 50}}).ok()
     for view in VIEWS:
         page.open(view)
@@ -73,7 +73,7 @@ def test_the_keyboard_alone_relabels_and_keeps_its_place(page, signs):
 
     page.open("models/signs/teach")
     page.count(".tile", 12)
-    page.until(lambda: page.press(Keys.TAB) or focused() == "danger#1")
+    page.until(lambda: page.press(Keys.TAB) or focused() == "danger#2")
     assert page.script("return getComputedStyle(document.activeElement).outlineStyle") == "solid"
     page.press(Keys.ENTER, Keys.END, "ous", Keys.ENTER)
-    page.until(lambda: focused() == "dangerous#1")
+    page.until(lambda: focused() == "dangerous#2")

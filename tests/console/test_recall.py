@@ -19,7 +19,7 @@ def bits_sent(page):
 
 
 def test_noise_flips_exactly_its_share_and_every_step_is_shown(page, signs, tmp_path):
-    clean = to_bits(signs.get("/patterns/0").ok()["bits"])
+    clean = to_bits(signs.get("/patterns/1").ok()["bits"])
     page.open("models/signs/recall")
     page.sees(".verdict", "ahead-only")
     assert (bits_sent(page) != clean).sum() == 625

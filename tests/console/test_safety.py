@@ -18,7 +18,7 @@ def shows_as_text(page, *selectors):
 
 
 def test_a_hostile_label_is_text_in_every_view(page, signs, write_files):
-    signs.patch("/patterns/0", {"label": HOSTILE}).ok()
+    signs.patch("/patterns/1", {"label": HOSTILE}).ok()
     page.open("models/signs/teach")
     shows_as_text(page, ".tile", ".chips")
     page.click(HOSTILE, ".chips bdi")

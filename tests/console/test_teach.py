@@ -97,9 +97,9 @@ def test_39000_examples_cost_what_two_pages_do(page):
         for start in range(0, size, 10000):
             model.train(inputs[start:start + 10000])
         page.open(f"models/{model.name}/teach")
-        page.sees(".tile", "#0")
+        page.sees(".tile", "#1")
         page.click("Next", "[aria-label='Pages of patterns'] button")
-        page.sees(".tile", "#36")
+        page.sees(".tile", "#37")
         page.settle()
         return page.script("""
             const calls = performance.getEntriesByType("resource").filter((r) => r.name.includes("/v1/"));

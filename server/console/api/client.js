@@ -87,7 +87,11 @@ async function follow(job, { signal, onProgress }) {
     onProgress?.(job.progress);
     await new Promise((resolve) => setTimeout(resolve, pause));
     pause = Math.min(1.5 * pause, SLOWEST_POLL_MS);
-    job = await send({ method: signal?.aborted ? "DELETE" : "GET", path: `v1/jobs/${job.id}` });
+    try {
+      job = await send({ method: signal?.aborted ? "DELETE" : "GET", path: `v1/jobs/${job.id}` });
+    } catch (error) {
+      if (!(error instanceof ApiError && error.code === "busy")) throw error;
+    }
   }
   if (job.status !== "done") throw new ApiError(job);
   return job.result;

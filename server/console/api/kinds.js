@@ -14,7 +14,7 @@ import { modelPath } from "./call.js";
 /** @type {Record<KindName, Kind>} */
 export const KINDS = {
   hopfield: {
-    summary: "Names a noisy drawing and restores it, on a small-world network.",
+    summary: "Names a noisy black-and-white drawing, and restores it.",
     noun: "pattern",
     form: "bits",
     hasGraph: true,
@@ -25,17 +25,17 @@ export const KINDS = {
     form: "bits",
   },
   photo: {
-    summary: "Names camera crops of any size, through blur, dim light and bad framing.",
+    summary: "Names camera crops, even dim, blurred or badly framed.",
     noun: "example",
     form: "image",
   },
   art1: {
-    summary: "Groups black-and-white patterns into clusters, with no labels.",
+    summary: "Clusters black-and-white patterns, with no labels.",
     noun: "cluster",
     form: "bits",
   },
   art2: {
-    summary: "Groups grey pictures or measurements into clusters, with no labels.",
+    summary: "Clusters grey pictures or measurements, with no labels.",
     noun: "cluster",
     form: "vector",
   },

@@ -106,7 +106,7 @@ function maxnetCard(candidates, steps) {
     lineChart(
       {
         title: "Step",
-        most: Math.max(steps.length - 1, 5),
+        most: Math.max(steps.length - 1, 4),
         format: whole,
         values: [...steps.keys()],
       },

@@ -2,19 +2,21 @@
 /** @import { Upload } from "../api/call.js" */
 /** @import { Entry, EntryPage, Model } from "../api/types.js" */
 /** @import { PickedFile } from "../api/upload.js" */
-import { entriesOf, kindOf, listEntries } from "../api/kinds.js";
+/** @import { Child } from "../ui/dom.js" */
+import { entriesOf, kindOf, listEntries, makesClusters, takesPictures } from "../api/kinds.js";
 import { uploadOne } from "../api/upload.js";
 import { h } from "../ui/dom.js";
 import { dropzone } from "../ui/dropzone.js";
 import { percent } from "../ui/format.js";
 import { Pager } from "../ui/pager.js";
-import { button, field, form, hint, row, select } from "../ui/parts.js";
+import { button, field, form, hint, row, select, stack, submitButton } from "../ui/parts.js";
 import { darknessOf, decode, picture } from "../ui/picture.js";
-import { parseVectors, vectorsInput } from "../ui/vectors.js";
+import { parseVector, vectorsInput } from "../ui/vectors.js";
 import { darknessOfBitmap } from "./ink.js";
 import { Pad } from "./pad.js";
 
 /** @typedef {{body: {json?: unknown, upload?: Upload}, portrait?: Element}} Cue */
+/** @typedef {{sources: Child, editor: Child}} CueControls Where an input starts, and what changes it. */
 
 const FIRST_NOISE = 0.25;
 const STORED_A_PAGE = 12;
@@ -34,7 +36,7 @@ function storedEntries(model, onPick) {
     call: () =>
       listEntries(model, {
         limit: STORED_A_PAGE,
-        include: model.input?.length ? held : `image,${held}`,
+        include: takesPictures(model) ? `image,${held}` : held,
       }),
     items(page) {
       const entries = entriesOf(page);
@@ -50,35 +52,37 @@ function storedEntries(model, onPick) {
     },
   });
   pager.restart();
-  return [h("h3", {}, `Start from a stored ${noun}`), pager.element];
+  return stack(h("h2", {}, `Start from a stored ${noun}`), pager.element);
 }
 
 /**
  * @param {Model} model
  * @param {(cue: Cue) => void} onCue
+ * @returns {CueControls}
  */
 export function vectorCues(model, onCue) {
   const input = vectorsInput(3);
   function ask() {
-    const [vector = {}] = parseVectors(input.value.replaceAll("\n", " "), model);
+    const vector = parseVector(input.value, model, false);
     onCue({ body: { json: { inputs: [vector] } }, portrait: picture(vector) });
   }
-  return [
-    form(
-      ask,
-      field(`A vector of ${model.input?.length} numbers`, input),
-      row(h("button", { class: "primary" }, "Recall")),
-    ),
-    ...storedEntries(model, ({ bits, vector }) => {
+  return {
+    sources: storedEntries(model, ({ bits, vector }) => {
       input.value = bits ?? vector?.map((value) => value.toFixed(3)).join(", ") ?? "";
       ask();
     }),
-  ];
+    editor: form(
+      ask,
+      field(`A vector of ${model.input?.length} numbers`, input),
+      row(submitButton("Recall")),
+    ),
+  };
 }
 
 /**
  * @param {Model} model
  * @param {(cue: Cue) => void} onCue
+ * @returns {CueControls}
  */
 export function pictureCues(model, onCue) {
   const { width = 1, height = 1, threshold } = model.input ?? {};
@@ -89,7 +93,7 @@ export function pictureCues(model, onCue) {
     type: "range",
     max: 0.5,
     step: 0.01,
-    value: FIRST_NOISE,
+    value: makesClusters(model) ? 0 : FIRST_NOISE,
     oninput: applyNoise,
   });
   const noiseText = h("span");
@@ -140,18 +144,17 @@ export function pictureCues(model, onCue) {
     applyNoise();
   }
 
-  return [
-    pad.element,
-    hint("Drag to paint, or use the arrow keys and Space."),
-    field(["Noise: ", noiseText], noise),
-    h(
-      "div",
-      { class: "row tools" },
-      field("Brush", brush),
-      button("New noise", reshuffle),
-      button("Clear", clear),
-    ),
-    ...storedEntries(model, (entry) => start(darknessOf(entry))),
-    dropzone({ prompt: "Or drop a picture of your own" }, open),
-  ];
+  const tools = [field("Brush", brush), button("New noise", reshuffle), button("Clear", clear)];
+  return {
+    sources: [
+      storedEntries(model, (entry) => start(darknessOf(entry))),
+      dropzone({ prompt: "Or drop a picture of your own" }, open),
+    ],
+    editor: [
+      field(["Noise: ", noiseText], noise),
+      pad.element,
+      h("div", { class: "row tools" }, tools),
+      hint("Paint by dragging, or with the arrow keys and Space."),
+    ],
+  };
 }

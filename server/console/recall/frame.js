@@ -1,7 +1,7 @@
 // A camera frame on which boxes are dragged, or typed.
 import { fill, h, pointerAt, svg } from "../ui/dom.js";
 import { clamp } from "../ui/format.js";
-import { disclosure, field, form, row } from "../ui/parts.js";
+import { disclosure, field, form, row, stack } from "../ui/parts.js";
 import { contextOf } from "../ui/picture.js";
 
 /** @typedef {number[]} Box x1, y1, x2 and y2, in pixels of the frame. */
@@ -82,9 +82,7 @@ export function frame(bitmap, onBox) {
   surface.addEventListener("lostpointercapture", () => fill(dragged));
 
   return {
-    element: h(
-      "div",
-      { class: "stack" },
+    element: stack(
       surface,
       disclosure("Type a box", () => boxForm(bitmap, onBox)),
     ),

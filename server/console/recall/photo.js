@@ -13,7 +13,17 @@ import { fill, h } from "../ui/dom.js";
 import { dropzone } from "../ui/dropzone.js";
 import { decimal } from "../ui/format.js";
 import { problem } from "../ui/messages.js";
-import { button, card, emptyState, field, form, hint, labelText } from "../ui/parts.js";
+import {
+  button,
+  card,
+  emptyState,
+  field,
+  form,
+  halves,
+  hint,
+  labelText,
+  stack,
+} from "../ui/parts.js";
 import { decode, picture } from "../ui/picture.js";
 import { verdictOf } from "./answer.js";
 import { crop, frame } from "./frame.js";
@@ -25,7 +35,7 @@ import { crop, frame } from "./frame.js";
  * @param {() => void} onChange
  */
 export function photoRecall(model, onChange) {
-  const stage = h("div", { class: "stack" });
+  const stage = stack();
   const answers = h(
     "div",
     {},
@@ -42,9 +52,7 @@ export function photoRecall(model, onChange) {
     fill(answers, study.answers);
   }
 
-  return h(
-    "div",
-    { class: "split even" },
+  return halves(
     card(
       "Frame",
       stage,
@@ -119,9 +127,9 @@ function studyOf(model, file, bitmap, onChange) {
   setBoxes([]);
   return {
     stage: canvas
-      ? [canvas.element, hint("Drag a box around each thing to name.")]
+      ? [hint("Drag a box around each thing to name."), canvas.element]
       : hint(`The browser cannot show ${file.path}, so it was sent whole.`),
-    answers: h("div", { class: "stack" }, list, teaching.element, recalling.element),
+    answers: stack(list, teaching.element, recalling.element),
   };
 }
 

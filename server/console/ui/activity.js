@@ -16,7 +16,7 @@ export class Activity {
   #isWorthNotice = false;
   #bar = h("progress", { "aria-label": "Progress" });
   #stage = h("span", { class: "stage" });
-  #cancel = button("Cancel", () => this.#controller.abort());
+  #cancel = button("Cancel", () => this.cancel());
   #working = h("div", { class: "working", hidden: true }, this.#stage, this.#bar, this.#cancel);
   #outcome = h("div", { class: "outcome", role: "status" });
   command = new Command();
@@ -49,6 +49,11 @@ export class Activity {
     } finally {
       if (isLatest()) this.#working.hidden = true;
     }
+  }
+
+  /** Only a job or an upload can be stopped. */
+  cancel() {
+    this.#controller.abort();
   }
 
   /**
@@ -94,5 +99,8 @@ export function confirmCall(modal, callOf) {
   const preview = () => activity.command.show(callOf());
   const content = h("div", { class: "stack", oninput: preview }, modal.content, activity.element);
   preview();
-  return showModal({ ...modal, content }, async () => (await activity.run(callOf())) !== undefined);
+  return showModal(
+    { ...modal, content, onClose: () => activity.cancel() },
+    async () => (await activity.run(callOf())) !== undefined,
+  );
 }

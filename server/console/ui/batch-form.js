@@ -10,8 +10,18 @@ import { Activity } from "./activity.js";
 import { fill, h } from "./dom.js";
 import { dropzone } from "./dropzone.js";
 import { counted, fileSize } from "./format.js";
-import { button, disclosure, field, form, hint, row, select } from "./parts.js";
-import { parseVectors, vectorsInput } from "./vectors.js";
+import {
+  button,
+  disclosure,
+  field,
+  form,
+  hint,
+  row,
+  select,
+  stack,
+  submitButton,
+} from "./parts.js";
+import { parseVector, vectorsInput } from "./vectors.js";
 
 /** @typedef {{element: HTMLElement, read: () => {upload?: Upload, json?: unknown, query?: Query}}} Source */
 /** @typedef {{route: "train" | "cluster" | "evaluate", action: string}} Purpose */
@@ -26,7 +36,8 @@ const MOST_SKIPPED_SHOWN = 100;
  */
 export function batchForm(model, { route, action }, onReply) {
   const activity = new Activity();
-  const submit = h("button", { class: "primary", hidden: takesPictures(model) }, action);
+  const submit = submitButton(action);
+  submit.hidden = takesPictures(model);
   const isLabelled = route !== "cluster";
   const source = takesPictures(model)
     ? fileSource(model, isLabelled, onPick)
@@ -60,7 +71,8 @@ export function batchForm(model, { route, action }, onReply) {
   return form(run, controls, activity.element);
 }
 
-function skippedNote(skipped = /** @type {string[]} */ ([])) {
+/** @param {string[]} skipped */
+function skippedNote(skipped = []) {
   return (
     skipped.length > 0 &&
     disclosure(`Skipped ${counted(skipped.length, "file")} with no picture`, () =>
@@ -76,19 +88,15 @@ function skippedNote(skipped = /** @type {string[]} */ ([])) {
  */
 function vectorSource(model, isLabelled) {
   const input = vectorsInput(6);
-  const element = h(
-    "div",
-    { class: "stack" },
+  const element = stack(
     field("Vectors, one a line", input),
     hint(
       `${model.input?.length} numbers with commas or spaces between them`,
       isLabelled ? ", and then the label." : ".",
     ),
   );
-  const inputs = () =>
-    parseVectors(input.value, model).map((vector) =>
-      isLabelled ? vector : { ...vector, label: undefined },
-    );
+  const lines = () => input.value.split("\n").filter((line) => line.trim());
+  const inputs = () => lines().map((line) => parseVector(line, model, isLabelled));
   return { element, read: () => ({ json: { inputs: inputs() } }) };
 }
 
@@ -102,12 +110,12 @@ function fileSource(model, isLabelled, onPick) {
   /** @type {Upload | undefined} */
   let upload;
   const labelling = labellingFields(model);
-  const chosen = h("div", { class: "stack" });
+  const chosen = stack();
 
-  /** @param {PickedFile[]} files */
-  function pick(files) {
+  /** @type {(files: PickedFile[], labelsFrom?: string) => void} */
+  function pick(files, labelsFrom = likelyLabels(model, files)) {
     upload = uploadAll(files);
-    labelling.suggest(files);
+    labelling.set(labelsFrom);
     const bytes = files.reduce((sum, { blob }) => sum + blob.size, 0);
     const name = files.length === 1 ? files[0].path : counted(files.length, "file");
     fill(
@@ -122,14 +130,30 @@ function fileSource(model, isLabelled, onPick) {
     {
       prompt: "Drop pictures, a folder, or a tar or zip archive",
       many: true,
-      extra: button("Use the example signs", async () => pick(await fetchExamples()), "quiet"),
+      extra: button(
+        "Use the example signs",
+        async () => pick(await fetchExamples(), "name"),
+        "quiet",
+      ),
     },
     pick,
   );
   return {
-    element: h("div", { class: "stack" }, zone, chosen),
+    element: stack(zone, chosen),
     read: () => ({ upload, query: isLabelled ? labelling.query() : {} }),
   };
+}
+
+/**
+ * A photo's file name, such as IMG_001, is seldom its label.
+ * @param {Model} model
+ * @param {PickedFile[]} files
+ */
+function likelyLabels(model, files) {
+  const folders = new Set(files.map(({ path }) => path.slice(0, path.lastIndexOf("/") + 1)));
+  if (isArchive(files) || folders.size > 1) return "folder";
+  if (!takesPhotos(model)) return "name";
+  return folders.has("") ? "one" : "folder";
 }
 
 /** @param {Model} model */
@@ -148,12 +172,9 @@ function labellingFields(model) {
   return {
     element: h("div", { class: "fields" }, field("Labels come from", from), labelField),
 
-    /** @param {PickedFile[]} files A photo's file name, such as IMG_001, is seldom its label. */
-    suggest(files) {
-      const folders = new Set(files.map(({ path }) => path.slice(0, path.lastIndexOf("/") + 1)));
-      const isSorted = isArchive(files) || folders.size > 1;
-      const ofPhotos = folders.has("") ? "one" : "folder";
-      from.value = isSorted ? "folder" : takesPhotos(model) ? ofPhotos : "name";
+    /** @param {string} choice */
+    set(choice) {
+      from.value = choice;
       update();
     },
 

@@ -8,17 +8,17 @@ import { disclosure, table } from "./parts.js";
 
 const WIDTH = 420;
 const HEIGHT = 230;
-const PLOT = { left: 46, right: WIDTH - 16, top: 10, bottom: HEIGHT - 42 };
+const PLOT = { left: 54, right: WIDTH - 18, top: 10, bottom: HEIGHT - 42 };
 const MOST_DOTS = 30;
 
 /**
- * About five round numbers from 0 to `most`.
+ * About five round numbers, from 0 to at least `most`.
  * @param {number} most
  */
 function ticks(most) {
   const power = 10 ** Math.floor(Math.log10(most / 5));
   const step = power * ([1, 2, 5].find((factor) => most / (factor * power) < 6.5) ?? 10);
-  return Array.from({ length: Math.floor(most / step + 1e-9) + 1 }, (_, i) => i * step);
+  return Array.from({ length: Math.ceil(most / step - 1e-9) + 1 }, (_, i) => i * step);
 }
 
 /**
@@ -28,16 +28,18 @@ function ticks(most) {
  * @param {Series[]} series
  */
 export function lineChart(x, y, series) {
+  const [xTicks, yTicks] = [ticks(x.most), ticks(y.most)];
+  const [right, top] = [Math.max(...xTicks), Math.max(...yTicks)];
   /** @param {number} value */
-  const across = (value) => PLOT.left + (value / x.most) * (PLOT.right - PLOT.left);
+  const across = (value) => PLOT.left + (value / right) * (PLOT.right - PLOT.left);
   /** @param {number} value */
-  const up = (value) => PLOT.bottom - (value / y.most) * (PLOT.bottom - PLOT.top);
+  const up = (value) => PLOT.bottom - (value / top) * (PLOT.bottom - PLOT.top);
 
-  const grid = ticks(y.most).flatMap((value) => [
+  const grid = yTicks.flatMap((value) => [
     svg("path", { class: "grid", d: `M${PLOT.left} ${up(value)}H${PLOT.right}` }),
     svg("text", { class: "y", x: PLOT.left - 8, y: up(value) + 4 }, y.format(value)),
   ]);
-  const scale = ticks(x.most).map((value) =>
+  const scale = xTicks.map((value) =>
     svg("text", { x: across(value), y: PLOT.bottom + 18 }, x.format(value)),
   );
   const lines = series.map(({ values }, index) => {
@@ -67,7 +69,7 @@ export function lineChart(x, y, series) {
       },
       grid,
       scale,
-      svg("text", { x: across(x.most / 2), y: HEIGHT - 4 }, x.title),
+      svg("text", { x: across(right / 2), y: HEIGHT - 4 }, x.title),
       lines.reverse(),
     ),
     h(

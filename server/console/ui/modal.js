@@ -10,6 +10,7 @@ import { button, form } from "./parts.js";
  * @property {string} action The text of the button that submits.
  * @property {boolean} [destroys] The focus then starts on Cancel, so that Enter does no harm.
  * @property {Record<string, () => unknown>} [alternatives] Buttons that close it, and then act.
+ * @property {() => void} [onClose]
  */
 
 let opened = 0;
@@ -20,7 +21,8 @@ let opened = 0;
  * @param {() => boolean | Promise<boolean>} accept Returns false to keep the dialog open.
  * @returns {Promise<boolean>}
  */
-export function showModal({ title, content, action, destroys, alternatives = {} }, accept) {
+export function showModal(modal, accept) {
+  const { title, content, action, destroys, alternatives = {}, onClose } = modal;
   const id = `dialog-${++opened}`;
   const dialog = h("dialog", { "aria-labelledby": id });
   const submit = h("button", { class: destroys ? "primary danger" : "primary" }, action);
@@ -58,6 +60,7 @@ export function showModal({ title, content, action, destroys, alternatives = {} 
   return new Promise((resolve) =>
     dialog.addEventListener("close", () => {
       dialog.remove();
+      onClose?.();
       resolve(acceptance); // a request that is under way still counts
     }),
   );

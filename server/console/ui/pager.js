@@ -4,7 +4,7 @@
 /** @import { Child } from "./dom.js" */
 import { Activity } from "./activity.js";
 import { fill, h } from "./dom.js";
-import { button } from "./parts.js";
+import { button, stack } from "./parts.js";
 
 /**
  * @template {Page} Reply
@@ -13,7 +13,7 @@ import { button } from "./parts.js";
  * @property {() => Call<Reply>} call For the first page.
  * @property {(page: Reply) => HTMLElement[]} items
  * @property {string} layout The class of the list.
- * @property {Child} [empty]
+ * @property {() => Child} [empty]
  */
 
 /** @template {Page} Reply */
@@ -29,7 +29,7 @@ export class Pager {
   #previous = button("Previous", () => this.#open(this.#trail.slice(0, -1)));
   #next = button("Next", () => this.#open([...this.#trail, this.#nextCursor]));
   #controls = h("nav", { class: "pager", hidden: true }, this.#previous, this.#place, this.#next);
-  element = h("div", { class: "stack" }, this.#content, this.#controls, this.#activity.element);
+  element = stack(this.#content, this.#controls, this.#activity.element);
 
   /** @param {Listing<Reply>} listing */
   constructor(listing) {
@@ -80,7 +80,7 @@ export class Pager {
       { class: layout, "aria-label": name },
       items.map((item) => h("li", {}, item)),
     );
-    fill(this.#content, items.length > 0 ? list : empty);
+    fill(this.#content, items.length > 0 ? list : empty?.());
     buttons()
       .slice(0, focused + 1)
       .at(-1)

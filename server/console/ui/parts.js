@@ -16,6 +16,18 @@ export const hint = (...text) => h("p", { class: "hint" }, ...text);
 /** @param {...Child} content */
 export const row = (...content) => h("div", { class: "row" }, ...content);
 
+/** @param {...Child} content */
+export const stack = (...content) => h("div", { class: "stack" }, ...content);
+
+/** @param {...Child} columns A narrow one and a wide one. A phone stacks them. */
+export const split = (...columns) => h("div", { class: "split" }, ...columns);
+
+/** @param {...Child} columns */
+export const halves = (...columns) => h("div", { class: "split even" }, ...columns);
+
+/** @param {string} text */
+export const submitButton = (text) => h("button", { class: "primary" }, text);
+
 /**
  * @param {string} title
  * @param {...Child} advice

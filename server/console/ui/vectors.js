@@ -3,25 +3,25 @@
 import { h } from "./dom.js";
 
 /**
- * Whatever follows the model's number of values is the label. The daemon names what is wrong with
- * a line that is short or holds other text.
- * @param {string} text
+ * Numbers or a string of bits, and then perhaps a label. No number is dropped: a line that has too
+ * many or too few is sent as it is, for the daemon to refuse.
+ * @param {string} line
  * @param {Model} model
+ * @param {boolean} isLabelled Only then is one number too many taken to begin the label.
  */
-export function parseVectors(text, model) {
+export function parseVector(line, model, isLabelled) {
   const length = model.input?.length ?? 0;
-  return text
-    .split("\n")
-    .map((line) => line.trim())
-    .filter(Boolean)
-    .map((line) => {
-      const words = [...line.matchAll(/[^\s,;]+/g)];
-      const isBits = words[0]?.[0].length === length && /^[01]{2,}$/.test(words[0][0]);
-      const rest = words[isBits ? 1 : length];
-      const label = rest && line.slice(rest.index);
-      const vector = words.slice(0, length).map(([word]) => Number(word));
-      return isBits ? { bits: words[0][0], label } : { vector, label };
-    });
+  const words = [...line.matchAll(/[^\s,;]+/g)];
+  const values = words.map(([word]) => Number(word));
+  const numbers = [...values, NaN].findIndex(Number.isNaN);
+  const isBits = /^[01]{2,}$/.test(words[0]?.[0]) && words[0][0].length === length;
+  const wanted = isBits ? 1 : length;
+  const count = isLabelled && numbers === wanted + 1 ? wanted : numbers;
+  const rest = isLabelled ? line.slice(words[count]?.index ?? line.length).trim() : "";
+  const label = rest.replace(/^"(.*)"$/, "$1") || undefined;
+  return isBits && count === 1
+    ? { bits: words[0][0], label }
+    : { vector: values.slice(0, count), label };
 }
 
 /** @param {number} rows */

@@ -1,9 +1,8 @@
 // Clusters: send inputs with no labels, and see and name the prototypes that form.
 /** @import { Model, Results } from "../api/types.js" */
 import { batchForm } from "../ui/batch-form.js";
-import { h } from "../ui/dom.js";
 import { counted } from "../ui/format.js";
-import { card, emptyState, hint } from "../ui/parts.js";
+import { card, emptyState, hint, split } from "../ui/parts.js";
 import { gallery } from "./gallery.js";
 
 /**
@@ -34,9 +33,7 @@ export function clustersView(model, onChange) {
   }
 
   clusters.restart();
-  return h(
-    "div",
-    { class: "split" },
+  return split(
     card(
       "Add inputs",
       hint(

@@ -6,16 +6,18 @@ import { Activity } from "../ui/activity.js";
 import { batchForm } from "../ui/batch-form.js";
 import { bar, lineChart } from "../ui/chart.js";
 import { fill, h } from "../ui/dom.js";
-import { clamp, counted, decimal, percent, whole } from "../ui/format.js";
+import { clamp, counted, percent, whole } from "../ui/format.js";
 import {
   button,
   card,
   emptyState,
   field,
+  halves,
   hint,
   labelText,
   row,
   select,
+  stack,
   stats,
   table,
 } from "../ui/parts.js";
@@ -24,29 +26,27 @@ const NOISE_LEVELS = Array.from({ length: 11 }, (_, i) => i / 20);
 const FIRST_DETAILED_LEVEL = 6;
 const COPIES_A_LEVEL = 240; // with more patterns than this, the test waits to be asked for
 const MOST_TRIALS = 20;
-const WEAKEST_LABELS = 10;
+const WEAKEST_LABELS = 6;
 
 /** @param {Model} model */
 export function evaluateView(model) {
   const hasNoiseTest = kindOf(model).form === "bits" && !makesClusters(model);
-  return h("div", { class: "stack" }, hasNoiseTest && noiseTest(model), labelledTest(model));
+  return stack(hasNoiseTest && noiseTest(model), labelledTest(model));
 }
 
 /** @param {Model} model */
 function labelledTest(model) {
-  const result = h(
-    "div",
-    {},
+  const result = stack(
     emptyState("Not scored yet", "Inputs that the model was not taught give the honest figure."),
   );
   /** @param {Scorecard} scores */
   function onScored(scores) {
-    fill(result, scorecard(scores));
+    const least = scores.suggested_min_score;
+    const advice = `A min_score of ${least?.toFixed(4)} gives these inputs a precision of 99%.`;
+    fill(result, scorecard(scores), typeof least === "number" && hint(advice));
     return `Scored ${counted(scores.count, "input")}. The model is unchanged.`;
   }
-  return h(
-    "div",
-    { class: "split even" },
+  return halves(
     card(
       "Your own test set",
       batchForm(model, { route: "evaluate", action: "Evaluate" }, onScored),
@@ -60,11 +60,7 @@ function noiseTest(model) {
   const trials = clamp(Math.floor(COPIES_A_LEVEL / entryCount(model)), 1, MOST_TRIALS);
   const activity = new Activity();
   const chart = h("div");
-  const detail = h(
-    "div",
-    { class: "stack" },
-    emptyState("No results yet", "They follow the noise test."),
-  );
+  const detail = stack(emptyState("No results yet", "They follow the noise test."));
   const start = button("Run the noise test", run, "primary");
   const path = modelPath(model.name, "evaluate");
   /** @param {number} noise */
@@ -99,9 +95,7 @@ function noiseTest(model) {
   }
 
   if (entryCount(model) <= COPIES_A_LEVEL) run();
-  return h(
-    "div",
-    { class: "split even" },
+  return halves(
     card(
       "Accuracy against noise",
       hint(
@@ -158,14 +152,12 @@ function levelPicker(levels, onPick) {
 
 /** @param {Scorecard} scores */
 function scorecard(scores) {
-  const { precision, restored_rate: restored, purity, suggested_min_score: suggestion } = scores;
+  const { precision, restored_rate: restored, purity } = scores;
   const weakest = scores.labels
     .filter(({ accuracy }) => accuracy < 1)
     .sort((a, b) => a.accuracy - b.accuracy)
     .slice(0, WEAKEST_LABELS);
-  return h(
-    "div",
-    { class: "stack" },
+  return stack(
     stats({
       Accuracy: percent(scores.accuracy),
       Unknown: percent(scores.unknown_rate),
@@ -173,8 +165,6 @@ function scorecard(scores) {
       Restored: restored !== undefined && percent(restored),
       Purity: purity !== undefined && percent(purity),
     }),
-    typeof suggestion === "number" &&
-      hint(`A min_score of ${decimal(suggestion)} gives a precision of 99% on these inputs.`),
     h("h3", {}, "Commonest confusions"),
     scores.confusions.length === 0
       ? hint("No input was given a wrong name.")

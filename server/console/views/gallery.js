@@ -43,7 +43,7 @@ export function gallery(model, { filter, empty, onEdit }) {
           ),
         ),
       ),
-    empty,
+    empty: () => empty,
   });
 }
 

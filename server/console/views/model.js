@@ -6,7 +6,7 @@ import { entryCount, kindOf, makesClusters } from "../api/kinds.js";
 import { fill, h } from "../ui/dom.js";
 import { counted } from "../ui/format.js";
 import { problem } from "../ui/messages.js";
-import { emptyState } from "../ui/parts.js";
+import { emptyState, stack } from "../ui/parts.js";
 import { modelAddress } from "./addresses.js";
 import { clustersView } from "./clusters.js";
 import { evaluateView } from "./evaluate.js";
@@ -69,9 +69,7 @@ export async function modelView(name, wanted) {
       title,
     );
 
-  return h(
-    "div",
-    { class: "stack" },
+  return stack(
     h("header", { class: "row model-heading" }, h("h1", {}, name), facts),
     h(
       "nav",

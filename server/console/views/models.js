@@ -4,7 +4,7 @@ import { send } from "../api/client.js";
 import { entriesOf, entryCount, listEntries } from "../api/kinds.js";
 import { fill, h } from "../ui/dom.js";
 import { Pager } from "../ui/pager.js";
-import { button, hint, row } from "../ui/parts.js";
+import { button, hint, row, stack } from "../ui/parts.js";
 import { picture } from "../ui/picture.js";
 import { modelAddress } from "./addresses.js";
 import { createModel, deleteModel, exportModel, importModel } from "./manage.js";
@@ -21,12 +21,10 @@ export async function modelsView() {
     layout: "models",
     call: () => ({ method: "GET", path: "v1/models", query: { limit: PAGE } }),
     items: ({ models }) => models.map((model) => modelCard(model, () => pager.reload())),
-    empty: welcome(),
+    empty: welcome,
   });
   await pager.restart();
-  return h(
-    "div",
-    { class: "stack" },
+  return stack(
     h(
       "header",
       { class: "row spread" },

@@ -6,7 +6,7 @@ import { modelPath } from "../api/call.js";
 import { Activity } from "../ui/activity.js";
 import { fill, h, svg } from "../ui/dom.js";
 import { counted, decimal, fileSize, whole } from "../ui/format.js";
-import { button, card, field, hint, row, stats } from "../ui/parts.js";
+import { button, card, field, halves, hint, row, stack, stats } from "../ui/parts.js";
 
 /** @typedef {[number, number]} Edge */
 
@@ -20,7 +20,7 @@ const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 /** @param {Model} model */
 export function networkView(model) {
   const activity = new Activity();
-  const [drawing, measures] = [h("div", { class: "stack" }), h("div", { class: "stack" })];
+  const [drawing, measures] = [stack(), stack()];
   /** @type {Call<Topology>} */
   const call = { method: "GET", path: modelPath(model.name, "topology") };
 
@@ -43,12 +43,7 @@ export function networkView(model) {
       );
     }
   });
-  return h(
-    "div",
-    { class: "split even" },
-    card("Ring and shortcuts", drawing, activity.element),
-    card("Measures", measures),
-  );
+  return halves(card("Ring and shortcuts", drawing, activity.element), card("Measures", measures));
 }
 
 /** @param {Topology} graph */

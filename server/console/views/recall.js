@@ -9,7 +9,7 @@ import { pictureCues, vectorCues } from "../recall/cues.js";
 import { photoRecall } from "../recall/photo.js";
 import { Activity } from "../ui/activity.js";
 import { fill, h } from "../ui/dom.js";
-import { card, emptyState } from "../ui/parts.js";
+import { card, emptyState, split, stack } from "../ui/parts.js";
 
 /**
  * @param {Model} model
@@ -22,11 +22,7 @@ export function recallView(model, onChange) {
 /** @param {Model} model */
 function patternRecall(model) {
   const activity = new Activity();
-  const answer = h(
-    "div",
-    { class: "stack" },
-    emptyState("No input yet", "The answer appears here."),
-  );
+  const answer = stack(emptyState("No input yet", "The answer appears here."));
   const verdict = h("div", { role: "status" });
   const reasons = h("div", { class: "pair" });
   /** @type {Cue | undefined} */
@@ -62,10 +58,9 @@ function patternRecall(model) {
     isBusy = false;
   }
 
-  return h(
-    "div",
-    { class: "split" },
-    card("Input", (takesPictures(model) ? pictureCues : vectorCues)(model, onCue)),
-    h("div", { class: "stack" }, card("Answer", verdict, answer, activity.element), reasons),
+  const { sources, editor } = (takesPictures(model) ? pictureCues : vectorCues)(model, onCue);
+  return stack(
+    h("section", { class: "card sources" }, sources),
+    split(card("Input", editor), stack(card("Answer", verdict, answer, activity.element), reasons)),
   );
 }

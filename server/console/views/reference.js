@@ -6,7 +6,7 @@ import { member, objectsOf, prose } from "../reference/schema.js";
 import { readSpec } from "../reference/spec.js";
 import { Command } from "../ui/command.js";
 import { h } from "../ui/dom.js";
-import { card, disclosure, hint } from "../ui/parts.js";
+import { card, disclosure, hint, stack } from "../ui/parts.js";
 
 const FILE = "openapi.yaml";
 
@@ -14,9 +14,7 @@ export async function referenceView() {
   /** @type {Call<Blob>} */
   const call = { method: "GET", path: FILE, saveAs: FILE };
   const { info, tags, operations } = readSpec(await (await send(call)).text());
-  return h(
-    "div",
-    { class: "stack" },
+  return stack(
     h(
       "header",
       { class: "row spread" },
@@ -56,9 +54,7 @@ function operationDetails(operation) {
   const { description, security, parameters, requestBody, responses } = operation;
   const command = new Command();
   command.show(sampleCall(operation));
-  return h(
-    "div",
-    { class: "stack" },
+  return stack(
     prose(description),
     security && hint(security.length === 0 ? "Needs no key." : "Needs the write key."),
     command.element,

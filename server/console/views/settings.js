@@ -5,7 +5,7 @@ import { modelPath } from "../api/call.js";
 import { kindOf } from "../api/kinds.js";
 import { Activity } from "../ui/activity.js";
 import { h } from "../ui/dom.js";
-import { card, field, form, hint, row } from "../ui/parts.js";
+import { card, field, form, halves, hint, row, submitButton } from "../ui/parts.js";
 
 /** What a model reports that cannot be changed. */
 const FIXED = new Set([
@@ -60,17 +60,10 @@ export function settingsView(model) {
 
   editor.addEventListener("input", preview);
   preview();
-  return h(
-    "div",
-    { class: "split even" },
+  return halves(
     card(
       "Settings",
-      form(
-        save,
-        field("As JSON", editor),
-        row(h("button", { class: "primary" }, "Save")),
-        activity.element,
-      ),
+      form(save, field("As JSON", editor), row(submitButton("Save")), activity.element),
     ),
     card(
       `About ${model.kind}`,

@@ -7,7 +7,7 @@ import { batchForm } from "../ui/batch-form.js";
 import { fill, h } from "../ui/dom.js";
 import { counted, whole } from "../ui/format.js";
 import { Pager } from "../ui/pager.js";
-import { button, card, emptyState, hint, labelText } from "../ui/parts.js";
+import { button, card, emptyState, hint, labelText, split, stack } from "../ui/parts.js";
 import { gallery } from "./gallery.js";
 
 const LABELS_A_PAGE = 50;
@@ -80,12 +80,8 @@ export function teachView(model, onChange) {
   }
 
   choose(undefined);
-  return h(
-    "div",
-    { class: "split" },
-    h(
-      "div",
-      { class: "stack" },
+  return split(
+    stack(
       card("Teach", batchForm(model, { route: "train", action: "Teach" }, onTrained)),
       card("Labels", labels.element),
     ),
@@ -121,6 +117,6 @@ function labelList(model, chosen, choose) {
     }),
     items: ({ labels, unlabelled }) =>
       [...labels, { label: null, count: unlabelled }].filter(({ count }) => count > 0).map(chip),
-    empty: hint("None yet."),
+    empty: () => hint("None yet."),
   });
 }

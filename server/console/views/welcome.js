@@ -10,17 +10,25 @@ import { openModel } from "./addresses.js";
 
 const NAME = "signs";
 
+/** @returns {Promise<Call<unknown>[]>} */
+async function setUpCalls() {
+  const upload = uploadAll(await fetchExamples());
+  return [
+    { method: "PUT", path: modelPath(NAME) },
+    { method: "POST", path: modelPath(NAME, "train"), query: { label_from: "name" }, upload },
+  ];
+}
+
 export function welcome() {
   const activity = new Activity();
+  const calls = setUpCalls();
+  calls.then(
+    (all) => activity.command.show(...all),
+    (error) => activity.fail(error),
+  );
 
   async function start() {
-    const upload = uploadAll(await fetchExamples());
-    /** @type {Call<unknown>[]} */
-    const calls = [
-      { method: "PUT", path: modelPath(NAME) },
-      { method: "POST", path: modelPath(NAME, "train"), query: { label_from: "name" }, upload },
-    ];
-    for (const call of calls) {
+    for (const call of await calls) {
       if (!(await activity.run(call))) return;
     }
     openModel(NAME, "recall");
