@@ -4,10 +4,11 @@
 
 #include <stdio.h>
 
-/* The console loads nothing from elsewhere, and has no inline script or style. */
+/* The console loads nothing from elsewhere, has no inline script or style, and parses no markup. */
 #define CONSOLE_POLICY                                                                             \
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "        \
-    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "              \
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "            \
+    "require-trusted-types-for 'script'; trusted-types 'none'"
 
 static const char *content_type_of(const char *path)
 {

@@ -14,7 +14,7 @@ from harness.daemon import environment
 PATIENCE_SECONDS = 20
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update",
-         "--disable-dev-shm-usage", "--window-size=1280,1100"]
+         "--disable-dev-shm-usage", "--disable-back-forward-cache", "--window-size=1280,1100"]
 
 # The elements under the open dialog, or else in the page, that are shown and match.
 FIND = """
@@ -48,16 +48,18 @@ class Page:
         self.driver = driver
         self.daemon = daemon
         self.api = daemon.api
+        self.visits = 0
 
     def open(self, address=""):
-        self.driver.get("about:blank")
-        self.driver.get(f"{self.daemon.url}/#/{address}")
+        """Loads the page afresh, which a change of the fragment alone would not."""
+        self.visits += 1
+        self.driver.get(f"{self.daemon.url}/?visit={self.visits}#/{address}")
 
     def script(self, source, *arguments):
         return self.driver.execute_script(source, *arguments)
 
     def until(self, condition, wanted="the condition"):
-        wait = WebDriverWait(self.driver, PATIENCE_SECONDS, 0.03, [StaleElementReferenceException])
+        wait = WebDriverWait(self.driver, PATIENCE_SECONDS, 0.05, [StaleElementReferenceException])
         try:
             return wait.until(lambda _: condition())
         except TimeoutException:

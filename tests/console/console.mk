@@ -23,7 +23,7 @@ format-console: $(CONSOLE_TOOLS)/installed
 	$(PRETTIER) --write
 
 # Under $(BUILD), where the other linters do not look for sources.
-$(CONSOLE_TOOLS)/installed: $(addprefix tests/console/,package.json package-lock.json eslint.config.js)
+$(CONSOLE_TOOLS)/installed: $(wildcard tests/console/package*.json) tests/console/eslint.config.js
 	mkdir -p $(@D)
 	cp $^ $(@D)
 	npm ci --prefix $(@D) --ignore-scripts --no-audit --no-fund

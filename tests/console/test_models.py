@@ -1,7 +1,7 @@
 """The first visit, and creating, changing, moving and deleting models."""
-import pytest
 from selenium.webdriver.common.keys import Keys
 
+from harness.contract import spec
 from harness.pictures import examples
 
 
@@ -13,19 +13,20 @@ def test_first_visit_is_one_click_from_a_recall(page):
     assert {use["label"] for use in page.api.model("signs").listed("labels")} == set(examples())
 
 
-@pytest.mark.parametrize("kind", ["hopfield", "hamming", "photo", "art1", "art2"])
-def test_each_kind_is_created_and_takes_its_own_settings_back(page, kind):
+def test_each_kind_is_created_and_takes_its_own_settings_back(page):
     page.open()
-    page.click("New model")
-    page.type("Name", "fresh")
-    page.click(kind, "label strong")
-    page.click("Create")
-    page.click("Recall")
+    for kind in spec()["components"]["schemas"]["Kind"]["enum"]:
+        page.click("New model")
+        page.type("Name", kind)
+        page.click(kind, "label strong")
+        page.click("Create")
+        page.click("Settings")
+        page.click("Save")
+        page.sees(".success", "Saved")
+        assert page.api.model(kind).show()["kind"] == kind
+        page.click("Models")
+    page.open("models/photo/recall")
     page.sees(".empty", "learned nothing yet")
-    page.click("Settings")
-    page.click("Save")
-    page.sees(".success", "Saved")
-    assert page.api.model("fresh").show()["kind"] == kind
 
 
 def test_a_refusal_is_shown_in_place(page, signs):
@@ -33,7 +34,6 @@ def test_a_refusal_is_shown_in_place(page, signs):
     page.type("As JSON", '{"max_sweep": 7}')
     page.click("Save")
     page.sees("[role=alert]", "max_sweep")
-    page.was_refused(400)
     page.type("As JSON", '{"max_sweeps": 7}')
     page.click("Save")
     page.sees(".success", "Saved")

@@ -7,7 +7,7 @@ from selenium.webdriver.common.keys import Keys
 
 from browser import shell
 from harness import ROOT
-from harness.contract import METHODS
+from harness.contract import METHODS, spec
 
 SPEC = (ROOT / "openapi.yaml").read_text()
 VIEWS = ["", "reference", *(f"models/signs/{tab}"
@@ -30,8 +30,8 @@ def test_the_yaml_reader_agrees_with_pyyaml_or_refuses(page):
 
 
 def test_the_reference_shows_every_operation(page, tmp_path):
-    paths = yaml.load(SPEC, yaml.CSafeLoader)["paths"]
-    total = sum(method in METHODS for item in paths.values() for method in item)
+    total = sum(len(item[method]["tags"]) for item in spec()["paths"].values()
+                for method in METHODS if method in item)
     page.open("reference")
     page.count(".operations > details", total)
     page.script("for (const row of document.querySelectorAll('details')) row.open = true")

@@ -31,7 +31,6 @@ def test_noise_flips_exactly_its_share_and_every_step_is_shown(page, signs, tmp_
     assert page.texts(".candidates bdi") == [each["label"] for each in result["candidates"]]
     assert len(page.all(".chart polyline")) == 3
 
-    page.find("input[type=range]").send_keys(Keys.END)
     page.click("Clear")
     page.settle()
     page.sees(".verdict", "Unknown")

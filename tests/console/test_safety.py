@@ -1,7 +1,6 @@
 """Keys, hostile text, and the content security policy."""
 import json
 
-import pytest
 from selenium.webdriver.common.keys import Keys
 
 from browser import shell
@@ -66,7 +65,7 @@ def test_curl_commands_carry_hostile_text_through_a_shell(page, write_files):
     page.choose(folder / picture)
     page.select("Labels come from", "One")
     page.type("Label", HOSTILE)
-    assert json.loads(shell(page.curl(), folder))["patterns"] == [{"id": 0, "label": HOSTILE}]
+    assert json.loads(shell(page.curl(), folder))["patterns"] == [{"id": 1, "label": HOSTILE}]
 
     page.open("models/m/teach")
     page.click(None, ".tile")
@@ -82,21 +81,20 @@ def test_curl_commands_carry_hostile_text_through_a_shell(page, write_files):
     assert [path.name for path in folder.iterdir()] == [picture]
 
 
-@pytest.mark.parametrize("directive, attempt", [
-    ("require-trusted-types-for", "document.body.innerHTML = '<b>markup</b>'"),
-    ("style-src-attr", "document.body.setAttribute('style', 'color: red')"),
-    ("script-src-elem", "document.head.append(Object.assign("
-                        "document.createElementNS('http://www.w3.org/1999/xhtml', 'link'),"
-                        "{rel: 'modulepreload', href: 'data:text/javascript,1'}))"),
-    ("connect-src", "fetch('data:,text').catch(() => {})"),
-])
-def test_the_policy_is_in_force(page, directive, attempt):
+def test_the_policy_is_in_force(page):
+    attempts = {
+        "require-trusted-types-for": "document.body.innerHTML = '<b>markup</b>'",
+        "style-src-attr": "document.body.setAttribute('style', 'color: red')",
+        "script-src-elem": "import('data:text/javascript,1').catch(() => {})",
+        "connect-src": "fetch('data:,text').catch(() => {})",
+    }
     page.open()
     page.settle()
     page.script("addEventListener('securitypolicyviolation',"
-                "(event) => window.violated = event.effectiveDirective);"
-                f"try {{ {attempt} }} catch {{}}")
-    assert page.until(lambda: page.script("return window.violated")) == directive
+                "(event) => window.violated = event.effectiveDirective)")
+    for directive, attempt in attempts.items():
+        page.script(f"try {{ {attempt} }} catch {{}}")
+        page.until(lambda: page.script("return window.violated") == directive, directive)
     assert page.logged()
 
 

@@ -35,7 +35,8 @@ def test_chosen_files_a_folder_and_an_archive(page, write_files):
     signs = examples()
     folder = write_files({
         "stop.png": signs["stop"], "danger.png": signs["danger"],
-        "more/parking.png": signs["parking"], "set.zip": zipped({"ring/1.png": signs["roundabout"]}),
+        "more/parking.png": signs["parking"],
+        "set.zip": zipped({"ring/1.png": signs["roundabout"]}),
     })
     model = page.api.create("m")
     page.open("models/m/teach")
@@ -65,8 +66,9 @@ def test_cancelling_a_job_stores_nothing(page, write_files):
     page.choose(write_files({"crops.tar": archive}) / "crops.tar")
     page.script("""
         const working = document.querySelector("form .working");
-        new MutationObserver(() => /reading|fitting/.test(working.textContent) &&
-            working.querySelector("button").click()).observe(working, {childList: true, subtree: true});
+        const cancelOnceRunning = () => /reading|fitting/.test(working.textContent) &&
+            working.querySelector("button").click();
+        new MutationObserver(cancelOnceRunning).observe(working, {childList: true, subtree: true});
     """)
     page.click("Teach", "button")
     page.sees(".outcome", "Cancelled")
@@ -102,7 +104,8 @@ def test_39000_examples_cost_what_two_pages_do(page):
         page.sees(".tile", "#37")
         page.settle()
         return page.script("""
-            const calls = performance.getEntriesByType("resource").filter((r) => r.name.includes("/v1/"));
+            const calls = performance.getEntriesByType("resource")
+                .filter((entry) => entry.name.includes("/v1/"));
             return {requests: calls.length, nodes: document.querySelectorAll("*").length,
                     bytes: calls.reduce((sum, call) => sum + call.decodedBodySize, 0)};
         """)

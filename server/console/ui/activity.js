@@ -36,7 +36,7 @@ export class Activity {
     const onProgress = (progress) => this.#showProgress(series ?? progress);
     this.#isWorthNotice = Boolean(call.job) && !series;
     this.command.show(call);
-    this.#cancel.hidden = !call.job;
+    this.#cancel.hidden = !call.job && !series;
     this.#working.hidden = false;
     onProgress({ stage: "loading", done: 0, total: 0 });
     fill(this.#outcome);

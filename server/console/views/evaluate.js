@@ -58,6 +58,7 @@ function labelledTest(model) {
 /** @param {Model} model */
 function noiseTest(model) {
   const trials = clamp(Math.floor(COPIES_A_LEVEL / entryCount(model)), 1, MOST_TRIALS);
+  const isLong = entryCount(model) > COPIES_A_LEVEL;
   const activity = new Activity();
   const chart = h("div");
   const detail = stack(emptyState("No results yet", "They follow the noise test."));
@@ -68,7 +69,7 @@ function noiseTest(model) {
     method: "POST",
     path,
     query: { noise, trials, seed: 1 },
-    job: true,
+    job: isLong,
   });
 
   async function run() {
@@ -94,7 +95,7 @@ function noiseTest(model) {
       );
   }
 
-  if (entryCount(model) <= COPIES_A_LEVEL) run();
+  if (!isLong) run();
   return halves(
     card(
       "Accuracy against noise",
