@@ -22,6 +22,7 @@ engram ($version) unstable; urgency=medium
 
  -- $(sed -n 's/^Maintainer: //p' debian/control)  $(date -R)
 END
+gzip -9n <debian/changelog >$root/usr/share/doc/engram/changelog.gz
 
 # Left to itself it would accept any build of OpenBLAS; the control file names the serial one.
 dpkg-shlibdeps -xlibopenblas0 $root/usr/bin/engramd
