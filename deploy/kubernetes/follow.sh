@@ -6,5 +6,10 @@
 set -eu
 umask 077
 
+if [ -e "$ENGRAM_DB" ] && ! [ -e "$ENGRAM_DB.is-copy" ]; then
+    echo "$ENGRAM_DB is not a replica's copy, so it stays; name another path in ENGRAM_DB" >&2
+    exit 2
+fi
+touch "$ENGRAM_DB.is-copy"
 rm -f "$ENGRAM_DB" "$ENGRAM_DB"-*
 exec litestream restore -f -o "$ENGRAM_DB" "$REPLICA_URL"

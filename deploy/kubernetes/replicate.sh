@@ -8,6 +8,7 @@
 set -eu
 umask 077
 
+sqlite3 -version # fails now if it is missing
 log=$ENGRAM_DB-wal
 stopping=false
 trap 'stopping=true' TERM INT

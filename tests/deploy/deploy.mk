@@ -3,7 +3,7 @@
 #   make deps-deploy               installs what they need besides `make deps`, and starts no service
 #   make test-deploy               runs them; TESTS goes to pytest
 
-DEPLOY_PACKAGES := buildah mmdebstrap dpkg-dev git sqlite3 pkgconf systemd
+DEPLOY_PACKAGES := buildah mmdebstrap dpkg-dev git openssl sqlite3 pkgconf systemd
 # Installing these would start their servers, so they are only unpacked.
 DEPLOY_UNPACKED := nginx prometheus
 DEPLOY_CONDA := litestream=0.5.10 docker-compose kubernetes-client kubernetes-server etcd

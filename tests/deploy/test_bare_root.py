@@ -97,15 +97,16 @@ def test_container_with_no_key_says_how_to_give_one(image, tmp_path):
 def test_new_container_recalls_from_the_old_volume(image, tmp_path):
     volume = image.new_volume(tmp_path / "volume")
     settings = {"ENGRAM_API_KEY": KEY, "ENGRAM_LISTEN": f"127.0.0.1:{free_port()}"}
+    health = image.config["Healthcheck"]["Test"][1:]
 
-    def health():
-        check = image.config["Healthcheck"]["Test"][1:]
-        return image.run(tmp_path / "health.log", volume, check, **settings).wait()
+    def status_of(*command):
+        return image.run(tmp_path / "command.log", volume, command, **settings).wait()
 
     for exercise in (teach, assert_taught):
         with image.run(tmp_path / "log", volume, **settings) as container:
             exercise(container.client())
-            assert health() == 0
+            assert status_of(*health) == 0
+            assert status_of("engramd", "backup", f"/data/{exercise.__name__}.db") == 0
 
             daemon = first_process(container)
             assert f"NSpid:\t{daemon.name}\t1\n" in (daemon / "status").read_text()
@@ -113,7 +114,7 @@ def test_new_container_recalls_from_the_old_volume(image, tmp_path):
             assert "openblas-serial" in (daemon / "maps").read_text()
             os.kill(int(daemon.name), signal.SIGTERM)
             assert container.wait() == 0
-        assert health() == 1
+        assert status_of(*health) == 1
 
 
 def test_image_holds_no_compiler_and_no_source(image):

@@ -175,7 +175,7 @@ def test_restored_writer_lacks_only_the_last_moments(cluster):
     writer.start()
 
     kept = [int(item["label"]) for item in writer.api.model("bits").listed("patterns")]
-    assert kept == list(range(1, len(kept) + 1))
+    assert kept and kept == list(range(1, len(kept) + 1))
     window = lost_at - times[len(kept) - 1]
     print(f"lost the last {window:.1f} s: {len(times) - len(kept)} of {len(times)} patterns")
     assert window < 4
@@ -191,15 +191,23 @@ def test_restored_writer_lacks_only_the_last_moments(cluster):
     assert knows(writer, 10**6), "a clean stop loses nothing"
 
 
+def test_following_never_replaces_a_database_of_ones_own(cluster):
+    replica = cluster.replicas[0]
+    replica.daemon.database.write_text("models")
+    follower = replica.script("follow.sh")
+    assert follower.wait() == 2 and "not a replica's copy" in follower.log
+    assert replica.daemon.database.read_text() == "models"
+
+
 def test_litestream_never_checkpoints(cluster):
     """That keeps SQLite's WAL-reset bug out of reach. Its default is to, at 1,000 pages."""
     writer = cluster.start().writer
     model = create(writer.api)
     generation = writer.log_generation()
-    for first in (0, 10000, 20000):
-        learn(model, *range(first, first + 10000))
+    for numbers in (range(7000), range(7000, 14000), [14000], [14001]):
+        learn(model, *numbers)
         await_replicas(cluster)
-    assert writer.log.stat().st_size > 2000 * 4096
+    assert writer.log.stat().st_size > 1200 * 4096
     assert writer.log_generation() == generation
 
 
