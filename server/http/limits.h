@@ -30,6 +30,7 @@
 #define LIMIT_WRITE_THREADS 16               /* most of them only wait for a lock */
 #define LIMIT_BACKGROUND_BODY_BYTES MEBIBYTE /* a larger body takes the long lane */
 #define LIMIT_LONG_QUEUE 128
+#define LIMIT_RETRY_SECONDS 5 /* for a replica to load the change that overtook a read */
 
 /* Of the jobs that have ended. */
 #define LIMIT_JOBS_KEPT 1000

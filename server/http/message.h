@@ -57,7 +57,10 @@ const char *http_response_header(const struct http_response *response, const cha
 /* Frees what the response holds, and leaves it as a handler first gets it. */
 void http_response_reset(struct http_response *response);
 
-/* If it fails, what it put in `response` is dropped, and the error is sent instead. */
+/*
+ * If it fails, what it put in `response` is dropped, and the error is sent instead. One that does
+ * not write and fails with ERROR_BUSY, because a change has overtaken it, is first tried again.
+ */
 typedef bool http_handler(void *context, const struct http_request *request,
                           struct http_response *response, struct error *error);
 

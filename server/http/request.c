@@ -10,6 +10,11 @@
 #include "server/http/url.h"
 
 #include <ctype.h>
+#include <unistd.h>
+
+enum {
+    RETRY_PAUSE_MICROSECONDS = 2000
+};
 
 void request_init(struct http_request *request, struct http_service *service,
                   const struct http_service_options *options, struct budget *budget)
@@ -145,6 +150,22 @@ static bool seal_response(struct http_request *request)
            spool_view(&response->body, &request->reply, error);
 }
 
+static bool handle(struct http_request *request)
+{
+    const struct http_route *route = request->route;
+    double give_up_at = clock_now() + LIMIT_RETRY_SECONDS;
+    while (
+        !route->handler(request->options->context, request, &request->response, &request->error)) {
+        if (request->error.code != ERROR_BUSY || route->access == HTTP_ACCESS_WRITE ||
+            clock_now() > give_up_at) {
+            return false;
+        }
+        http_response_reset(&request->response);
+        usleep(RETRY_PAUSE_MICROSECONDS);
+    }
+    return true;
+}
+
 void request_run(struct http_request *request)
 {
     request->work = (struct engram_work){
@@ -152,9 +173,8 @@ void request_run(struct http_request *request)
         .spread = request->pool ? spread : NULL,
         .proceed = request->job ? proceed : NULL,
     };
-    bool handled = spool_view(&request->upload.spool, &request->body, &request->error) &&
-                   request->route->handler(request->options->context, request, &request->response,
-                                           &request->error);
+    bool handled =
+        spool_view(&request->upload.spool, &request->body, &request->error) && handle(request);
     upload_free(&request->upload);
     if (handled && seal_response(request)) {
         request->error.code = ERROR_NONE;
