@@ -15,7 +15,8 @@
 
 enum {
     TAR_BLOCK = 512,
-    ZIP_RECORD_BYTES = 46, /* the least, in the directory */
+    ZIP_RECORD_MARK = 0x504b0102, /* "PK", 1, 2 */
+    ZIP_RECORD_BYTES = 46,        /* the least, in the directory */
     /* A tar.gz does not tell its totals until it is unpacked. One that has reached an eighth of a
      * limit with next to no content is judged by where it is heading. */
     FORECAST_AFTER = 8,
@@ -203,18 +204,17 @@ static bool survey_zip(struct archive_reader *reader, struct error *error)
 
 /*
  * libarchive holds about 200 bytes for each record of a zip's directory before it gives the first,
- * whatever number the zip declares. Each starts with this mark, so a count of the marks bounds
+ * whatever number the zip declares. Each starts with a mark, so a count of the marks bounds
  * them.
  */
 static bool check_zip_directory(struct span zip, struct error *error)
 {
-    static const uint8_t mark[] = {'P', 'K', 1, 2};
     size_t records = 0;
-    while (records <= LIMIT_ZIP_ENTRIES &&
-           records + zip.size / ZIP_RECORD_BYTES > LIMIT_ZIP_ENTRIES) {
-        const uint8_t *found = memmem(zip.data, zip.size, mark, sizeof mark);
-        records += found != NULL;
-        zip = span_after(zip, found ? (size_t)(found - zip.data) + sizeof mark : zip.size);
+    uint32_t last_four = 0;
+    bool may_exceed = zip.size / ZIP_RECORD_BYTES > LIMIT_ZIP_ENTRIES;
+    for (size_t i = 0; may_exceed && i < zip.size && records <= LIMIT_ZIP_ENTRIES; i++) {
+        last_four = last_four << 8 | zip.data[i];
+        records += last_four == ZIP_RECORD_MARK;
     }
     return records <= LIMIT_ZIP_ENTRIES ||
            FAIL(error, ERROR_ARCHIVE_TOO_LARGE,
