@@ -2,6 +2,7 @@
 #ifndef TESTS_FUZZ_SERVICE_H
 #define TESTS_FUZZ_SERVICE_H
 
+#include "server/base/log.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/server/api/samples.h"
 
@@ -18,6 +19,7 @@ static inline void service_close(void)
 
 static inline void service_open(void)
 {
+    log_configure(LOG_WARNING, LOG_TEXT);
     home_create(&home);
     instance_open(&instance, &home, false);
     REQUIRE(atexit(service_close) == 0);

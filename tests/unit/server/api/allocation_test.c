@@ -3,6 +3,7 @@
  * of SQLite. Leaks show under SANITIZE=address. Where a try is slow, only every few allocations
  * fail, unless EVERY_ALLOCATION is set in the environment.
  */
+#include "server/base/log.h"
 #include "tests/unit/server/api/samples.h"
 #include "tests/unit/support/unit.h"
 
@@ -88,6 +89,7 @@ static int set_up(void **state)
     methods.xFree = free;
     methods.xSize = sqlite_size;
     assert_int_equal(sqlite3_config(SQLITE_CONFIG_MALLOC, &methods), SQLITE_OK);
+    log_configure(LOG_WARNING, LOG_TEXT);
     home_create(&home);
     instance_open(&writer, &home, false);
     return 0;

@@ -1,0 +1,12 @@
+# The long runs of tests that `make test` runs briefly or not at all.
+#
+#   make test-kills KILLS=200     kill -9 at random moments, under mixed writes
+#   make soak SOAK_SECONDS=600    mixed load; memory and descriptors must stay flat
+
+.PHONY: test-kills soak
+
+test-kills: $(BUILD)/engramd
+	KILLS=$(or $(KILLS),200) $(PYTEST) --capture=no -k test_kills_lose_nothing
+
+soak: $(BUILD)/engramd
+	SOAK_SECONDS=$(or $(SOAK_SECONDS),600) $(PYTEST) --capture=no --slow -k test_soak
