@@ -1,4 +1,4 @@
-"""The two things that a pipeline asks of Engram: learn this folder, and name these boxes."""
+"""What a pipeline asks of Engram: learn this folder, name these boxes, and never name those."""
 
 import json
 import os
@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 import requests
 from tqdm import tqdm
@@ -69,6 +70,12 @@ class Model:
             self.ask("DELETE", path)
             raise
         return job["result"]
+
+    def reject(self, frame: Frame, boxes: Sequence[Box]) -> None:
+        """Teaches the boxes as negative examples."""
+        query = {"negative": "true", "box": [",".join(map(str, box)) for box in boxes]}
+        self.ask("POST", f"/v1/models/{self.name}/train", params=query,
+                 data=cv2.imencode(".ppm", frame)[1].tobytes())
 
     def recall(self, frame: Frame, boxes: Sequence[Box]) -> list[Sighting]:
         """Sends the frame's pixels as they are, and returns the boxes that Engram can name."""

@@ -1,4 +1,4 @@
-"""Composes a clip of a drive past some signs: drive_by.py CLIP.avi PICTURE..."""
+"""Composes a clip of a drive past signs, or else bare posts: drive_by.py CLIP.avi [PICTURE...]"""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -57,7 +57,7 @@ def read_sign(path: str) -> Frame:
 
 
 def main(clip: str, paths: Sequence[str]) -> None:
-    signs = [read_sign(path) for path in paths]
+    signs = [read_sign(path) for path in paths] or [np.zeros((1, 1, 4), np.uint8)] * 2
     video = cv2.VideoWriter(clip, cv2.CAP_OPENCV_MJPEG, cv2.VideoWriter_fourcc(*"MJPG"), 15,
                             (WIDTH, HEIGHT))
     if not video.isOpened():
@@ -68,6 +68,6 @@ def main(clip: str, paths: Sequence[str]) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 3:
+    if len(sys.argv) < 2:
         sys.exit(__doc__)
     main(sys.argv[1], sys.argv[2:])

@@ -10,7 +10,7 @@ import cv2
 import requests
 from tqdm import tqdm
 
-from boxes import Frame, best_of_overlapping, propose
+from boxes import Frame, Sighting, best_of_overlapping, propose
 from client import EngramError, Model
 from tracks import Track, Tracker
 
@@ -28,6 +28,25 @@ def read_frames(source: Path) -> Iterator[Frame]:
         yield video.retrieve()[1]
 
 
+def survey(model: Model, source: Path) -> Iterator[tuple[Frame, list[Sighting]]]:
+    """Each frame, with the boxes that the model names in it."""
+    frame = None
+    for frame in tqdm(read_frames(source), unit=" frames"):
+        yield frame, best_of_overlapping(model.recall(frame, propose(frame)))
+    if frame is None:
+        raise OSError(f"{source} is neither a video nor a folder of pictures")
+
+
+def ignore(model: Model, source: Path) -> None:
+    """The source shows no sign, so whatever gets a name in it is a mistake to learn from."""
+    mistakes = 0
+    for frame, sightings in survey(model, source):
+        if sightings:
+            model.reject(frame, [sighting.box for sighting in sightings])
+            mistakes += len(sightings)
+    print(f"{model.name} has {mistakes} more negative examples")
+
+
 def annotate(frame: Frame, track: Track) -> None:
     x1, y1, x2, y2 = track.box
     cv2.rectangle(frame, (x1, y1), (x2, y2), GREEN if track.label else GREY, 2)
@@ -42,14 +61,10 @@ def watch(model: Model, source: Path, out: Path) -> None:
         raise OSError("the annotated frames need a folder of their own")
     out.mkdir(parents=True, exist_ok=True)
     tracker = Tracker()
-    number = -1
-    for number, frame in enumerate(tqdm(read_frames(source), unit=" frames")):
-        sightings = best_of_overlapping(model.recall(frame, propose(frame)))
+    for number, (frame, sightings) in enumerate(survey(model, source)):
         for track in tracker.update(number, sightings):
             annotate(frame, track)
         (out / f"{number:06}.jpg").write_bytes(cv2.imencode(".jpg", frame)[1].tobytes())
-    if number < 0:
-        raise OSError(f"{source} is neither a video nor a folder of pictures")
     for track in tracker.tracks:
         if track.label:
             print(f"{track.label}: frames {track.first_frame} to {track.last_frame}, "
@@ -63,6 +78,8 @@ def main() -> None:
     commands = parser.add_subparsers(dest="command", required=True)
     teaching = commands.add_parser("teach", help="teach the model a folder of pictures")
     teaching.add_argument("folder", type=Path, help="a subfolder or a picture for each label")
+    ignoring = commands.add_parser("ignore", help="teach the model what is no sign")
+    ignoring.add_argument("source", type=Path, help="a video, or a folder of frames, with no sign")
     watching = commands.add_parser("watch", help="find the signs in a video")
     watching.add_argument("source", type=Path, help="a video, or a folder of frames")
     watching.add_argument("out", type=Path, help="the folder for the annotated frames")
@@ -72,6 +89,8 @@ def main() -> None:
     try:
         if options.command == "teach":
             print(f"{options.model} has {model.teach(options.folder)} examples")
+        elif options.command == "ignore":
+            ignore(model, options.source)
         else:
             watch(model, options.source, options.out)
     except requests.ConnectionError:

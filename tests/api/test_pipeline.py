@@ -46,6 +46,8 @@ def test_the_signs_of_a_clip_are_read_and_marked(api, tmp_path):
     output(run("drive_by.py", tmp_path / "clip.avi", *(SIGNS / f"{each}.png" for each in labels)))
     taught = pipeline(api, name, "teach", SIGNS)
     assert output(taught) == f"{name} has 12 examples\n" and "100%" in taught.stderr
+    output(run("drive_by.py", tmp_path / "empty.avi"))
+    output(pipeline(api, name, "ignore", tmp_path / "empty.avi"))
 
     assert signs_seen(api, name, tmp_path / "clip.avi", tmp_path / "out") == labels
     frames = sorted((tmp_path / "out").iterdir())
@@ -74,6 +76,19 @@ def test_folders_of_crops_and_of_frames_behind_a_key(start_daemon, tmp_path):
             frame.paste(parking, (260, 30), parking)
         frame.save(tmp_path / f"frames/{number}.png")
     assert signs_seen(api, "road", tmp_path / "frames", tmp_path / "out") == ["stop"]
+
+
+def test_what_is_ignored_is_no_longer_named(api, tmp_path):
+    model = api.create(kind="photo")
+    output(pipeline(api, model.name, "teach", SIGNS))
+    frame, stop = Image.new("RGB", (160, 160), "grey"), Image.open(SIGNS / "stop.png")
+    frame.paste(stop.transpose(Image.Transpose.FLIP_LEFT_RIGHT), (30, 30), stop)
+    (tmp_path / "frames").mkdir()
+    for number in range(8):
+        frame.save(tmp_path / f"frames/{number}.png")
+    assert signs_seen(api, model.name, tmp_path / "frames", tmp_path / "out") == ["stop"]
+    output(pipeline(api, model.name, "ignore", tmp_path / "frames"))
+    assert signs_seen(api, model.name, tmp_path / "frames", tmp_path / "out") == []
 
 
 def test_faults_are_told_in_a_line(api, tmp_path):
