@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from harness.daemon import SANITIZE
 from harness.models import export_of_words
 from harness.pictures import as_inputs, random_bits, to_text
 
@@ -25,7 +26,7 @@ def imported(api, kind, count):
 @pytest.mark.parametrize("kind, action", [("hamming", "/train"), ("art1", "/cluster")])
 def test_one_more_input_reads_and_writes_no_more_in_a_large_model(daemon, kind, action):
     costs = []
-    for count in 1000, 100000:
+    for count in 1000, 10000 if SANITIZE else 100000:
         model = imported(daemon.api, kind, count)
         moved = []
         for item in as_inputs(random_bits(1, 9, 64), range(9)):

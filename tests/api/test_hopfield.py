@@ -4,6 +4,7 @@ import pytest
 from pytest import approx
 
 from harness import reference
+from harness.daemon import SANITIZE
 from harness.pictures import as_inputs, flip, ink, random_bits, to_bits, to_text
 
 STUDY_P = (0, 0.1, 0.2, 0.4, 0.6, 0.8, 1)
@@ -72,6 +73,7 @@ def study_overlap(api, topology):
     return np.mean(overlaps)
 
 
+@pytest.mark.skipif(bool(SANITIZE), reason="it is long, and runs no code that the others do not")
 def test_the_study_s_table(api):
     measured = {graph: [study_overlap(api, {"type": graph, "k": 50, "p": p}) for p in STUDY_P]
                 for graph in STUDY_OVERLAPS}
