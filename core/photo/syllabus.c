@@ -6,7 +6,7 @@
 
 enum {
     MOST_LABELS = 1024,
-    MOST_EXAMPLES = 50000,
+    MOST_EXAMPLES = 25000,
     FEWEST_VIEWS = 2, /* of each example */
     MOST_VIEWS = 16,
     EXTRA_VIEWS = 64, /* shared among the examples of a label */

@@ -32,7 +32,7 @@ struct engram_photo_source {
     void *context;
     size_t count;
     const uint32_t *labels; /* any numbers; ENGRAM_NO_LABEL marks a negative example */
-    /* Example `index`, valid until the fit returns. Called often, and from any thread. */
+    /* Example `index` in its stored form, valid until the fit returns. Called often, and from any thread. */
     struct engram_image (*example)(void *context, size_t index);
 };
 
@@ -47,7 +47,7 @@ enum engram_status engram_photo_reduce(const struct engram_image *image, uint8_t
 /*
  * Makes a model of the source's examples, of which there may be none. The result depends on their
  * pixels, their order and which of them share a label: not on the label numbers, the kernel set or
- * the threads lent. On failure `*out` is NULL.
+ * the threads lent. On failure `*out` is NULL. Fits may run at once, but take turns in BLAS.
  */
 enum engram_status engram_photo_fit(struct engram_photo **out, const struct engram_kernels *kernels,
                                     const struct engram_photo_source *source,
@@ -81,7 +81,8 @@ size_t engram_photo_memory(const struct engram_photo *photo);
 /*
  * Finds the best `top_k` distinct labels, from 1 to ENGRAM_PHOTO_MAX_TOP_K, each with its nearest
  * example, by descending score. `*found` is less than `top_k` only if there are fewer labels.
- * Negative examples are never listed: they lower the scores of an input that lies near them.
+ * Negative examples are never listed: they lower the scores of an input that lies near them. Of two
+ * examples equally near, the later one wins.
  */
 enum engram_status engram_photo_recall(const struct engram_photo *photo,
                                        const struct engram_image *image, size_t top_k,

@@ -97,8 +97,10 @@ static void a_slope_has_edges_of_its_own_direction_alone(void **state)
     for (size_t direction = 0; direction < VISION_DIRECTIONS; direction++) {
         struct vision_patch patch = {0};
         for (int i = 0; i < VISION_PATCH_SIDE * VISION_PATCH_STRIDE; i++) {
-            patch.samples[i] = (float)(400 + 3 * slopes[direction][0] * (i % VISION_PATCH_STRIDE) +
-                                       3 * slopes[direction][1] * (i / VISION_PATCH_STRIDE));
+            int x = i % VISION_PATCH_STRIDE;
+            int y = i / VISION_PATCH_STRIDE;
+            patch.samples[i] =
+                (float)(400 + 3 * (slopes[direction][0] * x + slopes[direction][1] * y));
         }
         struct vision_edges edges = agreed_edges(&patch);
         for (size_t i = 0; i < VISION_DIRECTIONS * AREA; i++) {

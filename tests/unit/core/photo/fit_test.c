@@ -43,9 +43,6 @@ static void few_examples_name_new_takes_and_nothing_else(void **state)
 static void many_labels_are_told_apart(void **state)
 {
     (void)state;
-    if (getenv("BEST_KERNELS")) {
-        skip(); /* minutes of matrix products on an emulated CPU, and none of them ours */
-    }
     struct engram_photo *photo = fit_signs(70, 3);
     assert_names_new_takes(photo, 70);
     assert_knows_no_blank_or_noise(photo);
@@ -210,5 +207,9 @@ int main(void)
         cmocka_unit_test(a_fit_stops_cleanly_wherever_it_is_cancelled_or_starved),
         cmocka_unit_test(an_example_must_be_reduced),
     };
+    /* An emulated CPU takes seconds over each fit, and only this test depends on the CPU. */
+    if (getenv("BEST_KERNELS")) {
+        cmocka_set_test_filter("*_kernels");
+    }
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

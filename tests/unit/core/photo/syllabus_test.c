@@ -4,7 +4,7 @@
 
 enum {
     EXAMPLES = 400000,
-    MOST_STUDIES = 175000,
+    MOST_STUDIES = 120000,
 };
 
 static uint32_t labels[EXAMPLES];
