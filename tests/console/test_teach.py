@@ -40,11 +40,19 @@ def test_chosen_files_a_folder_and_an_archive(page, write_files):
     })
     model = page.api.create("m")
     page.open("models/m/teach")
-    for names, total in [(["stop.png", "danger.png"], 2), (["more"], 3), (["set.zip"], 4)]:
+    for names, total in [(["stop.png", "danger.png"], 2), (["more"], 3)]:
         page.choose(*(folder / name for name in names))
         page.count(".success", 0)
         page.click("Teach", "button")
         page.count(".tile", total)
+
+    page.choose(folder / "set.zip")
+    page.count(".success", 0)
+    page.click("Teach", "button")
+    page.sees("[role=alert]", 'all the pictures lie in the folder "ring"')
+    page.select("Labels come from", "Each")
+    page.click("Teach", "button")
+    page.count(".tile", 4)
     assert set(counts(model)) == {"stop", "danger", "parking", "ring"}
 
 
@@ -140,6 +148,9 @@ def test_typed_vectors(page):
     page.type("Vectors, one a line", "5.1, 0.2, 0.1, tall\n5 0.3 0.1\n\n0.1;0.2;4")
     page.click("Cluster")
     page.count(".tile", 2)
+    page.type("Vectors, one a line", "1 2 3 4")
+    page.click("Cluster")
+    page.sees("[role=alert]", "wrong_length")
     assert [cluster["count"] for cluster in groups.listed("clusters")] == [2, 1]
 
     codes = page.api.create("codes", kind="hamming", input={"length": 4})

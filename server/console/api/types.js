@@ -1,12 +1,14 @@
 // The parts of the API's replies that the console reads. openapi.yaml describes them in full.
 
 /** @typedef {"hopfield" | "hamming" | "photo" | "art1" | "art2"} KindName */
+/** @typedef {{width?: number, height?: number, length?: number}} Shape */
+/** @typedef {string | null} Label */
 
 /**
  * @typedef {object} Model
  * @property {string} name
  * @property {KindName} kind
- * @property {{width?: number, height?: number, length?: number, threshold?: number | "otsu"}} [input]
+ * @property {Shape & {threshold?: number | "otsu"}} [input]
  * @property {number} [pattern_count]
  * @property {number} [cluster_count]
  */
@@ -18,19 +20,19 @@
  * @property {number[] | null} [vector]
  */
 
-/** @typedef {Forms & {id: number, label: string | null, count?: number}} Entry A pattern or cluster. */
+/** @typedef {Forms & {id: number, label: Label, count?: number}} Entry A pattern or cluster. */
 /** @typedef {{next_cursor: string | null}} Page */
 /** @typedef {Page & {patterns?: Entry[], clusters?: Entry[]}} EntryPage */
 /** @typedef {Page & {models: Model[]}} ModelPage */
 /** @typedef {Page & {labels: {label: string, count: number}[], unlabelled: number}} LabelPage */
 
-/** @typedef {{label: string | null, score: number, pattern_id: number, distance?: number}} Candidate */
+/** @typedef {{label: Label, score: number, pattern_id: number, distance?: number}} Candidate */
 /** @typedef {Forms & {sweep: number, flips: number, overlap: number}} Sweep */
 /** @typedef {{cluster: number | null, bid: number, match: number, outcome: string}} Bid */
 
 /**
  * @typedef {object} Answer
- * @property {string | null} label
+ * @property {Label} label
  * @property {number} score
  * @property {Candidate[]} [candidates]
  * @property {number | null} [cluster]
@@ -54,7 +56,7 @@
  * @property {number | null} [restored_rate]
  * @property {number | null} [purity]
  * @property {number | null} [suggested_min_score]
- * @property {{label: string | null, predicted: string, count: number}[]} confusions
+ * @property {{label: Label, predicted: string, count: number}[]} confusions
  * @property {{label: string, count: number, accuracy: number, unknown_rate: number}[]} labels
  */
 

@@ -138,7 +138,8 @@ function bidCard(bids) {
       ]),
     ),
     hint(
-      "The highest bid is tried first. A cluster resonates if its match passes the vigilance, and is reset if not.",
+      "The highest bid is tried first. ",
+      "A cluster resonates if its match passes the vigilance, and is reset if not.",
       shown !== bids &&
         ` ${counted(bids.length - shown.length, "more reset")} came before the last row.`,
     ),

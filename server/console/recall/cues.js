@@ -16,10 +16,11 @@ import { darknessOfBitmap } from "./ink.js";
 import { Pad } from "./pad.js";
 
 /** @typedef {{body: {json?: unknown, upload?: Upload}, portrait?: Element}} Cue */
-/** @typedef {{sources: Child, editor: Child}} CueControls Where an input starts, and what changes it. */
+/** @typedef {{sources: Child, editor: Child}} CueControls */
 
 const FIRST_NOISE = 0.25;
 const STORED_A_PAGE = 12;
+const HOW_TO_PAINT = "Paint by dragging, or with the arrow keys and Space.";
 
 /**
  * Offers the model's own entries as starting points, and picks the first at once.
@@ -97,8 +98,10 @@ export function pictureCues(model, onCue) {
     oninput: applyNoise,
   });
   const noiseText = h("span");
+  const advice = hint(HOW_TO_PAINT);
 
   function askAboutPad() {
+    advice.textContent = HOW_TO_PAINT;
     const values = pad.values();
     const input = isBinary
       ? { bits: values.join("") }
@@ -131,6 +134,7 @@ export function pictureCues(model, onCue) {
       bitmap ? darknessOfBitmap(bitmap, { width, height }, isBinary ? threshold : undefined) : [],
     );
     showNoise();
+    advice.textContent = bitmap ? HOW_TO_PAINT : `The browser cannot show ${file.path}.`;
     onCue({ body: { upload: uploadOne(file) }, portrait: bitmap && pad.snapshot() });
   }
 
@@ -154,7 +158,7 @@ export function pictureCues(model, onCue) {
       field(["Noise: ", noiseText], noise),
       pad.element,
       h("div", { class: "row tools" }, tools),
-      hint("Paint by dragging, or with the arrow keys and Space."),
+      advice,
     ],
   };
 }

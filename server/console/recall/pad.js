@@ -13,7 +13,7 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 export class Pad {
   /** @type {number[]} */
   #picture = [];
-  /** @type {number[]} The pixels in the order that noise takes them, so that more noise only adds. */
+  /** @type {number[]} The order in which noise takes the pixels, so that more only adds. */
   #order = [];
   /** @type {Map<number, number>} */
   #paint = new Map();

@@ -17,9 +17,10 @@ import { parseYaml } from "./yaml.js";
  * @property {string[]} [required]
  */
 
-/** @typedef {{schema?: Schema, example?: unknown, examples?: Record<string, {value: unknown}>}} Media */
+/** @typedef {Record<string, {value: unknown}>} Examples */
+/** @typedef {{schema?: Schema, example?: unknown, examples?: Examples}} Media */
 /** @typedef {{description?: string, content?: Record<string, Media | undefined>}} Message */
-/** @typedef {{name: string, in: string, description?: string, schema?: Schema, example?: unknown}} Parameter */
+/** @typedef {{name: string, in: string, description?: string, schema?: Schema}} Parameter */
 
 /**
  * @typedef {object} Operation

@@ -23,7 +23,8 @@ import {
 } from "./parts.js";
 import { parseVector, vectorsInput } from "./vectors.js";
 
-/** @typedef {{element: HTMLElement, read: () => {upload?: Upload, json?: unknown, query?: Query}}} Source */
+/** @typedef {{upload?: Upload, json?: unknown, query?: Query}} Batch */
+/** @typedef {{element: HTMLElement, read: () => Batch}} Source */
 /** @typedef {{route: "train" | "cluster" | "evaluate", action: string}} Purpose */
 
 const MOST_SKIPPED_SHOWN = 100;
@@ -151,7 +152,8 @@ function fileSource(model, isLabelled, onPick) {
  */
 function likelyLabels(model, files) {
   const folders = new Set(files.map(({ path }) => path.slice(0, path.lastIndexOf("/") + 1)));
-  if (isArchive(files) || folders.size > 1) return "folder";
+  if (isArchive(files)) return "archive";
+  if (folders.size > 1) return "folder";
   if (!takesPhotos(model)) return "name";
   return folders.has("") ? "one" : "folder";
 }
@@ -159,6 +161,7 @@ function likelyLabels(model, files) {
 /** @param {Model} model */
 function labellingFields(model) {
   const from = select({
+    archive: "The archive's folders", // the daemon then refuses to guess if there is only one
     folder: "Each picture's folder",
     name: "Each picture's file name",
     one: "One label for all",
@@ -175,11 +178,13 @@ function labellingFields(model) {
     /** @param {string} choice */
     set(choice) {
       from.value = choice;
+      from.options[0].hidden = choice !== "archive";
       update();
     },
 
     /** @returns {Query} */
     query() {
+      if (from.value === "archive") return {};
       if (from.value === "negative") return { negative: true };
       return from.value === "one" ? { label: label.value } : { label_from: from.value };
     },

@@ -2,7 +2,8 @@
 
 /** @typedef {Node | string | false | null | undefined} Leaf */
 /** @typedef {Leaf | (Leaf | Leaf[])[]} Child False, null and undefined stand for nothing. */
-/** @typedef {Record<string, string | number | boolean | undefined | ((event: never) => unknown)>} Attributes */
+/** @typedef {(event: never) => unknown} Listener */
+/** @typedef {Record<string, string | number | boolean | undefined | Listener>} Attributes */
 
 /**
  * Replaces what `parent` holds.

@@ -2,6 +2,7 @@
 /** @import { PickedFile } from "../api/upload.js" */
 /** @import { Child } from "./dom.js" */
 import { h } from "./dom.js";
+import { counted } from "./format.js";
 import { notify, problem } from "./messages.js";
 import { button, row } from "./parts.js";
 
@@ -13,10 +14,11 @@ export function dropzone({ prompt, many = false, extra }, onPick) {
   /** @param {PickedFile[]} files */
   const pick = (files) =>
     files.length > 0 && onPick(files.sort((a, b) => (a.path < b.path ? -1 : 1)));
+  const text = h("p", {}, prompt);
   const zone = h(
     "div",
     { class: "dropzone" },
-    h("p", {}, prompt),
+    text,
     row(
       chooser(many ? "Choose files" : "Choose a picture", { multiple: many }, pick),
       many && chooser("Choose a folder", { webkitdirectory: true }, pick),
@@ -32,7 +34,11 @@ export function dropzone({ prompt, many = false, extra }, onPick) {
   zone.addEventListener("drop", (event) => {
     event.preventDefault();
     zone.classList.remove("over");
-    droppedFiles(event.dataTransfer?.items ?? []).then(pick, (error) => notify(problem(error)));
+    let found = 0;
+    const onFile = () => (text.textContent = `Looking through the folder: ${counted(++found, "file")}`);
+    droppedFiles(event.dataTransfer?.items ?? [], onFile)
+      .then(pick, (error) => notify(problem(error)))
+      .finally(() => (text.textContent = prompt));
   });
   return zone;
 }
@@ -56,11 +62,14 @@ function chooser(text, attributes, pick) {
   return [button(text, () => input.click()), input];
 }
 
-/** @param {Iterable<DataTransferItem>} items */
-async function droppedFiles(items) {
+/**
+ * @param {Iterable<DataTransferItem>} items
+ * @param {() => void} onFile Is told of each file in a folder, since a large one takes a while.
+ */
+async function droppedFiles(items, onFile) {
   const found = Array.from(items, (item) => {
     const [entry, blob] = [item.webkitGetAsEntry(), item.getAsFile()];
-    if (entry?.isDirectory) return filesUnder(entry);
+    if (entry?.isDirectory) return filesUnder(entry, onFile);
     return blob ? [{ path: blob.name, blob }] : [];
   });
   return (await Promise.all(found)).flat();
@@ -68,12 +77,15 @@ async function droppedFiles(items) {
 
 /**
  * @param {FileSystemEntry} entry
+ * @param {() => void} onFile
  * @returns {Promise<PickedFile[]>}
  */
-async function filesUnder(entry) {
+async function filesUnder(entry, onFile) {
   if (entry.isFile) {
     const file = /** @type {FileSystemFileEntry} */ (entry);
-    return [{ path: entry.fullPath.slice(1), blob: await new Promise(file.file.bind(file)) }];
+    const blob = await new Promise(file.file.bind(file));
+ onFile();
+ return [{ path: entry.fullPath.slice(1), blob }];
   }
   const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
   const files = [];
@@ -81,6 +93,6 @@ async function filesUnder(entry) {
     /** @type {FileSystemEntry[]} */
     const some = await new Promise(reader.readEntries.bind(reader));
     if (some.length === 0) return files.flat();
-    files.push(...(await Promise.all(some.map(filesUnder))));
+    files.push(...(await Promise.all(some.map((inner) => filesUnder(inner, onFile)))));
   }
 }

@@ -26,7 +26,8 @@ export function clustersView(model, onChange) {
     refresh();
     const created = results.filter((result) => result.created).length;
     const left = results.filter((result) => result.cluster === null).length;
-    const placed = `Placed ${counted(results.length - left, "input")}, making ${counted(created, "new cluster")}.`;
+    const inputs = counted(results.length - left, "input");
+    const placed = `Placed ${inputs}, making ${counted(created, "new cluster")}.`;
     return left > 0
       ? `${placed} No room for ${counted(left, "input")}: raise max_clusters.`
       : placed;
@@ -37,7 +38,8 @@ export function clustersView(model, onChange) {
     card(
       "Add inputs",
       hint(
-        "Each joins a cluster that it resembles, or starts one. A higher vigilance makes finer clusters.",
+        "Each joins a cluster that it resembles, or starts one. ",
+        "A higher vigilance makes finer clusters.",
       ),
       batchForm(model, { route: "cluster", action: "Cluster" }, onClustered),
     ),

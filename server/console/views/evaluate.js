@@ -99,9 +99,7 @@ function noiseTest(model) {
   return halves(
     card(
       "Accuracy against noise",
-      hint(
-        `Each stored pattern is recalled ${counted(trials, "time")} at each level, with bits flipped at random.`,
-      ),
+      hint(`Each stored pattern is recalled ${counted(trials, "time")} at each level of noise.`),
       chart,
       row(start),
       activity.element,

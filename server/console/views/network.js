@@ -58,8 +58,9 @@ function graphMeasures(graph) {
     stats({ Clustering: graph.clustering.toFixed(3), "Path length": decimal(graph.path_length) }),
     h("p", {}, "The graph is ", h("code", {}, graph.type), `${shape}.`),
     hint(
-      "Clustering is the chance that two neighbours of a neuron are joined. Path length is the mean ",
-      "number of edges between two neurons. A small world keeps the first high and the second low.",
+      "Clustering is the chance that two neighbours of a neuron are joined. ",
+      "Path length is the mean number of edges between two neurons. ",
+      "A small world keeps the first high and the second low.",
       graph.sampled && " Both are measured on a sample of the neurons.",
     ),
   ];
@@ -103,8 +104,9 @@ function ringDrawing({ neurons, k, edges = [] }) {
   const tally = (some, noun) =>
     `${some.length > MOST_DRAWN ? `${MOST_DRAWN} of ` : ""}${counted(some.length, noun)}`;
 
-  const ring = edges.filter((edge) => span(edge) <= k / 2);
-  const shortcuts = edges.filter((edge) => span(edge) > k / 2);
+  const reach = Math.ceil(k / 2);
+  const ring = edges.filter((edge) => span(edge) <= reach);
+  const shortcuts = edges.filter((edge) => span(edge) > reach);
   const dots = Array.from({ length: neurons <= MOST_DOTS ? neurons : 0 }, (_, i) =>
     svg("circle", { ...place(i), r: 2.5 }),
   );

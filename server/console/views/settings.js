@@ -69,7 +69,8 @@ export function settingsView(model) {
       `About ${model.kind}`,
       h("p", {}, kindOf(model).summary),
       hint(
-        "Saving rebuilds the model from what it has stored. Its kind and input size are fixed. The ",
+        "Saving rebuilds the model from what it has stored. ",
+        "Its kind and input size are fixed. The ",
         h("a", { href: "#/reference" }, "API reference"),
         " explains each setting.",
       ),

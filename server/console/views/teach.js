@@ -76,7 +76,8 @@ export function teachView(model, onChange) {
   /** @param {Training} training */
   function onTrained({ added, patterns: { length } }) {
     refresh();
-    return `Learned ${counted(added, noun)}.${length > added ? ` ${whole(length - added)} known already.` : ""}`;
+    const known = length > added ? ` ${whole(length - added)} known already.` : "";
+    return `Learned ${counted(added, noun)}.${known}`;
   }
 
   choose(undefined);
