@@ -35,7 +35,8 @@ export function dropzone({ prompt, many = false, extra }, onPick) {
     event.preventDefault();
     zone.classList.remove("over");
     let found = 0;
-    const onFile = () => (text.textContent = `Looking through the folder: ${counted(++found, "file")}`);
+    const onFile = () =>
+      (text.textContent = `Looking through the folder: ${counted(++found, "file")}`);
     droppedFiles(event.dataTransfer?.items ?? [], onFile)
       .then(pick, (error) => notify(problem(error)))
       .finally(() => (text.textContent = prompt));
@@ -84,8 +85,8 @@ async function filesUnder(entry, onFile) {
   if (entry.isFile) {
     const file = /** @type {FileSystemFileEntry} */ (entry);
     const blob = await new Promise(file.file.bind(file));
- onFile();
- return [{ path: entry.fullPath.slice(1), blob }];
+    onFile();
+    return [{ path: entry.fullPath.slice(1), blob }];
   }
   const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
   const files = [];
