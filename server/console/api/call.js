@@ -2,9 +2,9 @@
 
 /**
  * @typedef {object} Upload
- * @property {Blob} blob
+ * @property {(onStep: (done: number, total: number) => void) => Promise<Blob>} read
  * @property {string[]} names The files and folders that it came from.
- * @property {boolean} packed Whether the blob is a tar of them, and not the one file itself.
+ * @property {boolean} packed Whether it is a tar of them, and not the one file itself.
  */
 
 /** @typedef {Record<string, string | number | boolean | string[] | null | undefined>} Query */

@@ -1,5 +1,5 @@
 // Sends calls. It uses XMLHttpRequest, because fetch does not report an upload's progress.
-/** @import { Call } from "./call.js" */
+/** @import { Call, Upload } from "./call.js" */
 /** @import { Job, Progress } from "./types.js" */
 import { urlOf } from "./call.js";
 import { getKey } from "./key.js";
@@ -17,6 +17,8 @@ export class ApiError extends Error {
   }
 }
 
+const cancellation = () => new ApiError({ error: "cancelled", code: "cancelled" });
+
 /** @type {() => Promise<boolean>} */
 let obtainKey = async () => false;
 
@@ -33,21 +35,31 @@ export function whenKeyIsNeeded(ask) {
  * @returns {Promise<Reply>}
  */
 export async function send(call, watch = {}) {
-  let response = await transfer(call, watch);
+  const body = call.upload ? await read(call.upload, watch) : JSON.stringify(call.json);
+  let response = await transfer(call, body, watch);
   while (response.status === 401 && (await obtainKey())) {
-    response = await transfer(call, watch);
+    response = await transfer(call, body, watch);
   }
   if (response.status >= 400) throw await refusalOf(response);
   const reply = call.saveAs ? response.body : JSON.parse((await response.body.text()) || "null");
   return /** @type {Reply} */ (response.status === 202 ? await follow(reply, watch) : reply);
 }
 
+/** @type {(upload: Upload, watch: Watch) => Promise<Blob>} */
+function read(upload, { signal, onProgress }) {
+  return upload.read((done, total) => {
+    if (signal?.aborted) throw cancellation();
+    onProgress?.({ stage: "packing", done, total });
+  });
+}
+
 /**
  * @param {Call<unknown>} call
+ * @param {Blob | string | undefined} body
  * @param {Watch} watch
  * @returns {Promise<{status: number, body: Blob}>}
  */
-function transfer(call, { signal, onProgress }) {
+function transfer(call, body, { signal, onProgress }) {
   const request = new XMLHttpRequest();
   request.open(call.method, urlOf(call));
   request.responseType = "blob";
@@ -63,10 +75,10 @@ function transfer(call, { signal, onProgress }) {
   };
   return new Promise((resolve, reject) => {
     request.onload = () => resolve({ status: request.status, body: request.response });
-    request.onabort = () => reject(new ApiError({ error: "cancelled", code: "cancelled" }));
+    request.onabort = () => reject(cancellation());
     request.onerror = () =>
       reject(new ApiError({ error: "the daemon did not answer; check that it is running" }));
-    request.send(call.upload?.blob ?? JSON.stringify(call.json));
+    request.send(body);
   });
 }
 

@@ -6,6 +6,8 @@
 
 const BLOCK = 512;
 const NAME_BYTES = 100;
+const FILES_A_STEP = 100;
+const SMALL_FILE_BYTES = 1 << 20;
 const encoder = new TextEncoder();
 
 /**
@@ -21,32 +23,48 @@ export function isArchive(files) {
  * @returns {Upload}
  */
 export function uploadOne({ path, blob }) {
-  return { blob, names: [path], packed: false };
+  return { read: async () => blob, names: [path], packed: false };
 }
 
 /**
- * The tar only refers to the files: the browser reads them as it sends.
  * @param {PickedFile[]} files
  * @returns {Upload}
  */
 export function uploadAll(files) {
   if (isArchive(files)) return uploadOne(files[0]);
   return {
-    blob: new Blob([...files.flatMap(member), new Uint8Array(2 * BLOCK)]),
+    read: (onStep) => tar(files, onStep),
     names: [...new Set(files.map(({ path }) => path.split("/")[0]))],
     packed: true,
   };
 }
 
 /**
+ * Small files are read now, and large ones while sending. A browser that is left to open thousands
+ * of files on an open connection keeps the daemon waiting until it hangs up.
+ * @param {PickedFile[]} files
+ * @param {(done: number, total: number) => void} onStep
+ */
+async function tar(files, onStep) {
+  const pieces = [];
+  for (let done = 0; done < files.length; done += FILES_A_STEP) {
+    const members = await Promise.all(files.slice(done, done + FILES_A_STEP).map(member));
+    pieces.push(new Blob(members.flat()));
+    onStep(done + members.length, files.length);
+  }
+  return new Blob([...pieces, new Uint8Array(2 * BLOCK)]);
+}
+
+/**
  * In GNU tar's format, where a long name goes first as a member of type L.
  * @param {PickedFile} file
- * @returns {BlobPart[]}
+ * @returns {Promise<BlobPart[]>}
  */
-function member({ path, blob }) {
+async function member({ path, blob }) {
+  const content = blob.size <= SMALL_FILE_BYTES ? await blob.arrayBuffer() : blob;
   const name = encoder.encode(`${path}\0`);
   const longName = () => [header(name, name.length, "L"), name, padding(name.length)];
-  const parts = [header(name, blob.size, "0"), blob, padding(blob.size)];
+  const parts = [header(name, blob.size, "0"), content, padding(blob.size)];
   return name.length > NAME_BYTES ? [...longName(), ...parts] : parts;
 }
 

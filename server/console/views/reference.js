@@ -2,6 +2,7 @@
 /** @import { Call } from "../api/call.js" */
 /** @import { Media, Message, Operation } from "../reference/spec.js" */
 import { send } from "../api/client.js";
+import { uploadOne } from "../api/upload.js";
 import { member, objectsOf, prose } from "../reference/schema.js";
 import { readSpec } from "../reference/spec.js";
 import { Command } from "../ui/command.js";
@@ -117,6 +118,6 @@ function sampleCall({ method, path, requestBody }) {
     method: method.toUpperCase(),
     path: `.${path.replace(/\{(\w+)\}/g, (_, name) => name.toUpperCase())}`,
     json,
-    upload: requestBody && !json ? { blob: new Blob(), names: ["FILE"], packed: false } : undefined,
+    upload: requestBody && !json ? uploadOne({ path: "FILE", blob: new Blob() }) : undefined,
   };
 }
