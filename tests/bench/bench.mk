@@ -1,5 +1,6 @@
 # The benchmarks of docs/performance.md. Both print Markdown, and honour ENGRAM_SIMD.
 #
+#   make deps-bench                 installs the peers
 #   make bench                      each kind of work beside a peer
 #     DATA=DIR                      adds the row of DIR/pictograms
 #     GTSRB=DIR                     adds the photo rows; DIR holds Train, Test and Test.csv
@@ -8,10 +9,17 @@
 #     ROWS='neurons models'         only some of: neurons patterns hamming million art1 art2
 #                                   examples models batch
 
+BENCH_PACKAGES := curl wrk python3-faiss python3-opencv python3-pil python3-requests \
+                  python3-scipy python3-sklearn
 BENCH_PARTS := art1 hamming hopfield photo popcount_loop service
 BENCH = OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=1 $(PYTHON)
 
-.PHONY: bench bench-scale
+.PHONY: deps-bench bench bench-scale
+deps-bench:
+	$(AS_ROOT) apt-get update -q
+	$(AS_ROOT) env DEBIAN_FRONTEND=noninteractive apt-get install -q -y --no-install-recommends \
+	    $(BENCH_PACKAGES)
+
 bench: $(BUILD)/engramd $(BUILD)/libbench.so
 	@$(BENCH) tests/bench/bench.py --build $(BUILD) $(if $(DATA),--data '$(DATA)') \
 	    $(if $(GTSRB),--gtsrb '$(GTSRB)') $(addprefix --row ,$(ROWS))

@@ -46,4 +46,4 @@ def compare(setting: Setting, work: str, count: int, batch: int, target: float) 
 
 def hamming(setting: Setting) -> Iterator[Row]:
     yield from compare(setting, f"Hamming search, {PATTERNS:,} × {LENGTH:,} bits", 64, 1, 1)
-    yield from compare(setting, "The same, a query of 256 at once", 256, 256, 2)
+    yield from compare(setting, "The same, each of 256 queries at once", 256, 256, 2)
