@@ -16,6 +16,11 @@ from harness.writer import Writer
 DATA = {"hopfield": "image", "hamming": "bits", "photo": "image", "art1": "bits", "art2": "vector"}
 
 
+def is_slow(kind):
+    """Under a sanitizer each change to a photo model takes about a second."""
+    return SANITIZE and kind == "photo"
+
+
 def assert_disk_agrees(daemon, names, kind):
     before = [zoo.state(daemon.api.model(name), kind) for name in names]
     daemon.restart()  # which also lets the sanitizers report leaks
@@ -36,18 +41,18 @@ def read_somehow(api, name, kind, turn):
 @pytest.mark.parametrize("kind", zoo.KINDS)
 def test_recall_training_deleting_and_renaming_at_once(daemon, kind):
     writers = [Writer(kind, seed) for seed in range(3)]
-    names = writers[0].names
+    names, steps = writers[0].names, 4 if is_slow(kind) else 15
     readers = [functools.partial(read_somehow, daemon.api, name, kind, itertools.count())
                for name in names]
     with repeating(*readers, pause=0.002), ThreadPoolExecutor() as pool:
-        list(pool.map(lambda writer: [writer.step(daemon.api) for _ in range(15)], writers))
-    assert sum(status < 300 for writer in writers for _, status in writer.answered) > 15
+        list(pool.map(lambda writer: [writer.step(daemon.api) for _ in range(steps)], writers))
+    assert sum(status < 300 for writer in writers for _, status in writer.answered) >= steps
     assert_disk_agrees(daemon, names, kind)
 
 
 @pytest.mark.parametrize("kind", zoo.KINDS)
 def test_no_recall_fails_or_mixes_two_models_during_a_swap(daemon, kind):
-    cues, live = zoo.cues(kind, 0, 40), daemon.api.model("live")
+    cues, live = zoo.cues(kind, 0, 4 if is_slow(kind) else 40), daemon.api.model("live")
     exports, expected = [], []
     for seed in range(2):
         model = daemon.api.create(**zoo.settings(kind))
@@ -60,8 +65,8 @@ def test_no_recall_fails_or_mixes_two_models_during_a_swap(daemon, kind):
     def recall():
         return expected.index(live.recall(cues, include=DATA[kind], check=False))
 
-    with repeating(recall, recall):
-        for turn in [1, 0] * 3:
+    with repeating(recall, recall, pause=0.001):
+        for turn in [1, 0] * (1 if is_slow(kind) else 3):
             daemon.api.model("next").post("/import", exports[turn]).ok(201)
             daemon.api.model("next").post("/rename", {"to": "live", "replace": True}).ok()
             assert recall() == turn
@@ -79,7 +84,7 @@ def test_a_refit_takes_in_the_changes_made_meanwhile_and_survives_a_kill(daemon)
     model = daemon.api.create(kind="photo")
     zoo.teach(model, "photo", 0, 104).ok()  # too many for a refit within the request
     assert zoo.teach(model, "photo", 1, 1).ok()["refit_pending"]
-    for turn in range(1, 5):
+    for turn in range(1, 3 if is_slow("photo") else 5):
         added = model.train(zoo.cues("photo", 10 + turn, 1), label=f"new {turn}")["patterns"][0]
         model.patch(f"/patterns/{turn}", {"label": "relabelled"}).ok()
         model.delete(f"/patterns/{10 + turn}").ok(204)

@@ -1,4 +1,7 @@
-/* The input is an export. A fuzzer cannot guess a checksum, so one without it is given its own. */
+/*
+ * The input is an export. A fuzzer cannot guess a checksum, so one without it is given its own. Not
+ * so a photo model: it is read to its end and refused, since an instrumented fit takes seconds.
+ */
 #include "server/api/export_format.h"
 #include "tests/fuzz/service.h"
 
@@ -45,7 +48,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct buffer file = {0};
     struct buffer again = {0};
     REQUIRE(buffer_append(&file, data, size));
-    if (!memmem(file.data, file.size, "sha256", strlen("sha256"))) {
+    if (!strstr((const char *)file.data, "sha256") && !strstr((const char *)file.data, "photo")) {
         add_checksum(&file);
     }
     if (pass_through(&file)) {

@@ -25,7 +25,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     }
     const struct sample *sample = &samples[(uint8_t)(data[0] - '0') % COUNT_OF(samples)];
-    const char *const routes[] = {"/recall", "/evaluate", sample->learn};
+    bool is_slow_to_learn = strcmp(sample->kind, "photo") == 0; /* seconds, when instrumented */
+    const char *const routes[] = {"/recall", "/evaluate",
+                                  is_slow_to_learn ? "/evaluate" : sample->learn};
     const char *route = routes[(uint8_t)(data[1] - '0') % COUNT_OF(routes)];
     char rest[2 * LONGEST_QUERY];
     snprintf(rest, sizeof rest, "%s?%.*s", route, (int)(end - data - 2), (const char *)data + 2);

@@ -186,8 +186,10 @@ static void sweep(const struct request *request, const struct sample *sample, lo
                      sample->kind, successes, status, reply);
         }
         assert_disk_agrees(); /* a refused change that had reached the disk would show here too */
-        buffer_free(&before);
-        before = start_afresh(sample);
+        if (has_failed) {     /* it could do without that allocation */
+            buffer_free(&before);
+            before = start_afresh(sample);
+        }
     }
     assert_true(refusals > 0);
     buffer_free(&before);
