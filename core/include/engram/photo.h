@@ -32,7 +32,7 @@ struct engram_photo_source {
     void *context;
     size_t count;
     const uint32_t *labels; /* any numbers; ENGRAM_NO_LABEL marks a negative example */
-    /* Example `index` in its stored form, valid until the fit returns. Called often, and from any thread. */
+    /* Example `index` in its stored form, valid until the fit returns. Called from any thread. */
     struct engram_image (*example)(void *context, size_t index);
 };
 
