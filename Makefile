@@ -17,7 +17,8 @@ BUILD_PACKAGES := gcc libc6-dev xxd libmicrohttpd-dev libgnutls28-dev libjansson
                   nettle-dev libunistring-dev zlib1g-dev libopenblas-serial-dev liblapacke-dev
 DEMO_PACKAGES := curl jq
 TEST_PACKAGES := libcmocka-dev libjpeg62-turbo-dev python3-pytest python3-pytest-xdist \
-                 python3-numpy python3-pil python3-yaml python3-jsonschema python3-hypothesis
+                 python3-numpy python3-pil python3-yaml python3-jsonschema python3-hypothesis \
+                 python3-opencv python3-requests python3-tqdm openssl
 AFTER_DEPS := $(filter-out deps,$(MAKECMDGOALS))
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 

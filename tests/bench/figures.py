@@ -94,6 +94,27 @@ def draw_shortcuts(daemon: Daemon) -> Figure:
     return figure
 
 
+def show(cell: Any, item: Settings) -> None:
+    picture = Image.open(io.BytesIO(base64.b64decode(item["image"]))).convert("L")
+    cell.imshow(picture, cmap="gray", vmin=0, vmax=255)
+    cell.set(xticks=[], yticks=[], frame_on=False)
+
+
+def draw_recall(daemon: Daemon) -> Figure:
+    """The README's picture."""
+    noisy = [item for item in example_inputs("noisy") if item["label"] in ("speed-30", "stop")]
+    with trained(daemon, {}, example_inputs("signs")):
+        reply = daemon.ask("POST", f"{MODEL}/recall?include=image", json={"inputs": noisy})
+    figure = Figure(figsize=(7.2, 2), layout="constrained")
+    for (before, after), item, result in zip(figure.subplots(1, 4).reshape(2, 2), noisy,
+                                             reply["results"]):
+        show(before, item)
+        show(after, result)
+        before.set_title("30% flipped")
+        after.set_title(f'"{result["label"]}"')
+    return figure
+
+
 def draw_sheet(daemon: Daemon) -> Figure:
     signs, noisy = example_inputs("signs"), example_inputs("noisy")
     with trained(daemon, {}, signs):
@@ -108,9 +129,7 @@ def draw_sheet(daemon: Daemon) -> Figure:
     for cells, (name, items) in zip(figure.subplots(len(rows), len(signs)), rows.items()):
         cells[0].set_ylabel(name.replace(", ", ",\n"), rotation=0, ha="right", va="center")
         for cell, item in zip(cells, items):
-            cell.imshow(Image.open(io.BytesIO(base64.b64decode(item["image"]))).convert("L"),
-                        cmap="gray", vmin=0, vmax=255, interpolation="antialiased")
-            cell.set(xticks=[], yticks=[], frame_on=False)
+            show(cell, item)
     return figure
 
 
@@ -143,7 +162,8 @@ def draw_limits(daemon: Daemon) -> Figure:
 
 
 def main(engramd: Path, folder: Path) -> None:
-    drawings = {"shortcuts": draw_shortcuts, "signs": draw_sheet, "limits": draw_limits}
+    drawings = {"recall": draw_recall, "shortcuts": draw_shortcuts, "signs": draw_sheet,
+                "limits": draw_limits}
     folder.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         daemon = Daemon(engramd, Path(scratch))
