@@ -9,7 +9,7 @@ import { isArchive, uploadAll } from "../api/upload.js";
 import { Activity } from "./activity.js";
 import { fill, h } from "./dom.js";
 import { dropzone } from "./dropzone.js";
-import { counted, fileSize } from "./format.js";
+import { counted } from "./format.js";
 import {
   button,
   disclosure,
@@ -117,13 +117,8 @@ function fileSource(model, isLabelled, onPick) {
   function pick(files, labelsFrom = likelyLabels(model, files)) {
     upload = uploadAll(files);
     labelling.set(labelsFrom);
-    const bytes = files.reduce((sum, { blob }) => sum + blob.size, 0);
     const name = files.length === 1 ? files[0].path : counted(files.length, "file");
-    fill(
-      chosen,
-      h("p", {}, h("strong", {}, name), ` · ${fileSize(bytes)}`),
-      isLabelled && labelling.element,
-    );
+    fill(chosen, h("strong", {}, name), isLabelled && labelling.element);
     onPick();
   }
 
