@@ -9,27 +9,39 @@ enum {
     PAGE_BYTES = 96 * 1024, /* at most, unless one row is larger; below malloc's mmap threshold */
 };
 
-/* A page's count of owners lies in the cache line before its rows. */
-static atomic_size_t *page_owners(unsigned char *page)
+/* Lies in the cache line before a page's rows. */
+struct page_header {
+    atomic_size_t owners;
+    size_t capacity; /* in rows */
+};
+
+static struct page_header *page_header(unsigned char *page)
 {
-    return (atomic_size_t *)(void *)(page - ALIGNMENT);
+    return (struct page_header *)(void *)(page - ALIGNMENT);
 }
 
-static unsigned char *page_create(const struct engram_rows *rows)
+/* A table of one page is often tiny, so that page has only about the room that is `needed`. */
+static unsigned char *page_create(const struct engram_rows *rows, size_t needed)
 {
-    size_t lines = ((rows->row_size << rows->page_shift) + ALIGNMENT - 1) / ALIGNMENT;
+    size_t capacity = (size_t)1 << rows->page_shift;
+    while (capacity / 2 >= needed) {
+        capacity /= 2;
+    }
+    size_t lines = (rows->row_size * capacity + ALIGNMENT - 1) / ALIGNMENT;
     unsigned char *block = aligned_alloc(ALIGNMENT, (lines + 1) * ALIGNMENT);
     if (!block) {
         return NULL;
     }
-    atomic_init(page_owners(block + ALIGNMENT), 1);
+    struct page_header *header = page_header(block + ALIGNMENT);
+    atomic_init(&header->owners, 1);
+    header->capacity = capacity;
     return block + ALIGNMENT;
 }
 
 static void page_release(unsigned char *page)
 {
-    if (atomic_fetch_sub(page_owners(page), 1) == 1) {
-        free(page - ALIGNMENT);
+    if (atomic_fetch_sub(&page_header(page)->owners, 1) == 1) {
+        free(page_header(page));
     }
 }
 
@@ -65,7 +77,7 @@ static enum engram_status share_first(struct engram_rows *copy, const struct eng
     }
     for (size_t i = 0; i < page_count; i++) {
         copy->pages[i] = source->pages[i];
-        atomic_fetch_add(page_owners(copy->pages[i]), 1);
+        atomic_fetch_add(&page_header(copy->pages[i])->owners, 1);
     }
     copy->page_slots = page_count;
     copy->count = count;
@@ -98,8 +110,8 @@ void *engram_rows_edit(struct engram_rows *rows, size_t index)
 {
     unsigned char **page = &rows->pages[index >> rows->page_shift];
     size_t place = place_in_page(rows, index);
-    if (atomic_load(page_owners(*page)) > 1) {
-        unsigned char *own = page_create(rows);
+    if (atomic_load(&page_header(*page)->owners) > 1 || place >= page_header(*page)->capacity) {
+        unsigned char *own = page_create(rows, rows->count + 1);
         if (!own) {
             return NULL;
         }
@@ -122,7 +134,7 @@ static void *add_page(struct engram_rows *rows)
         rows->pages = pages;
         rows->page_slots = slots;
     }
-    rows->pages[page_count] = page_create(rows);
+    rows->pages[page_count] = page_create(rows, rows->count + 1);
     return rows->pages[page_count];
 }
 
