@@ -40,7 +40,9 @@ bool address_parse(const char *text, struct address *address, struct error *erro
     }
     struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
     struct addrinfo *found;
-    int failure = getaddrinfo(host, port + 1, &hints, &found);
+    /* That name always means loopback (RFC 6761), and a bare root has no /etc/hosts to say so. */
+    const char *name = strcasecmp(host, "localhost") == 0 ? "127.0.0.1" : host;
+    int failure = getaddrinfo(name, port + 1, &hints, &found);
     if (failure) {
         return FAIL(error, ERROR_INVALID_SETTING, "cannot find the host '%s': %s", host,
                     gai_strerror(failure));
