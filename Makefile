@@ -18,7 +18,7 @@ BUILD_PACKAGES := gcc libc6-dev xxd libmicrohttpd-dev libgnutls28-dev libjansson
 DEMO_PACKAGES := curl jq
 TEST_PACKAGES := libcmocka-dev libjpeg62-turbo-dev python3-pytest python3-pytest-xdist \
                  python3-numpy python3-pil python3-yaml python3-jsonschema python3-hypothesis \
-                 python3-opencv python3-requests python3-tqdm openssl
+                 openssl
 AFTER_DEPS := $(filter-out deps,$(MAKECMDGOALS))
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 
@@ -28,8 +28,8 @@ ifneq ($(filter deps,$(MAKECMDGOALS)),)
 deps:
 	$(AS_ROOT) apt-get update -q
 	$(AS_ROOT) env DEBIAN_FRONTEND=noninteractive apt-get install -q -y --no-install-recommends \
-	    $(BUILD_PACKAGES) $(DEMO_PACKAGES) \
-	    $(if $(filter-out all run demo install,$(or $(AFTER_DEPS),test)),$(TEST_PACKAGES))
+	    $(BUILD_PACKAGES) $(DEMO_PACKAGES) $(if $(filter deb,$(AFTER_DEPS)),dpkg-dev) \
+	    $(if $(filter-out all run demo install deb,$(or $(AFTER_DEPS),test)),$(TEST_PACKAGES))
 	$(if $(AFTER_DEPS),@$(MAKE) --no-print-directory $(AFTER_DEPS))
 $(AFTER_DEPS): deps
 	@:
@@ -47,7 +47,8 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZE_$(SANIT
           -fno-semantic-interposition
 LINK = $(CC) -pthread $(CFLAGS) $(SANITIZE_$(SANITIZE)) -Wl,--as-needed,-z,relro,-z,now $(LDFLAGS)
 
-CORE_LIBS := -lopenblas -lm
+# Where Debian has a threaded OpenBLAS too it would load that, and its threads would ignore --workers.
+CORE_LIBS := -Wl,-rpath,/usr/lib/$(shell $(CC) -print-multiarch)/openblas-serial -lopenblas -lm
 SERVER_LIBS := -lmicrohttpd -ljansson -lsqlite3 -lpng -lturbojpeg -lexif -larchive -lnettle \
                -lgnutls -lunistring -lz $(CORE_LIBS)
 

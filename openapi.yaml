@@ -876,7 +876,18 @@ paths:
           description: It is ready.
           content:
             application/json:
-              schema: {const: {status: ready}}
+              schema:
+                type: object
+                required: [status]
+                additionalProperties: false
+                properties:
+                  status: {const: ready}
+                  revision:
+                    type: integer
+                    description: On a replica, the latest revision that it serves.
+                  lag_seconds:
+                    type: number
+                    description: On a replica, how far it is behind its writer.
         default: {$ref: "#/components/responses/Error"}
 
   /metrics:

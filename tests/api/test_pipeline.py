@@ -13,6 +13,9 @@ from harness.client import unique_name
 from harness.crops import blanks, crops
 from harness.daemon import environment
 
+for module in ("cv2", "requests", "tqdm"):
+    pytest.importorskip(module, reason="the example needs python3-opencv, -requests and -tqdm")
+
 SIGNS = ROOT / "examples/signs"
 FRAMES_A_SIGN = 20
 

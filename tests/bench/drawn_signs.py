@@ -1,4 +1,4 @@
-"""As many different sign-like patterns as an experiment needs: a frame around a character or two."""
+"""As many different sign-like patterns as are needed: a frame around a character or two."""
 
 import itertools
 import random

@@ -46,7 +46,7 @@ def await_replicas(cluster):
 
 
 def readiness(replica):
-    return replica.api.get("/readyz", check=False).ok()
+    return replica.api.get("/readyz").ok()
 
 
 @contextlib.contextmanager
