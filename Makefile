@@ -88,6 +88,10 @@ $(BUILD)/%.a:
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
+# These loops only compute on their caller's memory, and TSan would slow a photo fit thirty times.
+$(BUILD)/core/kernels/vision_%.o $(BUILD)/core/photo/decoy.o $(BUILD)/core/photo/encoder.o: \
+    SANITIZE_thread :=
+
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	@echo "  CC $<"

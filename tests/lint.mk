@@ -18,7 +18,7 @@ $(TIDY): tidy/%: %
 	    $(if $(filter %_neon.c,$<),--target=aarch64-linux-gnu)
 
 lint-python:
-	$(PYTHON) -m flake8 --max-line-length 100 $(call sources,*.py)
+	@$(PYTHON) -m flake8 --max-line-length 100 $(call sources,*.py)
 	for folder in $(sort $(dir $(PYTHON_SOURCE))); do \
 	    $(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/mypy \
 	        $$folder*.py || exit 1; \

@@ -31,7 +31,7 @@ def small_world(rule: str, graph: str, k: int = 50, p: float = 0.5, seed: int = 
     return {"rule": rule, "topology": {"type": graph, "k": k, "p": p, "seed": seed}}
 
 
-NETWORKS = {
+NETWORKS: dict[str, Settings] = {
     **{f"{rule.title()}, {name}": small_world(rule, graph)
        for rule in ("hebb", "projection") for graph, name in GRAPHS.items()},
     "Hebb, full": {"rule": "hebb", "topology": {"type": "full"}},
