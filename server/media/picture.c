@@ -3,6 +3,7 @@
 #include "server/base/limits.h"
 #include "server/media/decoders.h"
 #include "server/media/format.h"
+#include "server/media/room.h"
 
 #include <engram/resize.h>
 
@@ -31,6 +32,7 @@ bool picture_allocate(struct picture *picture, size_t width, size_t height, size
     if (!picture_check_size(width, height, error)) {
         return false;
     }
+    picture->room = picture->room ? picture->room : room_take(width * height * channels);
     picture->pixels = malloc(width * height * channels);
     if (!picture->pixels) {
         return error_no_memory(error);
@@ -72,5 +74,6 @@ bool picture_decode(struct span bytes, struct picture *picture, struct error *er
 void picture_free(struct picture *picture)
 {
     free(picture->pixels);
+    room_give_back(picture->room);
     *picture = (struct picture){0};
 }

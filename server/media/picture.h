@@ -11,12 +11,15 @@
 struct picture {
     struct engram_image image; /* a view of `pixels`, in packed rows */
     uint8_t *pixels;
+    size_t room; /* what it has taken of the memory that large pictures share */
 };
 
 /*
  * Decodes a PNG, JPEG or PNM: on white, upright, and from its stored samples with no gamma. On
  * failure the picture is empty and the error is UNSUPPORTED_FORMAT (a picture in another format),
  * INVALID_PICTURE (damaged, empty or no picture at all), PICTURE_TOO_LARGE or NO_MEMORY.
+ *
+ * A large picture waits for others to be freed, so a thread must hold only one at a time.
  */
 bool picture_decode(struct span bytes, struct picture *picture, struct error *error);
 

@@ -106,12 +106,14 @@ bool picture_turn_upright(struct picture *picture, struct span exif, struct erro
     }
     struct turn turn = turns[orientation];
     const struct engram_image *stored = &picture->image;
-    struct picture upright;
+    struct picture upright = {.room =
+                                  picture->room}; /* to wait for more could be to wait for ever */
     if (!picture_allocate(&upright, turn.swap ? stored->height : stored->width,
                           turn.swap ? stored->width : stored->height, stored->channels, error)) {
         return false;
     }
     copy_turned(stored, turn, &upright);
+    picture->room = 0;
     picture_free(picture);
     *picture = upright;
     return true;

@@ -65,6 +65,14 @@ def test_a_bomb_is_refused_or_handled_within_a_gigabyte(capped, name):
     assert_serving(capped)
 
 
+@pytest.mark.skipif(bool(SANITIZE), reason="a sanitizer holds on to freed memory")
+def test_the_largest_pictures_take_turns_in_memory(start_daemon):
+    daemon = with_signs(start_daemon("--workers", 12))
+    largest = bombs.blank_png(8192)  # 64 MiB once decoded
+    assert len(daemon.api.model("signs").recall(parts=[("image", "a.png", largest)] * 12)) == 12
+    assert mebibytes(daemon, "VmHWM") < 400
+
+
 def test_the_other_routes_that_parse_json_are_as_hard(capped):
     for method, path, body in [("PUT", "/v1/models/new", b'{"a":' * 13_000),
                                ("POST", "/v1/models/new/import", bombs.empty_objects(b"[", b"]")),
