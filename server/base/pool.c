@@ -3,15 +3,18 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
-    STACK_BYTES = 2 << 20, /* the usual 8 MiB would eat a capped address space */
-    BACKGROUND_NICENESS = 19,
+    STACK_BYTES = 2 << 20,    /* the usual 8 MiB would eat a capped address space */
+    BACKGROUND_NICENESS = 10, /* a tenth of a busy CPU, so that training never starves */
+    BACKGROUND_SLICE_NANOSECONDS = 100000,
 };
 
 /* Lives on the stack of pool_spread, which waits until its last helper has left. */
@@ -95,9 +98,25 @@ static void help(struct pool *pool, struct spread *spread)
     pthread_cond_broadcast(&pool->helper_left);
 }
 
+/*
+ * However nice a thread is, Linux lets it finish its time slice, for which a recall would wait some
+ * milliseconds. So it also asks for the shortest slice, which kernels before 6.12 ignore.
+ */
 static void give_way_to_other_threads(void)
 {
-    setpriority(PRIO_PROCESS, (id_t)gettid(), BACKGROUND_NICENESS);
+    struct { /* the kernel's sched_attr, which glibc does not declare */
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t niceness;
+        uint32_t priority;
+        uint64_t runtime, deadline, period;
+    } attributes = {
+        .size = sizeof attributes,
+        .policy = SCHED_BATCH,
+        .niceness = getpriority(PRIO_PROCESS, (id_t)getpid()) + BACKGROUND_NICENESS,
+        .runtime = BACKGROUND_SLICE_NANOSECONDS,
+    };
+    syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 static void *work(void *argument)

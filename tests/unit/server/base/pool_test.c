@@ -112,7 +112,8 @@ static void a_spread_does_not_wait_for_busy_threads(void **state)
     assert_spreads_whole(pool);
     sem_post(&gate);
     pool_destroy(pool);
-    assert_int_equal(held.niceness, 19);
+    int lowered = getpriority(PRIO_PROCESS, 0) + 10;
+    assert_int_equal(held.niceness, lowered < 19 ? lowered : 19);
 }
 
 /* Neither index ends until the other has begun. */
