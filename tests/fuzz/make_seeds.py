@@ -7,6 +7,7 @@ import tarfile
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from PIL import Image
 
@@ -14,7 +15,7 @@ ORIENTATION = 0x0112
 FILES = {"./stop/a.pbm": b"P1 2 1 0 1", "straße/._b.png": b"litter", "c" * 120 + "/d.txt": b""}
 
 
-def picture(mode: str, kind: str, **options: object) -> bytes:
+def picture(mode: str, kind: str, **options: Any) -> bytes:
     exif = Image.Exif()
     exif[ORIENTATION] = 6
     saved = io.BytesIO()
