@@ -1,6 +1,5 @@
 #include "server/media/archive.h"
 
-#include "server/base/limits.h"
 #include "server/media/archive_path.h"
 #include "server/media/format.h"
 #include "server/media/gunzip.h"
@@ -42,6 +41,7 @@ struct archive_reader {
     bool finished;
     struct archive_file file;
     struct buffer path;
+    struct buffer target;
 };
 
 /* libarchive gives names in the thread's locale, and drops those it cannot. */
@@ -76,15 +76,16 @@ static bool is_past(const struct archive_reader *reader, uint64_t amount, uint64
     return (double)amount > (double)limit * archive_reader_progress(reader);
 }
 
-static bool check_bytes(const struct archive_reader *reader, uint64_t bytes, bool forecast,
-                        struct error *error)
+static bool refuse_bytes(struct error *error)
 {
-    if (forecast ? is_past(reader, bytes, LIMIT_ARCHIVE_BYTES) : bytes > LIMIT_ARCHIVE_BYTES) {
-        return FAIL(error, ERROR_ARCHIVE_TOO_LARGE,
-                    "the archive would unpack to more than %" PRIu64 " MiB; split it up",
-                    LIMIT_ARCHIVE_BYTES / MEBIBYTE);
-    }
-    return true;
+    return FAIL(error, ERROR_ARCHIVE_TOO_LARGE,
+                "the archive would unpack to more than %" PRIu64 " MiB; split it up",
+                LIMIT_ARCHIVE_BYTES / MEBIBYTE);
+}
+
+bool archive_check_unpacked(uint64_t bytes, struct error *error)
+{
+    return bytes <= LIMIT_ARCHIVE_BYTES || refuse_bytes(error);
 }
 
 static la_ssize_t on_gzip_read(struct archive *archive, void *context, const void **data)
@@ -96,7 +97,8 @@ static la_ssize_t on_gzip_read(struct archive *archive, void *context, const voi
         return ARCHIVE_FATAL;
     }
     reader->unpacked += block.size;
-    if (!check_bytes(reader, reader->unpacked, true, &reader->gunzip_error)) {
+    if (is_past(reader, reader->unpacked, LIMIT_ARCHIVE_BYTES)) {
+        refuse_bytes(&reader->gunzip_error);
         return ARCHIVE_FATAL;
     }
     *data = block.data;
@@ -160,7 +162,7 @@ static bool count_entry(struct archive_reader *reader, struct archive_entry *ent
                     LIMIT_ARCHIVE_FILES);
     }
     reader->seen.bytes += (uint64_t)archive_entry_size(entry);
-    return check_bytes(reader, reader->seen.bytes, false, error);
+    return archive_check_unpacked(reader->seen.bytes, error);
 }
 
 /* A name that is not UTF-8 is left as it was stored, with a warning. */
@@ -204,8 +206,7 @@ static bool survey_zip(struct archive_reader *reader, struct error *error)
 
 /*
  * libarchive holds about 200 bytes for each record of a zip's directory before it gives the first,
- * whatever number the zip declares. Each starts with a mark, so a count of the marks bounds
- * them.
+ * whatever number the zip declares. Each starts with a mark, so we count the marks.
  */
 static bool check_zip_directory(struct span zip, struct error *error)
 {
@@ -279,15 +280,22 @@ static bool describe(struct archive_reader *reader, struct archive_entry *entry,
 {
     locale_t previous = uselocale(utf8);
     const char *stored = archive_entry_pathname(entry);
+    const char *target = archive_entry_hardlink(entry);
     uselocale(previous);
     if (!stored) {
         return FAIL(error, ERROR_INVALID_ARCHIVE, "a file name in the archive is not valid UTF-8");
     }
-    if (!archive_path_clean(stored, reader->format == FORMAT_ZIP, &reader->path, error)) {
+    bool in_zip = reader->format == FORMAT_ZIP;
+    if (!archive_path_clean(stored, in_zip, &reader->path, error) ||
+        (target && !archive_path_clean(target, in_zip, &reader->target, error))) {
         return false;
     }
-    reader->file = (struct archive_file){(const char *)reader->path.data,
-                                         (uint64_t)archive_entry_size(entry), is_link(entry)};
+    reader->file = (struct archive_file){
+        .path = (const char *)reader->path.data,
+        .size = (uint64_t)archive_entry_size(entry),
+        .is_link = is_link(entry),
+        .target = target ? (const char *)reader->target.data : NULL,
+    };
     return true;
 }
 
@@ -308,7 +316,7 @@ bool archive_reader_next(struct archive_reader *reader, const struct archive_fil
     return true;
 }
 
-bool archive_reader_read(struct archive_reader *reader, struct buffer *content, struct error *error)
+static bool read_file(struct archive_reader *reader, struct buffer *content, struct error *error)
 {
     if (reader->file.is_link) {
         return FAIL(error, ERROR_INVALID_ARCHIVE,
@@ -340,6 +348,17 @@ bool archive_reader_read(struct archive_reader *reader, struct buffer *content, 
     return true;
 }
 
+bool archive_reader_read(struct archive_reader *reader, struct buffer *content, struct error *error)
+{
+    if (read_file(reader, content, error)) {
+        return true;
+    }
+    if (error->code != ERROR_NO_MEMORY) {
+        error_prefix(error, "\"%.400s\"", reader->file.path);
+    }
+    return false;
+}
+
 double archive_reader_progress(const struct archive_reader *reader)
 {
     if (reader->finished) {
@@ -361,5 +380,6 @@ void archive_reader_close(struct archive_reader *reader)
     archive_read_free(reader->archive);
     gunzip_close(reader->gunzip);
     buffer_free(&reader->path);
+    buffer_free(&reader->target);
     free(reader);
 }

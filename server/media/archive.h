@@ -8,6 +8,7 @@
 
 #include "server/base/buffer.h"
 #include "server/base/error.h"
+#include "server/base/limits.h"
 
 struct archive_reader;
 
@@ -15,7 +16,16 @@ struct archive_file {
     const char *path; /* valid UTF-8 in NFC; single '/' between names, none leading, and no "./" */
     uint64_t size;    /* unpacked */
     bool is_link;     /* hard or symbolic; reading it fails, and says how to pack the file itself */
+    const char *target; /* the path that a hard link refers to, for hard_links.h; else NULL */
 };
+
+static inline bool archive_file_is_readable(const struct archive_file *file)
+{
+    return !file->is_link && file->size <= LIMIT_BODY_BYTES;
+}
+
+/* Refuses an archive that unpacks to this many bytes, if that is past the limit. */
+bool archive_check_unpacked(uint64_t bytes, struct error *error);
 
 /* `bytes` must outlive the reader. Returns NULL on failure. */
 struct archive_reader *archive_reader_open(struct span bytes, struct error *error);
@@ -28,8 +38,8 @@ bool archive_reader_next(struct archive_reader *reader, const struct archive_fil
                          struct error *error);
 
 /*
- * Replaces `content` with that of the current file; at most once for each. A file larger than
- * LIMIT_BODY_BYTES is refused, but can be passed over.
+ * Replaces `content` with that of the current file; at most once for each. An error names the file.
+ * One that is not readable is refused, but can be passed over.
  */
 bool archive_reader_read(struct archive_reader *reader, struct buffer *content,
                          struct error *error);
@@ -39,8 +49,5 @@ double archive_reader_progress(const struct archive_reader *reader);
 
 /* Takes NULL too. */
 void archive_reader_close(struct archive_reader *reader);
-
-/* Whether an operating system left this file: __MACOSX/, ._NAME, .DS_Store, Thumbs.db and so on. */
-bool archive_path_is_litter(const char *path);
 
 #endif

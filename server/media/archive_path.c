@@ -1,7 +1,5 @@
 #include "server/media/archive_path.h"
 
-#include "server/media/archive.h"
-
 #include <uniconv.h>
 #include <uninorm.h>
 #include <unistr.h>
@@ -14,10 +12,14 @@ enum {
     LONGEST_PATH = 4096
 };
 
-/* A file is litter if it, or a folder above it, has one of these names. */
+/*
+ * A file is litter if it, or a folder above it, has one of these names. Some of these folders hold
+ * copies or thumbnails of the pictures beside them, which would be taught under a wrong label.
+ */
 static const char *const litter[] = {
-    "__MACOSX",   ".DS_Store", ".AppleDouble", ".Spotlight-V100", ".Trashes",
-    ".fseventsd", "Thumbs.db", "ehthumbs.db",  "desktop.ini",     "$RECYCLE.BIN",
+    "__MACOSX",   ".DS_Store", ".AppleDouble",       ".Spotlight-V100", ".Trashes",
+    ".fseventsd", "Thumbs.db", "ehthumbs.db",        "desktop.ini",     "$RECYCLE.BIN",
+    ".git",       ".svn",      ".ipynb_checkpoints", ".thumbnails",     "@eaDir",
 };
 
 /* Takes the next name, which may be empty, and the separator after it. */

@@ -11,4 +11,7 @@
  */
 bool archive_path_clean(const char *stored, bool in_zip, struct buffer *path, struct error *error);
 
+/* Whether a system or a tool left this file: __MACOSX/, ._NAME, Thumbs.db, .git/ and so on. */
+bool archive_path_is_litter(const char *path);
+
 #endif

@@ -2,6 +2,7 @@
 import io
 import json
 import subprocess
+import tarfile
 import unicodedata
 import zipfile
 
@@ -201,6 +202,64 @@ def test_a_corrupt_picture_is_named_and_nothing_stored(model, packer, path, cont
         model.post("/train", archive).fails(status, code, path)
     assert [result["id"] for result in model.recall(archive, check=False) if "error" in result] == [
         path]
+
+
+def test_a_file_that_fails_its_checksum_is_named(model):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("a/1.png", A)
+        archive.writestr("b/2.png", B)
+    with unchanged(model):
+        model.post("/train", file.getvalue().replace(B, B[:-1] + b"?")).fails(
+            400, "invalid_archive", "b/2.png")
+
+
+@pytest.mark.parametrize("folder", [".ipynb_checkpoints", "@eaDir/1.png", ".git/lfs/objects/ab"])
+def test_the_copies_that_tools_keep_are_not_taught(model, folder):
+    training = model.train(tar({"a/1.png": A, f"a/{folder}/1.png": B, "c/1.png": C}))
+    assert (labels_of(training), training["skipped"]) == (["a", "c"], [f"a/{folder}/1.png"])
+
+
+@pytest.mark.parametrize("options", ["-c", "-cz", "-c --format=pax"])
+def test_hard_links_are_read_as_the_files_that_they_are(model, tmp_path, options):
+    files = {"Höhe/1.png": A, "Höhe/2.png": A, "Höhe/3": A, "b/1.png": B, "b/2.png": B,
+             "b/a.csv": b"a", "b/b.csv": b"a"}
+    first_paths = {}
+    for name, content in files.items():
+        path = tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        if first_paths.setdefault(content, path) == path:
+            path.write_bytes(content)
+        else:
+            path.hardlink_to(first_paths[content])
+    archive = subprocess.check_output(["tar", *options.split(), *files], cwd=tmp_path)
+    with tarfile.open(fileobj=io.BytesIO(archive)) as packed:
+        assert sum(member.islnk() for member in packed) == 4
+    training = model.train(archive)
+    assert labels_of(training) == ["Höhe"] * 3 + ["b"] * 2
+    assert training["skipped"] == ["b/a.csv", "b/b.csv"]
+    assert model.recall(archive) == model.recall(tar(files))
+
+
+def with_links(files, links, kind=tarfile.LNKTYPE):
+    file = io.BytesIO(tar(files))
+    with tarfile.open(fileobj=file, mode="a") as archive:
+        for path, target in links.items():
+            link = tarfile.TarInfo(path)
+            link.type, link.linkname = kind, target
+            archive.addfile(link)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("kind", [tarfile.LNKTYPE, tarfile.SYMTYPE])
+def test_a_link_without_content_is_named(model, kind):
+    archive = with_links({"a/1.png": A}, {"b/2.png": "elsewhere.png"}, kind)
+    model.post("/train", archive).fails(400, "invalid_archive", "b/2.png", "--dereference")
+
+
+def test_hard_links_count_toward_the_unpacked_size(model):
+    archive = with_links({"a": bytes(2**22)}, {f"{i}.png": "a" for i in range(1024)})
+    model.post("/train", archive, label="a").fails(413, "archive_too_large", "4096 MiB")
 
 
 @pytest.mark.parametrize("packer", PACKERS)

@@ -1,4 +1,6 @@
 #include "server/media/archive.h"
+#include "server/media/archive_path.h"
+#include "server/media/hard_links.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <unistr.h>
@@ -9,7 +11,8 @@ static void check_path(const char *path)
     REQUIRE(!u8_check((const uint8_t *)path, strlen(path)));
 }
 
-static bool read_files(struct archive_reader *reader, struct buffer *content, struct error *error)
+static bool read_files(struct archive_reader *reader, struct hard_links *links,
+                       struct buffer *content, struct error *error)
 {
     const struct archive_file *file;
     while (archive_reader_next(reader, &file, error)) {
@@ -19,6 +22,10 @@ static bool read_files(struct archive_reader *reader, struct buffer *content, st
             return true;
         }
         check_path(file->path);
+        struct span linked;
+        if (file->target && !hard_links_find(links, file->target, &linked, error)) {
+            return false;
+        }
         if (file->is_link || archive_path_is_litter(file->path)) {
             continue;
         }
@@ -35,9 +42,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct error error = {0};
     struct buffer content = {0};
     struct archive_reader *reader = archive_reader_open(span_of(data, size), &error);
-    if (!reader || !read_files(reader, &content, &error)) {
+    struct hard_links links = {.tar = span_of(data, size)};
+    if (!reader || !read_files(reader, &links, &content, &error)) {
         require_refusal(&error);
     }
+    hard_links_free(&links);
     archive_reader_close(reader);
     buffer_free(&content);
     return 0;

@@ -4,7 +4,9 @@
 #include "server/api/reply.h"
 #include "server/base/text.h"
 #include "server/media/archive.h"
+#include "server/media/archive_path.h"
 #include "server/media/format.h"
+#include "server/media/hard_links.h"
 #include "server/media/multipart.h"
 #include "server/models/labels.h"
 
@@ -66,15 +68,24 @@ static bool add_picture(struct reading *reading, const char *path, bool is_in_ar
 }
 
 static bool read_member(struct reading *reading, struct archive_reader *reader,
-                        const struct archive_file *file, struct error *error)
+                        struct hard_links *links, const struct archive_file *file,
+                        struct error *error)
 {
-    bool can_be_read = !file->is_link && file->size <= LIMIT_BODY_BYTES;
-    if (archive_path_is_litter(file->path) ||
-        (!can_be_read && !format_path_claims_picture(file->path))) {
+    if (archive_path_is_litter(file->path)) {
+        return skip(reading->intake, file->path, error);
+    }
+    struct span linked = {0};
+    if (file->target && !hard_links_find(links, file->target, &linked, error)) {
+        return false;
+    }
+    if (!linked.data && !archive_file_is_readable(file) &&
+        !format_path_claims_picture(file->path)) {
         return skip(reading->intake, file->path, error);
     }
     struct arrival arrival = {0};
-    bool ok = archive_reader_read(reader, &arrival.owned, error);
+    bool ok = linked.data ? buffer_append(&arrival.owned, linked.data, linked.size) ||
+                                error_no_memory(error)
+                          : archive_reader_read(reader, &arrival.owned, error);
     arrival.picture = buffer_span(&arrival.owned);
     if (ok && is_picture(file->path, arrival.picture)) {
         return add_picture(reading, file->path, true, &arrival, error);
@@ -86,14 +97,18 @@ static bool read_member(struct reading *reading, struct archive_reader *reader,
 static bool read_archive(struct reading *reading, struct span bytes, struct error *error)
 {
     struct archive_reader *reader = archive_reader_open(bytes, error);
+    struct hard_links links = {.tar = bytes,
+                               .contents.folder = http_spool_folder(reading->request)};
     const struct archive_file *file = NULL;
     bool ok = reader && inputs_forbid_query_boxes(reading->request, error) &&
               archive_reader_next(reader, &file, error);
     reading->intake->total = bytes.size;
     while (ok && file) {
         reading->intake->done = (size_t)(archive_reader_progress(reader) * (double)bytes.size);
-        ok = read_member(reading, reader, file, error) && archive_reader_next(reader, &file, error);
+        ok = read_member(reading, reader, &links, file, error) &&
+             archive_reader_next(reader, &file, error);
     }
+    hard_links_free(&links);
     archive_reader_close(reader);
     return ok;
 }

@@ -1,6 +1,7 @@
 #include "server/media/archive.h"
 
-#include "server/base/limits.h"
+#include "server/media/archive_path.h"
+#include "server/media/hard_links.h"
 #include "tests/unit/server/media/media.h"
 
 #include <archive.h>
@@ -138,6 +139,41 @@ static void links_are_reported_and_cannot_be_read(void **state)
                  ERROR_INVALID_ARCHIVE, "--hard-dereference");
 }
 
+static bool find_link(struct span tar, const char *target, const char *expected,
+                      struct error *error)
+{
+    struct hard_links links = {.tar = tar};
+    struct span content;
+    bool found = hard_links_find(&links, target, &content, error);
+    if (found) {
+        assert_true(expected ? content.data && span_equals(content, span_of_text(expected))
+                             : !content.data);
+    }
+    hard_links_free(&links);
+    return found;
+}
+
+static void a_hard_link_has_the_content_of_its_one_target(void **state)
+{
+    (void)state;
+    const struct member *members =
+        MEMBERS(TEXT_FILE("./\u00FC", "one"), TEXT_FILE("empty", ""), TEXT_FILE("twice", "old"),
+                TEXT_FILE("twice", "new"), {.path = "soft", .type = AE_IFLNK, .link_to = "empty"},
+                {.path = "a", .link_to = "./\u00FC"}, {.path = "empty", .link_to = "empty"},
+                {.path = "b", .link_to = "twice"}, {.path = "c", .link_to = "soft"},
+                {.path = "d", .link_to = "missing"});
+    const char *tars[] = {"gnutar", "pax", "tar.gz"};
+    for (size_t i = 0; i < COUNT_OF(tars); i++) {
+        struct span tar = pack(tars[i], "", "C.UTF-8", members);
+        struct error error;
+        assert_true(find_link(tar, "\u00FC", "one", &error));
+        assert_true(find_link(tar, "empty", "", &error));
+        assert_true(find_link(tar, "twice", NULL, &error));
+        assert_true(find_link(tar, "soft", NULL, &error));
+        assert_true(find_link(tar, "missing", NULL, &error));
+    }
+}
+
 static void truncation_is_an_error_wherever_it_falls(void **state)
 {
     (void)state;
@@ -253,6 +289,7 @@ int main(void)
         cmocka_unit_test(every_format_gives_the_same_files),
         cmocka_unit_test(older_encodings_become_utf8),
         cmocka_unit_test(links_are_reported_and_cannot_be_read),
+        cmocka_unit_test(a_hard_link_has_the_content_of_its_one_target),
         cmocka_unit_test(truncation_is_an_error_wherever_it_falls),
         cmocka_unit_test(damage_and_encryption_are_errors),
         cmocka_unit_test(gzip_may_have_several_members_and_padding),
