@@ -115,6 +115,19 @@ def test_labels_that_do_not_fit_a_form_are_refused(model):
         model.post("/train", parts=[("image", "stop.png")]).fails(400, "invalid_multipart", "=@")
 
 
+def test_a_file_name_from_macos_gives_one_label_in_every_form(model):
+    name = unicodedata.normalize("NFD", "Höhe.png")
+    for form in {"body": tar({name: A})}, {"parts": [("image", name, A)]}:
+        assert model.train(label_from="name", **form)["patterns"] == [{"id": 1, "label": "Höhe"}]
+
+
+def test_a_labelled_input_is_never_taken_for_a_negative_one(api):
+    model = api.create(kind="photo")
+    body = {"inputs": [{"image": b64(A)}, {"image": b64(B), "label": "b"}]}
+    model.post("/train", body, negative=True).fails(400, "invalid_label", "input 1", "negative")
+    assert model.show()["pattern_count"] == 0
+
+
 def test_photo_uses_file_names_only_when_told_to(api):
     model = api.create(kind="photo")
     parts = [("image", "IMG_001.png", A)]

@@ -130,6 +130,11 @@ static bool settle_label(const struct intake *intake, struct arrival *arrival, s
     if (!intake->needs_labels) {
         return true;
     }
+    if (arrival->label[0] && intake->all_negative) {
+        return FAIL(error, ERROR_INVALID_LABEL,
+                    "it has a label, and ?negative=true makes every input negative; leave out one "
+                    "of the two");
+    }
     if (!arrival->label[0] && intake->label &&
         !arrival_set_label(arrival, span_of_text(intake->label), error)) {
         return false;

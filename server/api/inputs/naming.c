@@ -1,6 +1,11 @@
 #include "server/api/inputs/naming.h"
 
+#include "server/base/text.h"
 #include "server/models/kind.h"
+
+#include <uninorm.h>
+
+#include <stdlib.h>
 
 bool naming_init(struct naming *naming, const char *label_from, struct error *error)
 {
@@ -32,6 +37,20 @@ static struct span without_extension(struct span name)
     return dot && dot > name.data ? span_of(name.data, (size_t)(dot - name.data)) : name;
 }
 
+/* macOS stores an accent apart from its letter, and a form must give the label that a tar gives. */
+static bool label_by_name(struct arrival *arrival, struct span name, struct error *error)
+{
+    if (!text_is_printable(name)) {
+        return arrival_set_label(arrival, name, error); /* which says what is wrong */
+    }
+    size_t size = 0;
+    uint8_t *composed = u8_normalize(UNINORM_NFC, name.data, name.size, NULL, &size);
+    bool ok = composed ? arrival_set_label(arrival, span_of(composed, size), error)
+                       : error_no_memory(error);
+    free(composed);
+    return ok;
+}
+
 static bool note_folder(struct naming *naming, struct span folder, struct error *error)
 {
     if (naming->first_folder.size == 0) {
@@ -59,14 +78,14 @@ bool naming_label(struct naming *naming, const struct intake *intake, const char
                 "or ?label=NAME for all, or put each in a folder for ?label_from=folder");
         }
         return (is_told || note_folder(naming, folder, error)) &&
-               arrival_set_label(arrival, take_last(&folder), error);
+               label_by_name(arrival, take_last(&folder), error);
     }
     if (name.size == 0 || (!is_told && intake->settings->kind->distrusts_file_names)) {
         return FAIL(error, ERROR_MISSING_LABEL,
                     "it has no label; add ?label=NAME or a label field, or ?label_from=name if the "
                     "file names are the labels");
     }
-    return arrival_set_label(arrival, name, error);
+    return label_by_name(arrival, name, error);
 }
 
 bool naming_finish(const struct naming *naming, struct error *error)
