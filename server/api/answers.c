@@ -2,6 +2,7 @@
 
 #include "server/api/data_json.h"
 #include "server/api/query.h"
+#include "server/base/metrics.h"
 #include "server/base/spread.h"
 
 enum {
@@ -17,7 +18,7 @@ bool question_read(struct question *question, const struct http_request *request
     int64_t top_k = DEFAULT_TOP_K;
     *question = (struct question){model, http_work(request), .min_score = model_min_score(model)};
     bool ok = (!kind_clusters(kind) ||
-               query_forbid(request, QUERY_NAMES("top_k", "min_score", "precision"),
+               query_forbid(request, NAMES("top_k", "min_score", "precision"),
                             "is for the kinds that train; here vigilance decides", error)) &&
               query_integer(request, "top_k", 1, INQUIRY_MOST_CANDIDATES, &top_k, error) &&
               query_share(request, "min_score", &question->min_score, error) &&
@@ -86,4 +87,12 @@ struct answer answer_of(const struct question *question, const struct outcome *o
     }
     answer.best = model_entry(model, answer.index);
     return answer;
+}
+
+void answer_count(struct answer answer)
+{
+    metrics_add(METRIC_INPUTS_RECALLED, 1);
+    if (answer.is_unknown) {
+        metrics_add(METRIC_UNKNOWNS, 1);
+    }
 }

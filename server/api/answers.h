@@ -37,6 +37,9 @@ struct answer {
 
 struct answer answer_of(const struct question *question, const struct outcome *outcome);
 
+/* Counts it in the metrics of recall. */
+void answer_count(struct answer answer);
+
 /* NULL if unknown, or if the cluster has no name. */
 static inline const char *answer_label(struct answer answer)
 {

@@ -47,7 +47,7 @@ static bool read_filter(const struct http_request *request, struct filter *filte
     return query_label(request, "label", &filter->label, error) &&
            query_flag(request, "negative", &filter->negative, error) &&
            (!filter->label ||
-            query_forbid(request, QUERY_NAMES("negative"), "does not go with label", error));
+            query_forbid(request, NAMES("negative"), "does not go with label", error));
 }
 
 /* The index of the first entry from `index` on that passes, or the count. */
@@ -130,7 +130,7 @@ static bool show(struct exchange *exchange, bool clusters, struct error *error)
 static bool read_new_label(json_t *body, const char **label, struct error *error)
 {
     const json_t *value = json_object_get(body, "label");
-    return document_check_members(body, QUERY_NAMES("label"), ERROR_BAD_REQUEST, error) &&
+    return document_check_members(body, NAMES("label"), ERROR_BAD_REQUEST, error) &&
            (value ||
             FAIL(error, ERROR_MISSING_LABEL, "send the new label as {\"label\": \"...\"}")) &&
            document_label(value, label, error);

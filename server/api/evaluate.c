@@ -115,8 +115,7 @@ static bool read_noise_test(const struct exchange *exchange, struct noise_test *
                     "this model");
     }
     *test = (struct noise_test){DEFAULT_NOISE, DEFAULT_TRIALS, 1};
-    if (!query_forbid(request,
-                      QUERY_NAMES("label", "label_from", "negative", "negative_label", "box"),
+    if (!query_forbid(request, NAMES("label", "label_from", "negative", "negative_label", "box"),
                       "is for labelled inputs, and the body is empty", error) ||
         !query_share(request, "noise", &test->noise, error) ||
         !query_integer(request, "trials", 1, MOST_NOISY_COPIES, &test->trials, error) ||
@@ -170,7 +169,7 @@ static bool run_noise_test(struct evaluation *evaluation, struct noise_test test
 static bool score_inputs(const struct http_request *request, struct intake *intake,
                          struct error *error)
 {
-    return query_forbid(request, QUERY_NAMES("noise", "trials", "seed"),
+    return query_forbid(request, NAMES("noise", "trials", "seed"),
                         "is for the noise test, which takes no body", error) &&
            inputs_read(request, intake, error);
 }

@@ -45,8 +45,7 @@ bool exchange_change(void *api, const struct http_request *request, struct http_
         return run(api, request, response, step, error);                                           \
     }
 
-/* The parts of exchange_change, for a handler that needs more. The draft must be closed in any
- * case. */
+/* The parts of exchange_change, for a handler that needs more. It must always close the draft. */
 bool exchange_begin(struct exchange *exchange, const char *second_name, struct error *error);
 bool exchange_commit(struct exchange *exchange, const struct receipt_record *receipt,
                      struct error *error);

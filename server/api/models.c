@@ -97,7 +97,7 @@ static bool read_rename(json_t *body, const char **to, bool *may_replace, struct
     const json_t *replace = document_member(body, "replace");
     *to = json_string_value(json_object_get(body, "to"));
     *may_replace = json_is_true(replace);
-    if (!document_check_members(body, QUERY_NAMES("to", "replace"), ERROR_BAD_REQUEST, error)) {
+    if (!document_check_members(body, NAMES("to", "replace"), ERROR_BAD_REQUEST, error)) {
         return false;
     }
     if (!*to || (replace && !json_is_boolean(replace))) {

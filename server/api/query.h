@@ -22,8 +22,6 @@ bool query_label(const struct http_request *request, const char *name, const cha
 bool query_forbid(const struct http_request *request, const char *const *names, const char *reason,
                   struct error *error);
 
-#define QUERY_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 enum include {
     INCLUDE_BITS = 1 << 0,
     INCLUDE_VECTOR = 1 << 1,

@@ -4,7 +4,6 @@
 #include "server/api/inputs/readers.h"
 #include "server/api/reply.h"
 #include "server/api/results.h"
-#include "server/base/metrics.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -21,21 +20,13 @@ struct recalling {
     struct error first_failure;
 };
 
-static void count_answer(const struct question *question, const struct outcome *outcome)
-{
-    metrics_add(METRIC_INPUTS_RECALLED, 1);
-    if (answer_of(question, outcome).is_unknown) {
-        metrics_add(METRIC_UNKNOWNS, 1);
-    }
-}
-
 static bool write_result(void *context, size_t index, const struct outcome *outcome,
                          struct error *error)
 {
     struct recalling *recalling = context;
     struct buffer *text = &recalling->texts[index];
     if (outcome) {
-        count_answer(&recalling->question, outcome);
+        answer_count(answer_of(&recalling->question, outcome));
     }
     buffer_append(text, ",", recalling->results + index > 0);
     return result_write(recalling->exchange->registry, &recalling->question,
@@ -88,8 +79,9 @@ static bool write_picture(void *context, size_t index, const struct outcome *out
     (void)index;
     const struct recalling *recalling = context;
     const struct exchange *exchange = recalling->exchange;
-    count_answer(&recalling->question, outcome);
-    add_answer_headers(exchange->response, answer_of(&recalling->question, outcome));
+    struct answer answer = answer_of(&recalling->question, outcome);
+    answer_count(answer);
+    add_answer_headers(exchange->response, answer);
     struct buffer data = {0};
     bool ok =
         result_data(exchange->registry, &recalling->question, outcome, &data, error) &&

@@ -9,6 +9,9 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* A list of strings that ends with NULL, as in NAMES("to", "replace"). */
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 struct span {
     const uint8_t *data;
     size_t size;

@@ -29,6 +29,17 @@ void picture_free(struct picture *picture);
 /* Refuses a size that is empty or past the limits. For pixels that arrive already decoded. */
 bool picture_check_size(uint64_t width, uint64_t height, struct error *error);
 
+enum {
+    PICTURE_OPAQUE = 255
+};
+
+/* What a sample with this alpha shows over a white ground. */
+static inline uint8_t picture_on_white(unsigned sample, unsigned alpha)
+{
+    unsigned ink = UINT8_MAX - sample;
+    return (uint8_t)(UINT8_MAX - (ink * alpha + PICTURE_OPAQUE / 2) / PICTURE_OPAQUE);
+}
+
 /* Appends `image` to `png`. */
 bool picture_encode_png(const struct engram_image *image, struct buffer *png, struct error *error);
 

@@ -12,7 +12,6 @@
 
 enum {
     SIGNATURE_BYTES = 8,
-    OPAQUE = 255,
     /* libpng inflates whatever follows the last row, which could be gigabytes. */
     MOST_BYTES_AFTER_ROWS = 64 * 1024,
 };
@@ -97,21 +96,16 @@ static void read_row(struct decoder *decoder, uint8_t *row)
     decoder->allowance = SIZE_MAX;
 }
 
-static uint8_t on_white(unsigned sample, unsigned alpha)
-{
-    return (uint8_t)(OPAQUE - ((OPAQUE - sample) * alpha + OPAQUE / 2) / OPAQUE);
-}
-
 static void place_row(const uint8_t *from, bool has_alpha, struct pass pass,
                       const struct engram_image image, uint8_t *restrict row)
 {
     for (size_t x = pass.left; x < image.width; x += pass.x_step) {
-        unsigned alpha = has_alpha ? from[image.channels] : OPAQUE;
+        unsigned alpha = has_alpha ? from[image.channels] : PICTURE_OPAQUE;
         uint8_t *to = row + x * image.channels;
-        to[0] = on_white(from[0], alpha);
+        to[0] = picture_on_white(from[0], alpha);
         if (image.channels == 3) {
-            to[1] = on_white(from[1], alpha);
-            to[2] = on_white(from[2], alpha);
+            to[1] = picture_on_white(from[1], alpha);
+            to[2] = picture_on_white(from[2], alpha);
         }
         from += image.channels + has_alpha;
     }

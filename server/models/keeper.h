@@ -1,5 +1,4 @@
-/* The registry's own thread: on a writer it starts refits and beats the heart, on a replica it
- * follows. */
+/* The registry's own thread: a writer's starts refits and heartbeats, and a replica's follows. */
 #ifndef SERVER_MODELS_KEEPER_H
 #define SERVER_MODELS_KEEPER_H
 

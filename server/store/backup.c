@@ -10,8 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* VACUUM INTO reads one state; a stepped backup would start again after each of the daemon's
- * writes. */
+/* VACUUM INTO reads one state; a stepped backup would start again after each write. */
 static bool copy_into(const char *database, const char *empty_file, struct error *error)
 {
     struct sql sql;

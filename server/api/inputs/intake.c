@@ -87,7 +87,6 @@ static bool consume_window(struct intake *intake, struct error *error)
     bool ok =
         (!cues.failed || error_no_memory(error)) &&
         (count == 0 || intake->consume(intake->context, (const void *)cues.data, count, error));
-    intake->cue_count += count;
     buffer_free(&cues);
     return ok;
 }

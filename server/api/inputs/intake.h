@@ -71,7 +71,6 @@ struct intake {
     json_t *skipped;    /* the names of files that are not pictures; may be NULL */
 
     size_t arrival_count;
-    size_t cue_count;
     struct buffer window; /* of arrivals */
     size_t window_bytes;
     atomic_size_t encoded_bytes; /* of the window's cues */

@@ -32,7 +32,7 @@ void inputs_add_query_boxes(const struct http_request *request, struct arrival *
 
 bool inputs_forbid_query_boxes(const struct http_request *request, struct error *error)
 {
-    return query_forbid(request, QUERY_NAMES("box"),
+    return query_forbid(request, NAMES("box"),
                         "is for a lone picture; in JSON, give each image its own \"boxes\"", error);
 }
 
@@ -45,11 +45,11 @@ static bool read_labelling(const struct http_request *request, struct intake *in
         return false;
     }
     if (intake->all_negative) {
-        return query_forbid(request, QUERY_NAMES("label", "label_from", "negative_label"),
+        return query_forbid(request, NAMES("label", "label_from", "negative_label"),
                             "does not go with negative=true", error);
     }
     return !intake->label ||
-           query_forbid(request, QUERY_NAMES("label_from"), "does not go with label", error);
+           query_forbid(request, NAMES("label_from"), "does not go with label", error);
 }
 
 static bool add_arrivals(const struct http_request *request, struct intake *intake,
@@ -62,8 +62,7 @@ static bool add_arrivals(const struct http_request *request, struct intake *inta
          multipart_detect(body, http_header(request, "Content-Type")))) {
         return inputs_read_files(request, intake, error);
     }
-    if (!query_forbid(request, QUERY_NAMES("label_from"), "is for archives and multipart forms",
-                      error)) {
+    if (!query_forbid(request, NAMES("label_from"), "is for archives and multipart forms", error)) {
         return false;
     }
     if (!format_is_picture(format)) {

@@ -1,9 +1,10 @@
 #include "server/api/v2/frames.h"
 
+#include "server/media/picture.h"
+
 enum {
     RGB = 3,
     RGBA = 4,
-    OPAQUE = 255,
 };
 
 static void copy_reversed(const uint8_t *from, uint8_t *to, size_t count)
@@ -19,8 +20,7 @@ static void copy_on_white(const uint8_t *from, uint8_t *to, size_t count, bool i
 {
     for (size_t i = 0; i < count; i++, from += RGBA, to += RGB) {
         for (size_t channel = 0; channel < RGB; channel++) {
-            unsigned ink = OPAQUE - from[is_bgr ? 2 - channel : channel];
-            to[channel] = (uint8_t)(OPAQUE - (ink * from[3] + OPAQUE / 2) / OPAQUE);
+            to[channel] = picture_on_white(from[is_bgr ? 2 - channel : channel], from[3]);
         }
     }
 }

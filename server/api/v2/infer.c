@@ -4,7 +4,6 @@
 #include "server/api/v2/frames.h"
 #include "server/api/v2/outputs.h"
 #include "server/api/v2/v2.h"
-#include "server/base/metrics.h"
 
 #include <stdlib.h>
 
@@ -26,8 +25,7 @@ static bool fill_row(void *context, size_t index, const struct outcome *outcome,
         row->label = answer_label(answer);
         row->score = (float)answer.score;
         row->cluster = answer.is_unknown ? -1 : answer.best->id;
-        metrics_add(METRIC_INPUTS_RECALLED, 1);
-        metrics_add(METRIC_UNKNOWNS, answer.is_unknown);
+        answer_count(answer);
     }
     return true;
 }

@@ -5,8 +5,6 @@
 #include "server/base/text.h"
 #include "server/media/picture.h"
 
-#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
-
 /* Hints for the schedulers and codecs of other servers, which change no answer here. */
 #define HINTS "content_type", "priority", "timeout", "sequence_id", "sequence_start", "sequence_end"
 
@@ -17,7 +15,7 @@
 static bool check_members(json_t *object, const char *const *members, const char *const *parameters,
                           struct error *error)
 {
-    json_t *given = outline_member(object, "parameters");
+    json_t *given = document_member(object, "parameters");
     if (given && !json_is_object(given)) {
         return FAIL(error, ERROR_INVALID_PARAMETER, "\"parameters\" must be an object");
     }
@@ -30,7 +28,7 @@ static bool check_members(json_t *object, const char *const *members, const char
 
 static const json_t *parameter(const json_t *object, const char *name)
 {
-    return outline_member(json_object_get(object, "parameters"), name);
+    return document_member(json_object_get(object, "parameters"), name);
 }
 
 static bool equals(const json_t *value, const char *text)
@@ -182,7 +180,7 @@ static bool read_output(struct inference *inference, json_t *object, bool is_bin
 static bool read_outputs(struct inference *inference, const json_t *root, bool clusters,
                          struct error *error)
 {
-    const json_t *list = outline_member(root, "outputs");
+    const json_t *list = document_member(root, "outputs");
     bool is_binary = false;
     if (!read_flag(root, "binary_data_output", &is_binary, error)) {
         return false;
@@ -246,7 +244,7 @@ bool inference_read(struct inference *inference, struct span body, const char *j
     json_t *root = inference->outline.document.root;
     return check_members(root, NAMES("id", "parameters", "inputs", "outputs"),
                          NAMES("channel_order", "min_score", "binary_data_output", HINTS), error) &&
-           read_id(inference, outline_member(root, "id"), error) &&
+           read_id(inference, document_member(root, "id"), error) &&
            read_channel_order(inference, root, error) &&
            read_min_score(inference, parameter(root, "min_score"), clusters, error) &&
            read_outputs(inference, root, clusters, error) &&

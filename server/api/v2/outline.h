@@ -19,13 +19,6 @@ bool outline_parse(struct outline *outline, struct span text, struct error *erro
 /* The text that a "data" member refers to, in its brackets; empty if it is no list of numbers. */
 struct span outline_numbers(const struct outline *outline, const json_t *data);
 
-/* NULL if the member is absent or null, which many serialisers write for what is absent. */
-static inline json_t *outline_member(const json_t *object, const char *name)
-{
-    json_t *value = json_object_get(object, name);
-    return json_is_null(value) ? NULL : value;
-}
-
 void outline_free(struct outline *outline);
 
 #endif

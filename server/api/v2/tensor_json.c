@@ -134,8 +134,8 @@ static bool read_data(struct tensor *tensor, const json_t *data, const struct ou
 bool tensor_json_read(struct tensor *tensor, const json_t *object, const struct outline *outline,
                       struct span *binary, struct error *error)
 {
-    const json_t *data = outline_member(object, "data");
-    const json_t *size = outline_member(outline_member(object, "parameters"), "binary_data_size");
+    const json_t *data = document_member(object, "data");
+    const json_t *size = document_member(document_member(object, "parameters"), "binary_data_size");
     if (!check_datatype(tensor->form, json_object_get(object, "datatype"), error) ||
         !read_shape(tensor, json_object_get(object, "shape"), error)) {
         return false;
