@@ -106,8 +106,8 @@ bool picture_turn_upright(struct picture *picture, struct span exif, struct erro
     }
     struct turn turn = turns[orientation];
     const struct engram_image *stored = &picture->image;
-    struct picture upright = {.room =
-                                  picture->room}; /* to wait for more could be to wait for ever */
+    /* It shares the stored picture's room, since a wait for more might never end. */
+    struct picture upright = {.room = picture->room};
     if (!picture_allocate(&upright, turn.swap ? stored->height : stored->width,
                           turn.swap ? stored->width : stored->height, stored->channels, error)) {
         return false;
