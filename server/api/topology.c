@@ -2,7 +2,6 @@
 #include "server/api/handlers.h"
 #include "server/api/query.h"
 #include "server/api/reply.h"
-#include "server/models/kinds/hopfield_settings.h"
 
 #include <stdio.h>
 
@@ -37,21 +36,21 @@ static bool write_edges(struct http_response *response, const struct engram_grap
            reply_append_text(response, "]}\n", error);
 }
 
-static json_t *describe(const struct model *model, const struct engram_topology *topology,
-                        const struct engram_graph *graph)
+static json_t *describe(const struct model *model, const char *type,
+                        const struct engram_topology *topology, const struct engram_graph *graph)
 {
     struct engram_graph_measures measures;
     if (engram_graph_measure(graph, &measures) != ENGRAM_OK) {
         return NULL;
     }
     size_t neurons = model->settings.shape.length;
-    return json_pack(
-        "{ss sI sf sI sI sI sf sf sf sb sb}", "type", setting_graph_type.words[topology->type], "k",
-        (json_int_t)(topology->type == ENGRAM_FULL ? neurons - 1 : topology->k), "p", topology->p,
-        "seed", (json_int_t)topology->seed, "neurons", (json_int_t)neurons, "edge_count",
-        (json_int_t)engram_graph_edge_count(graph), "mean_degree", measures.mean_degree,
-        "clustering", measures.clustering, "path_length", measures.path_length, "connected",
-        measures.connected, "sampled", measures.sampled);
+    return json_pack("{ss sI sf sI sI sI sf sf sf sb sb}", "type", type, "k",
+                     (json_int_t)(topology->type == ENGRAM_FULL ? neurons - 1 : topology->k), "p",
+                     topology->p, "seed", (json_int_t)topology->seed, "neurons",
+                     (json_int_t)neurons, "edge_count", (json_int_t)engram_graph_edge_count(graph),
+                     "mean_degree", measures.mean_degree, "clustering", measures.clustering,
+                     "path_length", measures.path_length, "connected", measures.connected,
+                     "sampled", measures.sampled);
 }
 
 static bool show(struct exchange *exchange, struct error *error)
@@ -64,13 +63,14 @@ static bool show(struct exchange *exchange, struct error *error)
                     model->record.name, kind->name);
     }
     unsigned include = 0;
-    struct engram_topology topology = kind->topology(model->memory);
+    const char *type = NULL;
+    struct engram_topology topology = kind->topology(model->memory, &type);
     struct engram_graph *graph = NULL;
     bool ok =
         query_include(exchange->request, INCLUDE_EDGES, &include, error) &&
         error_check(error, engram_graph_build(&graph, &topology, model->settings.shape.length));
     if (ok) {
-        json_t *description = describe(model, &topology, graph);
+        json_t *description = describe(model, type, &topology, graph);
         ok = include ? write_edges(exchange->response, graph, description, error)
                      : reply_json(exchange->response, description, error);
     }

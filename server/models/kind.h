@@ -86,8 +86,10 @@ struct kind {
     /* Set only by a kind that trains: the score below which an input is unknown. */
     double (*min_score)(const void *memory, const struct settings *settings);
 
-    struct fact (*fact)(const void *memory);                /* optional */
-    struct engram_topology (*topology)(const void *memory); /* optional */
+    struct fact (*fact)(const void *memory); /* optional */
+
+    /* Optional: the graph in force, and the name of its type. */
+    struct engram_topology (*topology)(const void *memory, const char **type);
 };
 
 /* Ends with NULL. The first is the default. */

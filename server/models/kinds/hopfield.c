@@ -178,9 +178,11 @@ static struct fact stable_patterns(const void *memory)
                          value_integer((int64_t)engram_hopfield_stable(network_of(memory)))};
 }
 
-static struct engram_topology topology(const void *memory)
+static struct engram_topology topology(const void *memory, const char **type)
 {
-    return engram_hopfield_topology(network_of(memory));
+    struct engram_topology graph = engram_hopfield_topology(network_of(memory));
+    *type = setting_graph_type.words[graph.type];
+    return graph;
 }
 
 static const struct derivation weights = {
