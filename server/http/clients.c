@@ -33,12 +33,21 @@ void client_enter(struct client *client, enum client_phase phase, double now)
     client->phase = phase;
     client->entered_at = now;
     client->paid_until = now;
+    client->backlog = 0;
 }
 
 void client_credit(struct client *client, size_t bytes, double now)
 {
     client->paid_until =
         fmin(now, client->paid_until + (double)bytes / LIMIT_SLOWEST_BYTES_PER_SECOND);
+}
+
+void client_note_backlog(struct client *client, size_t bytes, double now)
+{
+    if (bytes < client->backlog) {
+        client_credit(client, client->backlog - bytes, now);
+    }
+    client->backlog = bytes;
 }
 
 void clients_stop(struct clients *clients, double now)

@@ -22,6 +22,7 @@ struct client {
     enum client_phase phase;
     double entered_at;
     double paid_until; /* the time up to which it has kept to the least rate */
+    size_t backlog;    /* as client_note_backlog last heard */
     LIST_ENTRY(client) link;
 };
 
@@ -40,6 +41,12 @@ void clients_remove(struct clients *clients, struct client *client);
 
 void client_enter(struct client *client, enum client_phase phase, double now);
 void client_credit(struct client *client, size_t bytes, double now);
+
+/*
+ * Hears how many bytes the kernel holds for the client, and credits a fall. The kernel takes
+ * megabytes at once and wants no more until a third have gone, so our writes show too little.
+ */
+void client_note_backlog(struct client *client, size_t bytes, double now);
 
 /* From now on clients are given little time, and an upload or a download cannot go on for long. */
 void clients_stop(struct clients *clients, double now);

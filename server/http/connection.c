@@ -10,9 +10,11 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
+#include <sys/ioctl.h>
 
 enum {
-    STATUS_CLIENT_LEFT = 499 /* in the log and the metrics only, as nginx has it */
+    STATUS_CLIENT_LEFT = 499, /* in the log and the metrics only, as nginx has it */
+    QUIET_SECONDS = 1,        /* before we look whether a sender has gone */
 };
 
 struct connection {
@@ -113,13 +115,24 @@ void connections_resume(struct connections *connections)
     }
 }
 
+void connections_credit_downloads(struct connections *connections, double now)
+{
+    for (struct client *at = LIST_FIRST(&connections->clients.all); at; at = LIST_NEXT(at, link)) {
+        int socket = ((struct connection *)at)->socket;
+        int backlog;
+        if (at->phase == CLIENT_REPLY && ioctl(socket, TIOCOUTQ, &backlog) == 0) {
+            client_note_backlog(at, (size_t)backlog, now);
+        }
+    }
+}
+
 void connections_end_abandoned(struct connections *connections, double now)
 {
     for (struct client *at = LIST_FIRST(&connections->clients.all); at; at = LIST_NEXT(at, link)) {
         int socket = ((struct connection *)at)->socket;
         bool sending = at->phase == CLIENT_HEAD || at->phase == CLIENT_BODY;
         char byte;
-        if (sending && now - at->paid_until > 1 &&
+        if (sending && now - at->paid_until > QUIET_SECONDS &&
             recv(socket, &byte, 1, MSG_PEEK | MSG_DONTWAIT) == 0) {
             shutdown(socket, SHUT_RDWR);
         }

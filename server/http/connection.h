@@ -25,6 +25,9 @@ void connections_init(struct connections *connections, struct http_service *serv
 /* Lets libmicrohttpd go on with the connections whose requests have been answered. */
 void connections_resume(struct connections *connections);
 
+/* Credits the clients that are taking a reply with what they have taken from the kernel. */
+void connections_credit_downloads(struct connections *connections, double now);
+
 /* Ends the connections whose clients have gone, which libmicrohttpd's epoll mode can miss. */
 void connections_end_abandoned(struct connections *connections, double now);
 

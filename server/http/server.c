@@ -194,6 +194,7 @@ static void tick(struct http_server *server, double now)
 {
     server->next_tick = now + tick_milliseconds(server) / 1000.0;
     server->accepting = true;
+    connections_credit_downloads(&server->connections, now);
     clients_drop_overdue(&server->connections.clients, now);
     connections_end_abandoned(&server->connections, now);
     if (service_tick(server->options.service, now) && server->options.on_rest) {

@@ -49,6 +49,18 @@ static void no_client_can_hold_up_a_stop(void **state)
     assert_int_equal(lifetime(CLIENT_WAITING, 0, true), 0);
 }
 
+static void only_a_backlog_that_falls_is_progress(void **state)
+{
+    (void)state;
+    struct client client;
+    client_enter(&client, CLIENT_REPLY, 0);
+    client_note_backlog(&client, MEBIBYTE, 10);
+    client_note_backlog(&client, MEBIBYTE, 11);
+    assert_true(client.paid_until == 0);
+    client_note_backlog(&client, MEBIBYTE - LIMIT_SLOWEST_BYTES_PER_SECOND, 12);
+    assert_true(client.paid_until == 1);
+}
+
 static void room_is_made_at_the_cost_of_the_slowest(void **state)
 {
     (void)state;
@@ -73,6 +85,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_trickle_lives_no_longer_than_silence),
         cmocka_unit_test(no_client_can_hold_up_a_stop),
+        cmocka_unit_test(only_a_backlog_that_falls_is_progress),
         cmocka_unit_test(room_is_made_at_the_cost_of_the_slowest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -182,6 +182,28 @@ static void a_stop_answers_what_was_accepted(void **state)
     expect_and_close(waiting, "200");
 }
 
+/* At this pace the kernel, which holds megabytes, wants no more for longer than a stall may last.
+ */
+static void a_slow_download_is_no_stall(void **state)
+{
+    (void)state;
+    static char reply[8000000];
+    const size_t sip = 16000;
+    int client = connect_and_say(POST "Content-Length: 8000000\r\n\r\n");
+    setsockopt(client, SOL_SOCKET, SO_RCVBUF, &(int){65536}, sizeof(int));
+    assert_int_equal(send(client, filler, sizeof reply, 0), sizeof reply);
+    expect(client, "200");
+    eventfd_write(stop, 1);
+
+    size_t rest = sizeof reply;
+    for (int tenth = 0; tenth < 10 * (LIMIT_STOP_STALL_SECONDS + 1); tenth++, rest -= sip) {
+        assert_int_equal(recv(client, reply, sip, MSG_WAITALL), sip);
+        usleep(100000);
+    }
+    assert_int_equal(recv(client, reply, rest, MSG_WAITALL), rest);
+    close(client);
+}
+
 static void a_health_check_reports_what_it_was_told(void **state)
 {
     (void)state;
@@ -205,6 +227,7 @@ int main(void)
         cmocka_unit_test_setup_teardown(stalled_uploads_make_way, start_server, stop_server),
         cmocka_unit_test_setup_teardown(a_stop_answers_what_was_accepted, start_server,
                                         stop_server),
+        cmocka_unit_test_setup_teardown(a_slow_download_is_no_stall, start_server, stop_server),
         cmocka_unit_test_setup_teardown(a_health_check_reports_what_it_was_told, start_server,
                                         stop_server),
     };
