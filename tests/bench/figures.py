@@ -6,7 +6,6 @@ Usage: figures.py ENGRAMD FOLDER
 import base64
 import io
 import sys
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,8 +15,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
+from daemon import Daemon, running
 from drawn_signs import Bits, drawn_signs
-from signs_daemon import Daemon
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 MODEL = "/v1/models/figure"
@@ -165,15 +164,11 @@ def main(engramd: Path, folder: Path) -> None:
     drawings = {"recall": draw_recall, "shortcuts": draw_shortcuts, "signs": draw_sheet,
                 "limits": draw_limits}
     folder.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory() as scratch:
-        daemon = Daemon(engramd, Path(scratch))
-        try:
-            for name, draw in drawings.items():
-                file = io.BytesIO()
-                draw(daemon).savefig(file, dpi=96)
-                Image.open(file).convert("RGB").quantize(64).save(folder / f"{name}.png")
-        finally:
-            daemon.stop()
+    with running(engramd) as (daemon, _):
+        for name, draw in drawings.items():
+            file = io.BytesIO()
+            draw(daemon).savefig(file, dpi=96)
+            Image.open(file).convert("RGB").quantize(64).save(folder / f"{name}.png")
 
 
 if __name__ == "__main__":

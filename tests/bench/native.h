@@ -77,7 +77,7 @@ void bench_photo_recall(const struct engram_photo *photo, const struct bench_pic
 void bench_photo_name_files(const struct engram_photo *photo, const struct span *files,
                             size_t count, uint32_t *labels);
 
-/* The peer of bench_photo_recall: libpng alone, with no conversion. */
+/* The yardstick of photo recall and training: libpng alone, with no conversion. */
 void bench_libpng_decode(const struct span *files, size_t count);
 
 /*

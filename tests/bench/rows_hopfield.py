@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from daemon import running
 from native import Array, Native, pack
-from setting import Setting, noisy_copies, random_bits, running
+from setting import Setting, noisy_copies, random_bits
 from table import Row, race, require, speed_row
 
 SIDE = 50

@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 from sklearn.svm import LinearSVC
 
+from crops import Example, Gtsrb
 from native import Array, spans
 from setting import Setting
-from signs_data import Example, Gtsrb
 from table import Row, at_least, at_most, duration, race
 
 TIMED_CROPS = 2000

@@ -15,12 +15,12 @@ import numpy as np
 import requests
 from PIL import Image
 
+from crops import Gtsrb, pack
+from daemon import Daemon, running
 from native import Array, spans
 from rows_hopfield import (NOISE, SIDE, STUDY_K, STUDY_P, STUDY_PATTERNS, Network,
                            settle_with_scipy, signs)
-from setting import Setting, made_up_crops, noisy_copies, png, running
-from signs_daemon import Daemon
-from signs_data import Gtsrb, pack
+from setting import Setting, made_up_crops, noisy_copies, png
 from table import Row, at_least, at_most, duration, race, require, speed_row
 
 MODEL = "/v1/models/study"

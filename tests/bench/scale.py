@@ -1,19 +1,17 @@
 """Prints how the daemon's CPU time and memory grow with each size that a user can raise."""
 
 import argparse
-import ctypes
 import math
 import re
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from daemon import Daemon, running
 from native import Array
-from setting import made_up_crops, noisy_copies, png, random_bits, running
-from signs_daemon import Daemon
+from setting import made_up_crops, noisy_copies, png, random_bits
 from table import duration, print_cells, print_head
 
 MODEL = "/v1/models/grown"
@@ -28,31 +26,22 @@ class Figure(NamedTuple):
     show: Callable[[float], str] = duration
 
 
-def cpu_seconds(daemon: Daemon) -> float:
-    """Of all its threads, and to the nanosecond, where /proc gives hundredths of a second."""
-    clock = ctypes.c_int()
-    ctypes.CDLL(None).clock_getcpuclockid(daemon.process.pid, ctypes.byref(clock))
-    return time.clock_gettime(clock.value)
-
-
 def memory(daemon: Daemon, step: str, field: str) -> Figure:
-    status = Path(f"/proc/{daemon.process.pid}/status").read_text()
-    kibibytes = int(re.findall(rf"{field}:\s*(\d+)", status)[0])
-    return Figure(step, kibibytes * 1024 / 1e6, "{:.1f} MB".format)
+    return Figure(step, daemon.memory_bytes(field) / 1e6, "{:.1f} MB".format)
 
 
 def post(daemon: Daemon, step: str, route: str, inputs: list[Any], batch: int = BATCH) -> Figure:
     """The CPU time of all the inputs or, where they go one a request, of each."""
-    start = cpu_seconds(daemon)
+    start = daemon.cpu_seconds()
     for first in range(0, len(inputs), batch):
         daemon.ask("POST", f"{MODEL}/{route}", json={"inputs": inputs[first:first + batch]})
-    return Figure(step, (cpu_seconds(daemon) - start) / (len(inputs) if batch == 1 else 1))
+    return Figure(step, (daemon.cpu_seconds() - start) / (len(inputs) if batch == 1 else 1))
 
 
 def timed(daemon: Daemon, step: str, method: str, path: str, **options: Any) -> Figure:
-    start = cpu_seconds(daemon)
+    start = daemon.cpu_seconds()
     daemon.ask(method, path, **options)
-    return Figure(step, cpu_seconds(daemon) - start)
+    return Figure(step, daemon.cpu_seconds() - start)
 
 
 def plain(bits: Array) -> list[Any]:
@@ -101,11 +90,11 @@ def photo(daemon: Daemon, count: int) -> Iterator[Figure]:
 
 def models(daemon: Daemon, count: int) -> Iterator[Figure]:
     bits = random_bits(10, LENGTH)
-    start = cpu_seconds(daemon)
+    start = daemon.cpu_seconds()
     for path in [MODEL] + [f"{MODEL}{number}" for number in range(1, count)]:
         daemon.ask("PUT", path, json={"input": {"length": LENGTH}})
         daemon.ask("POST", f"{path}/train", json={"inputs": labelled(bits)})
-    yield Figure("create and train one", (cpu_seconds(daemon) - start) / count)
+    yield Figure("create and train one", (daemon.cpu_seconds() - start) / count)
     yield post(daemon, "recall one", "recall", plain(noisy_copies(bits, SINGLES, 0.1)), 1)
 
 
@@ -141,7 +130,7 @@ def measure(program: Path, growth: Growth, size: int) -> Iterator[Figure]:
         yield memory(daemon, "peak memory", "VmHWM")
         daemon.stop()
         daemon.start()
-        yield Figure("start-up", cpu_seconds(daemon))
+        yield Figure("start-up", daemon.cpu_seconds())
         yield memory(daemon, "memory after it", "VmRSS")
 
 

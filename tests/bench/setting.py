@@ -1,18 +1,14 @@
 """What the rows share: the build, the data that was given, and the patterns that are made up."""
 
 import io
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
+from crops import archive
 from native import Array, Native
-from signs_daemon import Daemon
-from signs_data import archive
 
 
 class Setting(NamedTuple):
@@ -20,17 +16,6 @@ class Setting(NamedTuple):
     program: Path
     data: Path | None
     gtsrb: Path | None
-
-
-@contextmanager
-def running(program: Path) -> Iterator[tuple[Daemon, Path]]:
-    """A daemon with default settings, and the folder of its database, which lies on a real disk."""
-    with tempfile.TemporaryDirectory(dir=program.parent) as folder:
-        daemon = Daemon(program, Path(folder))
-        try:
-            yield daemon, Path(folder)
-        finally:
-            daemon.stop()
 
 
 def random_bits(count: int, length: int, seed: int = 1) -> Array:

@@ -6,10 +6,7 @@
 SCENERY ?= $(wildcard $(DATA)/exif)
 
 .PHONY: bench-signs
-bench-signs: $(BUILD)/engramd $(BUILD)/tests/bench/signs_decode
+bench-signs: $(BUILD)/engramd $(BUILD)/libbench.so
 	$(if $(GTSRB),,$(error give GTSRB=DIR, the folder that holds Train, Test, Meta and Test.csv))
 	@$(PYTHON) tests/bench/signs.py --build $(BUILD) --gtsrb '$(GTSRB)' \
 	    $(if $(SCENERY),--scenery '$(SCENERY)') $(addprefix --section ,$(SECTIONS))
-
-$(BUILD)/tests/bench/signs_decode: $(BUILD)/tests/bench/signs_decode.o
-	@$(LINK) -o $@ $^ -lpng

@@ -2,8 +2,7 @@
 
 import argparse
 import statistics
-import subprocess
-import tempfile
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -11,8 +10,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from signs_daemon import Daemon, Prober
-from signs_data import Example, Gtsrb, archive, pack, scenery_crops
+import requests
+
+from crops import Example, Gtsrb, archive, pack, scenery_crops
+from daemon import Daemon, running
+from native import Native, spans
+from table import race
 
 MODEL = "/v1/models/signs"
 FEW_SHOT_TARGETS = {1: 0.40, 5: 0.78, 10: 0.88}
@@ -35,11 +38,39 @@ def timed(action: Callable[[], Any]) -> tuple[float, Any]:
     return time.monotonic() - start, result
 
 
+class Prober(threading.Thread):
+    """Within a `with`, recalls one picture about twenty times a second."""
+
+    def __init__(self, daemon: Daemon, path: str, picture: Path) -> None:
+        super().__init__()
+        self.recall: Callable[[], Any] = lambda: daemon.send(path, picture)
+        self.finished = threading.Event()
+        self.latencies: list[float] = []
+        self.failures = 0
+
+    def run(self) -> None:
+        while not self.finished.wait(0.05):
+            start = time.monotonic()
+            try:
+                self.recall()
+            except (RuntimeError, requests.RequestException):
+                self.failures += 1
+            self.latencies.append(time.monotonic() - start)
+
+    def __enter__(self) -> "Prober":
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.finished.set()
+        self.join()
+
+
 class Bench:
-    def __init__(self, options: argparse.Namespace, folder: Path) -> None:
+    def __init__(self, options: argparse.Namespace, daemon: Daemon) -> None:
         self.options = options
         self.data = Gtsrb(options.gtsrb)
-        self.daemon = Daemon(options.build / "engramd", folder)
+        self.daemon = daemon
 
     @cached_property
     def test_set(self) -> bytes:
@@ -47,9 +78,10 @@ class Bench:
 
     @cached_property
     def decoding_seconds(self) -> float:
-        paths = "".join(f"{example.path}\n" for example in self.data.train)
-        peer = self.options.build / "tests/bench/signs_decode"
-        return float(subprocess.check_output(peer, input=paths, text=True))
+        """The CPU time that libpng takes over the training set. Reading it is not counted."""
+        native = Native(self.options.build / "libbench.so")
+        files = spans([example.path.read_bytes() for example in self.data.train])
+        return race(lambda: native.call("bench_libpng_decode", files, len(files)), rounds=1)[0]
 
     def teach_only(self, examples: list[Example]) -> None:
         if self.daemon.ask("GET", "/v1/models")["models"]:
@@ -97,7 +129,7 @@ class Bench:
                ratio < (most or 0))
 
     def report_memory(self, what: str) -> None:
-        peak = self.daemon.peak_bytes() / 1e9
+        peak = self.daemon.memory_bytes("VmHWM") / 1e9
         report(what, f"{peak:.2f} GB", "under 2 GB", peak < 2)
 
     def restart(self) -> None:
@@ -178,13 +210,10 @@ def main() -> None:
     options = parser.parse_args()
     if not (options.gtsrb / "Test.csv").exists():
         parser.error(f"{options.gtsrb} must hold GTSRB's Train, Test, Meta and Test.csv")
-    with tempfile.TemporaryDirectory(dir=options.build) as folder:
-        bench = Bench(options, Path(folder))
-        try:
-            for name in options.section or SECTIONS:
-                SECTIONS[name](bench)
-        finally:
-            bench.daemon.stop()
+    with running(options.build / "engramd") as (daemon, _):
+        bench = Bench(options, daemon)
+        for name in options.section or SECTIONS:
+            SECTIONS[name](bench)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""GTSRB and the other pictures of the signs benchmark, as archives with a folder for each label."""
+"""Camera crops, of GTSRB's signs and of scenery, and archives with a folder for each label."""
 
 import csv
 import io

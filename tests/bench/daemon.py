@@ -1,12 +1,14 @@
-"""A daemon of the signs benchmark's own, and what the benchmark asks of it."""
+"""A daemon for a benchmark: how to start it, ask it, and see what it has used."""
 
+import ctypes
 import os
 import re
 import socket
 import subprocess
-import threading
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -48,38 +50,24 @@ class Daemon:
     def send(self, path: str, file: Path, **options: Any) -> Any:
         return self.ask("POST", path, data=file.read_bytes(), **options)
 
-    def peak_bytes(self) -> int:
+    def memory_bytes(self, field: str) -> int:
+        """VmRSS is what it holds, and VmHWM the most that it has held."""
         status = Path(f"/proc/{self.process.pid}/status").read_text()
-        return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", status)[0])
+        return 1024 * int(re.findall(rf"{field}:\s*(\d+)", status)[0])
 
     def cpu_seconds(self) -> float:
-        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+        """Of all its threads, and to the nanosecond, where /proc gives hundredths of a second."""
+        clock = ctypes.c_int()
+        ctypes.CDLL(None).clock_getcpuclockid(self.process.pid, ctypes.byref(clock))
+        return time.clock_gettime(clock.value)
 
 
-class Prober(threading.Thread):
-    """Within a `with`, recalls one picture about twenty times a second."""
-
-    def __init__(self, daemon: Daemon, path: str, picture: Path) -> None:
-        super().__init__()
-        self.recall: Callable[[], Any] = lambda: daemon.send(path, picture)
-        self.finished = threading.Event()
-        self.latencies: list[float] = []
-        self.failures = 0
-
-    def run(self) -> None:
-        while not self.finished.wait(0.05):
-            start = time.monotonic()
-            try:
-                self.recall()
-            except (RuntimeError, requests.RequestException):
-                self.failures += 1
-            self.latencies.append(time.monotonic() - start)
-
-    def __enter__(self) -> "Prober":
-        self.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.finished.set()
-        self.join()
+@contextmanager
+def running(program: Path) -> Iterator[tuple[Daemon, Path]]:
+    """A daemon with default settings, and the folder of its database, which lies on a real disk."""
+    with tempfile.TemporaryDirectory(dir=program.parent) as folder:
+        daemon = Daemon(program, Path(folder))
+        try:
+            yield daemon, Path(folder)
+        finally:
+            daemon.stop()
