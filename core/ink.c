@@ -51,8 +51,7 @@ static enum engram_status resize_grey(const struct engram_image *image, uint8_t 
     return status;
 }
 
-/* Gives the grey pixels at this size, padded with white to a multiple of 64, for the caller to
- * free. */
+/* Gives the grey pixels at this size, padded with white to whole words. The caller frees them. */
 static enum engram_status make_grey(const struct engram_image *image, size_t width, size_t height,
                                     uint8_t **grey)
 {

@@ -139,8 +139,7 @@ void engram_columns_turn_all(const struct engram_columns *columns,
                              const struct engram_sweep_kernels *kernels, const uint64_t *flips,
                              const uint64_t *state, int32_t *fields)
 {
-    /* Bands that take in the whole ring all start alike and leave no links, so they go in sheaves.
-     */
+    /* Bands of the whole ring all start alike and leave no links, so they go in sheaves. */
     bool whole = columns->width >= columns->length;
     struct engram_sheaf sheaf;
     size_t held = 0;

@@ -151,7 +151,6 @@ static enum engram_status tune(struct tuning *tuning)
 
 enum engram_status engram_wiring_complete(struct engram_wiring **wiring,
                                           const struct engram_lesson *lesson,
-
                                           const int32_t *coefficients, bool hold)
 {
     size_t size = sizeof(struct complete) + lesson->length * sizeof(int64_t);

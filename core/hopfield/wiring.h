@@ -45,7 +45,6 @@ enum engram_status engram_wiring_sparse(struct engram_wiring **wiring,
  */
 enum engram_status engram_wiring_complete(struct engram_wiring **wiring,
                                           const struct engram_lesson *lesson,
-
                                           const int32_t *coefficients, bool hold);
 
 #endif

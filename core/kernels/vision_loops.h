@@ -20,9 +20,9 @@ enum {
 };
 
 static const float EDGE_SCALE = 64;
-static const float NOISE_ENERGY = 250000;
+static const float NOISE_ENERGY = 250000;  /* keeps a flat patch's grain from passing for edges */
 static const float FEATURE_SCALE = 0.375F; /* the strongest fit everywhere just fits a byte */
-static const float FEATURE_FLOOR = 1000;
+static const float FEATURE_FLOOR = 1000;   /* keeps the square root from magnifying weak fits */
 
 /* How much each place counts towards each region. */
 static const int16_t REGION_WEIGHTS[VISION_REGIONS][CELLS] = {

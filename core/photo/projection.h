@@ -7,8 +7,8 @@
 #include <stdbool.h>
 
 enum {
-    PHOTO_RADIUS = 127
-}; /* the length of a code, before its parts are rounded */
+    PHOTO_RADIUS = 127 /* the length of a code, before its parts are rounded */
+};
 
 /* Part i of a code is in proportion to scales[i] * (weights[i] . features - origins[i]). */
 struct photo_projection {

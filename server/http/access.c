@@ -50,8 +50,8 @@ static bool origin_is_host(const char *origin, const char *host)
 static bool comes_from_foreign_page(const struct buffer *headers, const char *host,
                                     enum http_access needed, bool local_only)
 {
-    const char *origin = pairs_find_any_case(headers, "Origin", 0);
-    const char *site = pairs_find_any_case(headers, "Sec-Fetch-Site", 0);
+    const char *origin = pairs_find_any_case(headers, "Origin");
+    const char *site = pairs_find_any_case(headers, "Sec-Fetch-Site");
     bool same_origin = site && strcmp(site, "same-origin") == 0;
     /* Beyond loopback a proxy may have rewritten Host, so the browser's own word is enough. */
     if (origin && !origin_is_host(origin, host) && (local_only || !same_origin)) {
@@ -68,7 +68,7 @@ static bool check_sender(const struct buffer *headers, enum http_access needed, 
                          struct error *error)
 {
     /* A page whose own name was made to resolve to 127.0.0.1 gives itself away only here. */
-    const char *host = pairs_find_any_case(headers, "Host", 0);
+    const char *host = pairs_find_any_case(headers, "Host");
     if (local_only && host && !address_names_loopback(host)) {
         return FAIL(error, ERROR_FOREIGN_ORIGIN,
                     "the Host '%.200s' is not this machine; call the daemon as localhost, or start "

@@ -44,8 +44,8 @@ bool headers_read_length(const struct buffer *headers, uint64_t *length, struct 
     if (!check_names(headers, error)) {
         return false;
     }
-    const char *declared = pairs_find_any_case(headers, "Content-Length", 0);
-    const char *encoding = pairs_find_any_case(headers, "Transfer-Encoding", 0);
+    const char *declared = pairs_find_any_case(headers, "Content-Length");
+    const char *encoding = pairs_find_any_case(headers, "Transfer-Encoding");
     if (encoding && (declared || strcasecmp(encoding, "chunked") != 0)) {
         return FAIL(error, ERROR_BAD_REQUEST,
                     "send either Content-Length or 'Transfer-Encoding: chunked', and only that");
@@ -84,7 +84,7 @@ bool headers_list_has(const struct buffer *headers, const char *name, const char
 const char *headers_bearer(const struct buffer *headers)
 {
     static const char scheme[] = "Bearer ";
-    const char *value = pairs_find_any_case(headers, "Authorization", 0);
+    const char *value = pairs_find_any_case(headers, "Authorization");
     if (!value || strncasecmp(value, scheme, strlen(scheme)) != 0) {
         return NULL;
     }
@@ -94,6 +94,6 @@ const char *headers_bearer(const struct buffer *headers)
 
 const char *headers_request_id(const struct buffer *headers, size_t longest)
 {
-    const char *id = pairs_find_any_case(headers, "X-Request-Id", 0);
+    const char *id = pairs_find_any_case(headers, "X-Request-Id");
     return id && strlen(id) <= longest && is_word(id, "-_.:/+=") ? id : NULL;
 }

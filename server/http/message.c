@@ -21,7 +21,7 @@ const char *http_query_at(const struct http_request *request, const char *name, 
 
 const char *http_header(const struct http_request *request, const char *name)
 {
-    return pairs_find_any_case(&request->headers, name, 0);
+    return pairs_find_any_case(&request->headers, name);
 }
 
 struct span http_body(const struct http_request *request)
@@ -57,7 +57,7 @@ void http_add_header(struct http_response *response, const char *name, const cha
 
 const char *http_response_header(const struct http_response *response, const char *name)
 {
-    return pairs_find_any_case(&response->headers, name, 0);
+    return pairs_find_any_case(&response->headers, name);
 }
 
 void http_response_reset(struct http_response *response)

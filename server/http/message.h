@@ -82,8 +82,7 @@ enum http_lane {
 enum http_body_class {
     HTTP_BODY_NONE,
     HTTP_BODY_SMALL,  /* up to 64 KiB */
-    HTTP_BODY_INPUTS, /* up to LIMIT_BODY_BYTES, or LIMIT_ARCHIVE_BYTES if it starts as an archive
-                       */
+    HTTP_BODY_INPUTS, /* up to LIMIT_BODY_BYTES, or LIMIT_ARCHIVE_BYTES for an archive */
     HTTP_BODY_EXPORT, /* up to LIMIT_EXPORT_BYTES */
 };
 

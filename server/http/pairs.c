@@ -41,7 +41,7 @@ const char *pairs_find(const struct buffer *pairs, const char *name, size_t inde
     return find(pairs, name, index, strcmp);
 }
 
-const char *pairs_find_any_case(const struct buffer *pairs, const char *name, size_t index)
+const char *pairs_find_any_case(const struct buffer *pairs, const char *name)
 {
-    return find(pairs, name, index, strcasecmp);
+    return find(pairs, name, 0, strcasecmp);
 }

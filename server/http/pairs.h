@@ -17,6 +17,8 @@ bool pairs_next(const struct buffer *pairs, struct pair *pair);
 
 /* The value that `name` has the `index`th time, or NULL. */
 const char *pairs_find(const struct buffer *pairs, const char *name, size_t index);
-const char *pairs_find_any_case(const struct buffer *pairs, const char *name, size_t index);
+
+/* The first value of `name`, in any case, or NULL. */
+const char *pairs_find_any_case(const struct buffer *pairs, const char *name);
 
 #endif

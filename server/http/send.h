@@ -7,8 +7,7 @@
 
 #include <microhttpd.h>
 
-/* Queues the response, and credits `client` as it takes a long one. Both must outlive the sending.
- */
+/* Queues the response, and credits `client` as a long one goes. Both must outlive the sending. */
 bool send_response(struct MHD_Connection *connection, const struct http_request *request,
                    struct client *client, bool last);
 

@@ -21,7 +21,7 @@ struct http_service_options {
     const char *spool_folder; /* if NULL, bodies stay in memory */
     const char *write_key;    /* with neither key, every route is open */
     const char *read_key;
-    bool local_only; /* whether to refuse what a foreign web page sends */
+    bool local_only; /* it listens on loopback, so with no key any other Host is refused */
     bool read_only;
     const char *writer_url; /* where a read-only daemon says that writes should go, or NULL */
 };

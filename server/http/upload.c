@@ -68,7 +68,7 @@ static bool examine(struct upload *upload, struct error *error)
 bool upload_begin(struct upload *upload, enum http_body_class class, uint64_t length,
                   const struct buffer *headers, struct error *error)
 {
-    const char *encoding = pairs_find_any_case(headers, "Content-Encoding", 0);
+    const char *encoding = pairs_find_any_case(headers, "Content-Encoding");
     upload->class = class;
     upload->declared = length == HEADERS_UNKNOWN_LENGTH ? 0 : length;
     upload->limit = class_limits[class];

@@ -70,8 +70,8 @@ size_t cpus_quota(const char *membership, const char *root)
     size_t quota = SIZE_MAX;
     char *rest = file_read(membership, MEBIBYTE, &content, &ignored) ? (char *)content.data : NULL;
     while (rest) {
-        char *line =
-            strsep(&rest, "\n"); /* ID:CONTROLLERS:GROUP, with no controllers in version 2 */
+        /* ID:CONTROLLERS:GROUP, with no controllers in version 2 */
+        char *line = strsep(&rest, "\n");
         strsep(&line, ":");
         char *controllers = strsep(&line, ":");
         bool unified = line && !controllers[0];

@@ -15,8 +15,7 @@ enum command {
     COMMAND_VERSION,
 };
 
-/* The strings belong to the arguments or the environment. Those that have no default may be NULL.
- */
+/* The strings belong to the arguments or the environment. Those with no default may be NULL. */
 struct options {
     enum command command;
     const char *backup_target;

@@ -21,8 +21,8 @@ void resources_prepare(void)
     if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
         mallopt(M_ARENA_MAX, ARENAS_UNDER_A_CAP);
     }
-    /* libarchive calls mktime for each file of a zip, and with no TZ glibc looks at a file each
-     * time. */
+
+    /* libarchive calls mktime for each file of a zip, which costs a stat() unless TZ is set. */
     setenv("TZ", "UTC0", 0);
 
     /* The usual soft limit of 1,024 exists for the sake of select(), which we do not call. */

@@ -26,8 +26,7 @@ enum engram_status engram_ink_darkness(const struct engram_image *image, size_t 
 /* Fills `length` grey pixels: black for 1, white for 0. */
 void engram_ink_draw_bits(const uint64_t *bits, size_t length, uint8_t *pixels);
 
-/* Fills `length` grey pixels from finite values of at least 0: white for 0, black for the largest.
- */
+/* Fills `length` grey pixels: white for 0, black for the largest. Values are finite and >= 0. */
 void engram_ink_draw_darkness(const double *darkness, size_t length, uint8_t *pixels);
 
 #endif

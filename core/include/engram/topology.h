@@ -17,9 +17,9 @@
 #define ENGRAM_TOPOLOGY_DEFAULT_SEED 1
 
 #define ENGRAM_TOPOLOGY_MAX_NEURONS 65536
-#define ENGRAM_TOPOLOGY_MAX_EDGES                                                                  \
-    16777216 /* as expected from k and p; a full graph stores none                                 \
-              */
+
+/* As expected from k and p. A complete graph stores none, and may have more. */
+#define ENGRAM_TOPOLOGY_MAX_EDGES 16777216
 
 enum engram_topology_type {
     ENGRAM_NEWMAN_WATTS,   /* a ring with shortcuts added */
