@@ -182,8 +182,7 @@ static void a_stop_answers_what_was_accepted(void **state)
     expect_and_close(waiting, "200");
 }
 
-/* At this pace the kernel, which holds megabytes, wants no more for longer than a stall may last.
- */
+/* The kernel holds megabytes, and at this pace wants no more for longer than a stall may last. */
 static void a_slow_download_is_no_stall(void **state)
 {
     (void)state;
