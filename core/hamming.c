@@ -157,10 +157,10 @@ static void rank_block(const struct engram_hamming *net, const uint64_t *query, 
                        size_t rows, struct ranking *ranking)
 {
     uint32_t distances[BLOCK_MAX_ROWS];
-    net->kernels->count->differing(query, engram_hamming_pattern(net, first),
-                                   engram_bits_words(net->length), rows, distances);
+    uint32_t least = net->kernels->count->differing(
+        query, engram_hamming_pattern(net, first), engram_bits_words(net->length), rows, distances);
     uint32_t bound = ranking_bound(ranking);
-    for (size_t i = 0; i < rows; i++) {
+    for (size_t i = 0; least < bound && i < rows; i++) {
         if (distances[i] < bound) {
             ranking_offer(ranking, first + i, engram_hamming_label(net, first + i), distances[i]);
             bound = ranking_bound(ranking);

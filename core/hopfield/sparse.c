@@ -61,13 +61,13 @@ static void start_at_anchor(const struct sparse *sparse, int32_t *fields, const 
 static uint32_t find_anchor(const struct sparse *sparse, const uint64_t *state, size_t *nearest)
 {
     uint32_t distances[MOST_ANCHORS];
-    sparse->kernels->count->differing(state, sparse->anchors, sparse->words, sparse->anchor_count,
-                                      distances);
+    uint32_t least = sparse->kernels->count->differing(state, sparse->anchors, sparse->words,
+                                                       sparse->anchor_count, distances);
     *nearest = 0;
-    for (size_t i = 1; i < sparse->anchor_count; i++) {
-        *nearest = distances[i] < distances[*nearest] ? i : *nearest;
+    while (distances[*nearest] != least) {
+        ++*nearest;
     }
-    return distances[*nearest];
+    return least;
 }
 
 static void follow(const struct engram_wiring *wiring, int32_t *fields, const uint64_t *state,

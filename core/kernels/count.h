@@ -6,16 +6,23 @@
 #include <stdint.h>
 
 /*
- * Compares `query` with each of `count` rows that lie back to back, and writes one count a row.
- * The query and each row have `words` words, from 1 to 1,024, and need no special alignment.
+ * Each compares `query` with `count` rows that lie back to back, and writes one count a row. The
+ * query and each row have `words` words, from 1 to 1,024, and need no special alignment.
  */
-typedef void engram_count_kernel(const uint64_t *query, const uint64_t *rows, size_t words,
-                                 size_t count, uint32_t *counts);
-
 struct engram_count_kernels {
-    engram_count_kernel *differing; /* the ones in query ^ row: the Hamming distance */
-    engram_count_kernel *common;    /* the ones in query & row */
+    /* The ones in query ^ row: the Hamming distance. Returns the least, or UINT32_MAX of none. */
+    uint32_t (*differing)(const uint64_t *query, const uint64_t *rows, size_t words, size_t count,
+                          uint32_t *counts);
+
+    /* The ones in query & row. */
+    void (*common)(const uint64_t *query, const uint64_t *rows, size_t words, size_t count,
+                   uint32_t *counts);
 };
+
+static inline uint32_t engram_count_least(uint32_t a, uint32_t b)
+{
+    return a < b ? a : b;
+}
 
 /* The ones in `bits`. */
 static inline uint32_t engram_count_ones(const struct engram_count_kernels *kernels,

@@ -76,22 +76,28 @@ INLINE void count_four(const uint64_t *query, const uint64_t *rows, size_t words
     }
 }
 
-INLINE void count_rows(const uint64_t *query, const uint64_t *rows, size_t words, size_t count,
-                       uint32_t *counts, bool differing)
+INLINE uint32_t count_rows(const uint64_t *query, const uint64_t *rows, size_t words, size_t count,
+                           uint32_t *counts, bool differing)
 {
+    uint32_t least = UINT32_MAX;
     size_t row = 0;
     for (; row + 4 <= count; row += 4) {
         count_four(query, rows + row * words, words, counts + row, differing);
+        least = engram_count_least(
+            least, engram_count_least(engram_count_least(counts[row], counts[row + 1]),
+                                      engram_count_least(counts[row + 2], counts[row + 3])));
     }
     for (; row < count; row++) {
         counts[row] = count_words(query, rows + row * words, 0, words, differing);
+        least = engram_count_least(least, counts[row]);
     }
+    return least;
 }
 
-static void count_differing(const uint64_t *query, const uint64_t *rows, size_t words, size_t count,
-                            uint32_t *counts)
+static uint32_t count_differing(const uint64_t *query, const uint64_t *rows, size_t words,
+                                size_t count, uint32_t *counts)
 {
-    count_rows(query, rows, words, count, counts, true);
+    return count_rows(query, rows, words, count, counts, true);
 }
 
 static void count_common(const uint64_t *query, const uint64_t *rows, size_t words, size_t count,

@@ -1,4 +1,4 @@
-/* Four rows go at a time, so that they share the loads of the query and the sum across lanes. */
+/* Eight rows go at a time, so that they share the loads of the query and the sum across lanes. */
 #include "core/kernels/count.h"
 
 #include <immintrin.h>
@@ -6,67 +6,94 @@
 
 enum {
     LANES = 8, /* words in a vector */
+    GROUP = 8,
+    AHEAD_BYTES = 4096,
 };
 
 #define INLINE static inline __attribute__((always_inline))
 
-/* Adds the ones in each lane of query ^ row, or of query & row, to `sums`. */
-INLINE __m512i add_ones(__m512i sums, const uint64_t *query, const uint64_t *row, __mmask8 lanes,
-                        bool differing)
+/* The ones in each lane of query ^ row, or of query & row. */
+INLINE __m512i ones(__m512i query, __m512i row, bool differing)
 {
-    __m512i a = _mm512_maskz_loadu_epi64(lanes, query);
-    __m512i b = _mm512_maskz_loadu_epi64(lanes, row);
-    __m512i bits = differing ? _mm512_xor_si512(a, b) : _mm512_and_si512(a, b);
-    return _mm512_add_epi64(sums, _mm512_popcnt_epi64(bits));
+    return _mm512_popcnt_epi64(differing ? query ^ row : query & row);
 }
 
-/* The sum of the lanes of each argument. No lane is above 8,192, so they pack into 16 bits. */
-INLINE __m128i sum_four(__m512i a, __m512i b, __m512i c, __m512i d)
+/* Each 128 bits hold a part of all four sums. No lane is above 8,192, so they pack into 16 bits. */
+INLINE __m512i weave_four(const __m512i *sums)
 {
-    __m512i packed = _mm512_packus_epi32(_mm512_packus_epi32(a, b), _mm512_packus_epi32(c, d));
-    __m512i all = _mm512_madd_epi16(packed, _mm512_set1_epi16(1));
-    __m256i half = _mm256_add_epi32(_mm512_castsi512_si256(all), _mm512_extracti64x4_epi64(all, 1));
-    return _mm_add_epi32(_mm256_castsi256_si128(half), _mm256_extracti128_si256(half, 1));
+    __m512i packed = _mm512_packus_epi32(_mm512_packus_epi32(sums[0], sums[1]),
+                                         _mm512_packus_epi32(sums[2], sums[3]));
+    return _mm512_madd_epi16(packed, _mm512_set1_epi16(1));
 }
 
-/* The counts of four rows that lie `stride` words apart. */
-INLINE __m128i count_four(const uint64_t *query, const uint64_t *rows, size_t words, size_t stride,
-                          bool differing)
+/* Adds neighbouring quarters: those of `a` give the lower half, and those of `b` the upper. */
+INLINE __m512i add_quarters(__m512i a, __m512i b)
 {
-    __m512i a = _mm512_setzero_si512();
-    __m512i b = a;
-    __m512i c = a;
-    __m512i d = a;
+    return _mm512_add_epi32(_mm512_shuffle_i32x4(a, b, 0x88), _mm512_shuffle_i32x4(a, b, 0xdd));
+}
+
+/* The CPU's own prefetcher loses track of eight rows read side by side. */
+INLINE void fetch_ahead(const uint64_t *rows, size_t word, size_t row)
+{
+    __builtin_prefetch((const char *)(rows + GROUP * word + LANES * row) + AHEAD_BYTES);
+}
+
+/* The counts of GROUP rows that lie `stride` words apart. */
+INLINE __m256i count_group(const uint64_t *query, const uint64_t *rows, size_t words, size_t stride,
+                           bool differing)
+{
     /* The first vector is the one that may be short. */
-    size_t width = (words - 1) % LANES + 1;
-    __mmask8 lanes = (__mmask8)((1U << width) - 1);
-    for (size_t i = 0; i < words; i += width, width = LANES, lanes = 0xff) {
-        a = add_ones(a, query + i, rows + i, lanes, differing);
-        b = add_ones(b, query + i, rows + stride + i, lanes, differing);
-        c = add_ones(c, query + i, rows + 2 * stride + i, lanes, differing);
-        d = add_ones(d, query + i, rows + 3 * stride + i, lanes, differing);
+    size_t first = (words - 1) % LANES + 1;
+    __mmask8 lanes = (__mmask8)((1U << first) - 1);
+    __m512i part = _mm512_maskz_loadu_epi64(lanes, query);
+    __m512i sums[GROUP];
+#pragma GCC unroll 8
+    for (size_t row = 0; row < GROUP; row++) {
+        sums[row] = ones(part, _mm512_maskz_loadu_epi64(lanes, rows + row * stride), differing);
+        fetch_ahead(rows, 0, row);
     }
-    return sum_four(a, b, c, d);
+    for (size_t i = first; i < words; i += LANES) {
+        part = _mm512_loadu_si512(query + i);
+#pragma GCC unroll 8
+        for (size_t row = 0; row < GROUP; row++) {
+            sums[row] += ones(part, _mm512_loadu_si512(rows + row * stride + i), differing);
+            fetch_ahead(rows, i, row);
+        }
+    }
+    __m512i halves = add_quarters(weave_four(sums), weave_four(sums + 4));
+    return _mm512_castsi512_si256(add_quarters(halves, halves));
 }
 
-INLINE void count_rows(const uint64_t *query, const uint64_t *rows, size_t words, size_t count,
-                       uint32_t *counts, bool differing)
+INLINE uint32_t least_lane(__m256i counts)
 {
+    __m128i four =
+        _mm_min_epu32(_mm256_castsi256_si128(counts), _mm256_extracti128_si256(counts, 1));
+    __m128i two = _mm_min_epu32(four, _mm_srli_si128(four, 8));
+    return (uint32_t)_mm_cvtsi128_si32(_mm_min_epu32(two, _mm_srli_si128(two, 4)));
+}
+
+INLINE uint32_t count_rows(const uint64_t *query, const uint64_t *rows, size_t words, size_t count,
+                           uint32_t *counts, bool differing)
+{
+    __m256i least = _mm256_set1_epi32(-1);
     size_t row = 0;
-    for (; row + 4 <= count; row += 4) {
-        __m128i four = count_four(query, rows + row * words, words, words, differing);
-        _mm_storeu_si128((__m128i *)(counts + row), four);
+    for (; row + GROUP <= count; row += GROUP) {
+        __m256i group = count_group(query, rows + row * words, words, words, differing);
+        _mm256_storeu_si256((__m256i *)(counts + row), group);
+        least = _mm256_min_epu32(least, group);
     }
     for (; row < count; row++) {
-        __m128i same = count_four(query, rows + row * words, words, 0, differing);
-        counts[row] = (uint32_t)_mm_cvtsi128_si32(same);
+        __m256i same = count_group(query, rows + row * words, words, 0, differing);
+        counts[row] = (uint32_t)_mm256_cvtsi256_si32(same);
+        least = _mm256_min_epu32(least, same);
     }
+    return least_lane(least);
 }
 
-static void count_differing(const uint64_t *query, const uint64_t *rows, size_t words, size_t count,
-                            uint32_t *counts)
+static uint32_t count_differing(const uint64_t *query, const uint64_t *rows, size_t words,
+                                size_t count, uint32_t *counts)
 {
-    count_rows(query, rows, words, count, counts, true);
+    return count_rows(query, rows, words, count, counts, true);
 }
 
 static void count_common(const uint64_t *query, const uint64_t *rows, size_t words, size_t count,

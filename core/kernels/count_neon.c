@@ -35,12 +35,15 @@ INLINE uint32_t count_row(const uint64_t *query, const uint64_t *row, size_t wor
     return sum;
 }
 
-static void count_differing(const uint64_t *query, const uint64_t *rows, size_t words, size_t count,
-                            uint32_t *counts)
+static uint32_t count_differing(const uint64_t *query, const uint64_t *rows, size_t words,
+                                size_t count, uint32_t *counts)
 {
+    uint32_t least = UINT32_MAX;
     for (size_t row = 0; row < count; row++) {
         counts[row] = count_row(query, rows + row * words, words, true);
+        least = engram_count_least(least, counts[row]);
     }
+    return least;
 }
 
 static void count_common(const uint64_t *query, const uint64_t *rows, size_t words, size_t count,

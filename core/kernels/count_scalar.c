@@ -9,16 +9,19 @@ static uint32_t ones(uint64_t word)
     return (uint32_t)((word * UINT64_C(0x0101010101010101)) >> 56);
 }
 
-static void count_differing(const uint64_t *query, const uint64_t *rows, size_t words, size_t count,
-                            uint32_t *counts)
+static uint32_t count_differing(const uint64_t *query, const uint64_t *rows, size_t words,
+                                size_t count, uint32_t *counts)
 {
+    uint32_t least = UINT32_MAX;
     for (size_t row = 0; row < count; row++) {
         uint32_t sum = 0;
         for (size_t i = 0; i < words; i++) {
             sum += ones(query[i] ^ rows[row * words + i]);
         }
         counts[row] = sum;
+        least = engram_count_least(least, sum);
     }
+    return least;
 }
 
 static void count_common(const uint64_t *query, const uint64_t *rows, size_t words, size_t count,

@@ -5,7 +5,7 @@
 #include "tests/unit/support/unit.h"
 
 enum {
-    MOST_ROWS = 9,
+    MOST_ROWS = 17,
     UNTOUCHED = 0x7fffffff,
 };
 
@@ -17,12 +17,16 @@ static void assert_counts(const uint64_t *query, size_t words, size_t count)
     uint32_t common[MOST_ROWS + 1];
     for (size_t set = 0; engram_kernels_at(set); set++) {
         differing[count] = common[count] = UNTOUCHED;
-        engram_kernels_at(set)->count->differing(query, rows, words, count, differing);
+        uint32_t returned =
+            engram_kernels_at(set)->count->differing(query, rows, words, count, differing);
         engram_kernels_at(set)->count->common(query, rows, words, count, common);
+        uint32_t least = UINT32_MAX;
         for (size_t i = 0; i < count; i++) {
+            least = differing[i] < least ? differing[i] : least;
             assert_int_equal(differing[i], bits_differing(query, rows + i * words, 64 * words));
             assert_int_equal(common[i], bits_common(query, rows + i * words, 64 * words));
         }
+        assert_int_equal(returned, least);
         assert_int_equal(differing[count], UNTOUCHED);
         assert_int_equal(common[count], UNTOUCHED);
     }
