@@ -1,10 +1,12 @@
 #include "core/hopfield/columns.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-/* About how many places of a band take as long to add as one link. */
 enum {
-    LINK_COST = 8
+    LINK_COST = 8,     /* about how many places of a band take as long to add as one link */
+    COPIED_LINKS = 40, /* at a time; so many spare ones follow the last neuron's */
+    JOINED_LINKS = 1024,
 };
 
 static size_t choose_width(const struct engram_weights *weights)
@@ -88,7 +90,7 @@ enum engram_status engram_columns_make(struct engram_columns *columns,
     }
     fill_bands(columns, weights);
     size_t link_count = columns->link_starts[length];
-    columns->links = calloc(link_count + 1, sizeof *columns->links);
+    columns->links = calloc(link_count + COPIED_LINKS, sizeof *columns->links);
     if (!columns->links) {
         return ENGRAM_NO_MEMORY;
     }
@@ -111,20 +113,20 @@ size_t engram_columns_memory(const struct engram_columns *columns)
            columns->link_starts[columns->length] * sizeof *columns->links;
 }
 
-static inline void turn(const struct engram_columns *columns,
-                        const struct engram_sweep_kernels *kernels, size_t neuron, int value,
-                        int32_t *fields)
+static inline void add_band(const struct engram_columns *columns,
+                            const struct engram_sweep_kernels *kernels, size_t neuron, int value,
+                            int32_t *fields)
 {
-    const struct engram_link *links = columns->links + columns->link_starts[neuron];
-    const struct engram_link *end = columns->links + columns->link_starts[neuron + 1];
-    int32_t change = 2 * value;
-    /* The links are seldom in the nearest cache, and can arrive while the band is added. */
-    __builtin_prefetch(links);
-    __builtin_prefetch(end);
     kernels->add_band(fields + band_start(columns, neuron),
-                      columns->bands + neuron * columns->width, columns->width, change);
-    for (const struct engram_link *link = links; link < end; link++) {
-        fields[link->listener] += change * link->weight;
+                      columns->bands + neuron * columns->width, columns->width, 2 * value);
+}
+
+static inline void add_links(const struct engram_link *links, size_t count, int value,
+                             int32_t *fields)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        fields[links[i].listener] += 2 * value * links[i].weight;
     }
 }
 
@@ -132,27 +134,53 @@ void engram_columns_turn(const struct engram_columns *columns,
                          const struct engram_sweep_kernels *kernels, size_t neuron, int value,
                          int32_t *fields)
 {
-    turn(columns, kernels, neuron, value, fields);
+    const uint32_t *starts = columns->link_starts + neuron;
+    add_band(columns, kernels, neuron, value, fields);
+    add_links(columns->links + starts[0], starts[1] - starts[0], value, fields);
 }
 
-void engram_columns_turn_all(const struct engram_columns *columns,
-                             const struct engram_sweep_kernels *kernels, const uint64_t *flips,
-                             const uint64_t *state, int32_t *fields)
+/*
+ * Turns the neurons of `flips` that now have `value`. The CPU would guess wrong at the end of each
+ * one's short list of links, so the lists are joined, by copies of a fixed size, and added
+ * together.
+ */
+static inline void turn_alike(const struct engram_columns *columns,
+                              const struct engram_sweep_kernels *kernels, const uint64_t *flips,
+                              const uint64_t *state, int value, int32_t *fields)
 {
-    /* Bands of the whole ring all start alike and leave no links, so they go in sheaves. */
-    bool whole = columns->width >= columns->length;
+    struct engram_link joined[JOINED_LINKS + COPIED_LINKS];
+    size_t count = 0;
+    for (size_t word = 0; word < engram_bits_words(columns->length); word++) {
+        uint64_t alike = flips[word] & (value > 0 ? state[word] : ~state[word]);
+        for (; alike; alike &= alike - 1) {
+            size_t neuron = 64 * word + (size_t)__builtin_ctzll(alike);
+            add_band(columns, kernels, neuron, value, fields);
+            size_t end = columns->link_starts[neuron + 1];
+            for (size_t next = columns->link_starts[neuron]; next < end; next += COPIED_LINKS) {
+                memcpy(joined + count, columns->links + next, COPIED_LINKS * sizeof *joined);
+                count += end - next < COPIED_LINKS ? end - next : COPIED_LINKS;
+                if (count >= JOINED_LINKS) {
+                    add_links(joined, count, value, fields);
+                    count = 0;
+                }
+            }
+        }
+    }
+    add_links(joined, count, value, fields);
+}
+
+/* Bands of the whole ring all start alike and leave no links, so they go in sheaves. */
+static void turn_in_sheaves(const struct engram_columns *columns,
+                            const struct engram_sweep_kernels *kernels, const uint64_t *flips,
+                            const uint64_t *state, int32_t *fields)
+{
     struct engram_sheaf sheaf;
     size_t held = 0;
     for (size_t word = 0; word < engram_bits_words(columns->length); word++) {
         for (uint64_t rest = flips[word]; rest; rest &= rest - 1) {
             size_t neuron = 64 * word + (size_t)__builtin_ctzll(rest);
-            int value = engram_value(state, neuron);
-            if (!whole) {
-                turn(columns, kernels, neuron, value, fields);
-                continue;
-            }
             sheaf.weights[held] = columns->bands + neuron * columns->width;
-            sheaf.factors[held] = (int8_t)(2 * value);
+            sheaf.factors[held] = (int8_t)(2 * engram_value(state, neuron));
             held = (held + 1) % ENGRAM_SHEAF_BANDS;
             if (held == 0) {
                 kernels->add_sheaf(fields, &sheaf, columns->width);
@@ -161,5 +189,17 @@ void engram_columns_turn_all(const struct engram_columns *columns,
     }
     for (size_t band = 0; band < held; band++) {
         kernels->add_band(fields, sheaf.weights[band], columns->width, sheaf.factors[band]);
+    }
+}
+
+void engram_columns_turn_all(const struct engram_columns *columns,
+                             const struct engram_sweep_kernels *kernels, const uint64_t *flips,
+                             const uint64_t *state, int32_t *fields)
+{
+    if (columns->width >= columns->length) {
+        turn_in_sheaves(columns, kernels, flips, state, fields);
+    } else {
+        turn_alike(columns, kernels, flips, state, -1, fields);
+        turn_alike(columns, kernels, flips, state, 1, fields);
     }
 }
