@@ -27,7 +27,10 @@ bench: $(BUILD)/engramd $(BUILD)/libbench.so
 bench-scale: $(BUILD)/engramd
 	@$(BENCH) tests/bench/scale.py --build $(BUILD) $(addprefix --row ,$(ROWS))
 
-$(BUILD)/tests/bench/popcount_loop.o: override CFLAGS = -O3 -march=native
+# Always compiled afresh, since its flags follow the CPU and ENGRAM_SIMD.
+.PHONY: tests/bench/popcount_loop.c
+$(BUILD)/tests/bench/popcount_loop.o: override CFLAGS = -O3 -march=native \
+                                          $(if $(filter avx2,$(ENGRAM_SIMD)),-mno-avx512f)
 
 $(BUILD)/libbench.so: $(BENCH_PARTS:%=$(BUILD)/tests/bench/%.o) $(BUILD)/libserver.a \
                       $(BUILD)/libengram.a

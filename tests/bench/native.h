@@ -81,12 +81,12 @@ void bench_photo_name_files(const struct engram_photo *photo, const struct span 
 void bench_libpng_decode(const struct span *files, size_t count);
 
 /*
- * Opens the database with so many workers, and has `callers` threads each post `repeats` bodies to
- * `target` by no socket, going round them. Every reply must equal its body's entry in `replies`.
- * Returns the seconds that the requests took.
+ * Opens the database with so many workers, and has each of `callers` post `repeats` bodies to
+ * `target` by no socket, going round them. If `threaded`, each is a thread that sleeps until it is
+ * answered. Every reply must equal its body's entry in `replies`. Returns the seconds taken.
  */
 double bench_service_run(const struct engram_kernels *kernels, const char *database, size_t workers,
                          const char *target, const struct span *bodies, const struct span *replies,
-                         size_t count, size_t callers, size_t repeats);
+                         size_t count, size_t callers, size_t repeats, bool threaded);
 
 #endif

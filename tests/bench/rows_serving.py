@@ -116,26 +116,26 @@ def workers(setting: Setting) -> Iterator[Row]:
         replies = [requests.post(daemon.url + RECALL, data=cue).content for cue in CUES]
         daemon.stop()
 
-        def rate(count: int) -> float:
+        def rate(count: int, threaded: bool) -> float:
             seconds: float = native.call(
                 "bench_service_run", native.kernels, folder / "engram.db", count, RECALL,
-                spans(CUES), spans(replies), len(CUES), CONNECTIONS, repeats,
+                spans(CUES), spans(replies), len(CUES), CONNECTIONS, repeats, threaded,
                 returns=ctypes.c_double)
             return CONNECTIONS * repeats / seconds
 
-        def rate_on_one_cpu() -> float:
+        def best_rate_of_one(threaded: bool) -> float:
             cpus = os.sched_getaffinity(0)
             os.sched_setaffinity(0, [min(cpus)])
-            confined = rate(1)
+            confined = rate(1, threaded)
             os.sched_setaffinity(0, cpus)
-            return confined
+            return max(confined, rate(1, threaded))
 
-        rounds = [(rate(2), rate(1), rate_on_one_cpu()) for _ in range(ROUNDS)]
-    two, free, confined = np.max(rounds, axis=0)
-    for peer, one in (("1 worker, its callers on any CPU", free),
-                      ("1 worker, its callers on its CPU", confined)):
-        yield Row("2 workers, requests made in-process", f"{two:,.0f}/s", peer, f"{one:,.0f}/s",
-                  two / one, at_least(two / one, 1.8), "Same bytes")
+        for work, threaded in (("2 workers, requests made in-process", False),
+                               (f"The same, from {CONNECTIONS} threads that sleep", True)):
+            rounds = [(rate(2, threaded), best_rate_of_one(threaded)) for _ in range(ROUNDS)]
+            two, one = np.max(rounds, axis=0)
+            yield Row(work, f"{two:,.0f}/s", "1 worker", f"{one:,.0f}/s", two / one,
+                      at_least(two / one, 1.8), "Same bytes")
 
 
 def latency(setting: Setting) -> Iterator[Row]:
