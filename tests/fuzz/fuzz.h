@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+int LLVMFuzzerInitialize(int *count, char ***arguments); /* optional */
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* Makes a finding of a broken promise. */

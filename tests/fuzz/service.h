@@ -9,8 +9,6 @@
 static struct home home;
 static struct instance instance;
 
-int LLVMFuzzerInitialize(int *count, char ***arguments);
-
 static inline void service_close(void)
 {
     instance_close(&instance);

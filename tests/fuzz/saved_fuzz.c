@@ -1,0 +1,140 @@
+/*
+ * The saved states of a Hopfield network and a photo memory. Whole ones are too large to mutate, so
+ * the input is a list of patches to a sound one: each is three bytes of offset, and a new byte.
+ */
+#include "core/photo/model.h"
+#include "tests/fuzz/fuzz.h"
+
+#include <engram/hopfield.h>
+
+enum {
+    PATCH_BYTES = 4,
+    LENGTH = 128,
+    PATTERNS = 5,
+    EXAMPLES = VISION_BATCH + 1,
+};
+
+static const uint8_t pixels[] = {0, 255, 90, 30, 200, 10};
+static const struct engram_image picture = {pixels, 3, 2, 1, 3};
+static const uint32_t labels[EXAMPLES] = {1, 2, ENGRAM_NO_LABEL};
+
+static struct engram_hopfield_settings settings;
+static struct engram_rows patterns;
+static struct span sound_network;
+static struct span sound_photo;
+
+static void *allocate(size_t size)
+{
+    void *bytes = malloc(size);
+    REQUIRE(bytes);
+    return bytes;
+}
+
+static struct span save_network(const struct engram_hopfield *network)
+{
+    void *bytes = allocate(engram_hopfield_saved_size(network));
+    engram_hopfield_save(network, bytes);
+    return span_of(bytes, engram_hopfield_saved_size(network));
+}
+
+static struct span save_photo(const struct engram_photo *photo)
+{
+    void *bytes = allocate(engram_photo_saved_size(photo));
+    engram_photo_save(photo, bytes);
+    return span_of(bytes, engram_photo_saved_size(photo));
+}
+
+static struct span make_sound_network(void)
+{
+    struct engram_random random = {1};
+    settings = engram_hopfield_defaults(LENGTH);
+    engram_rows_init(&patterns, LENGTH / 8);
+    while (patterns.count < PATTERNS) {
+        uint64_t *pattern = engram_rows_append(&patterns);
+        REQUIRE(pattern);
+        pattern[0] = engram_random_next(&random);
+        pattern[1] = engram_random_next(&random);
+    }
+    struct engram_hopfield *network;
+    REQUIRE(engram_hopfield_build(&network, engram_kernels_best(), &settings, &patterns, NULL) ==
+            ENGRAM_OK);
+    struct span saved = save_network(network);
+    engram_hopfield_free(network);
+    return saved;
+}
+
+/* Its projection is all zeros, since an instrumented fit takes seconds. */
+static struct span make_sound_photo(void)
+{
+    struct photo_projection *projection;
+    struct engram_photo *photo = engram_photo_create(engram_kernels_best(), &projection);
+    REQUIRE(photo);
+    for (size_t i = 0; i < EXAMPLES; i++) {
+        REQUIRE(engram_photo_add(photo, &picture, labels[i]) == ENGRAM_OK);
+    }
+    struct span saved = save_photo(photo);
+    engram_photo_free(photo);
+    return saved;
+}
+
+int LLVMFuzzerInitialize(int *count, char ***arguments)
+{
+    (void)count, (void)arguments;
+    sound_network = make_sound_network();
+    sound_photo = make_sound_photo();
+    return 0;
+}
+
+/* Odd offsets count from the end. A last byte that is no whole patch says how much to cut off. */
+static struct span patch(struct span sound, const uint8_t *patches, size_t size)
+{
+    size_t kept = sound.size - (size % PATCH_BYTES == 1 ? patches[size - 1] % sound.size : 0);
+    uint8_t *bytes = memcpy(allocate(kept), sound.data, kept);
+    for (; size >= PATCH_BYTES; size -= PATCH_BYTES, patches += PATCH_BYTES) {
+        size_t offset = patches[0] | (size_t)patches[1] << 8 | (size_t)patches[2] << 16;
+        size_t place = offset / 2 % kept;
+        bytes[offset % 2 ? kept - 1 - place : place] = patches[3];
+    }
+    return span_of(bytes, kept);
+}
+
+/* A checksum covers all of it, so only the sound one loads. */
+static void load_network(struct span saved)
+{
+    struct engram_hopfield *network;
+    enum engram_status status = engram_hopfield_load(&network, engram_kernels_best(), &settings,
+                                                     &patterns, saved.data, saved.size);
+    REQUIRE(status == (span_equals(saved, sound_network) ? ENGRAM_OK : ENGRAM_INVALID));
+    engram_hopfield_free(network);
+}
+
+/* Whatever loads must save as it came, and give scores in range. */
+static void load_photo(struct span saved)
+{
+    struct engram_photo *photo;
+    enum engram_status status =
+        engram_photo_load(&photo, engram_kernels_best(), saved.data, saved.size, labels, EXAMPLES);
+    if (status != ENGRAM_OK) {
+        REQUIRE(status == ENGRAM_INVALID && !photo);
+        return;
+    }
+    struct span again = save_photo(photo);
+    REQUIRE(span_equals(again, saved));
+    free((void *)again.data);
+    struct engram_match match;
+    size_t found;
+    REQUIRE(engram_photo_recall(photo, &picture, 1, &match, &found) == ENGRAM_OK);
+    REQUIRE(found == 1 && match.score >= 0 && match.score <= 1);
+    engram_photo_free(photo);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct span network = patch(sound_network, data, size);
+    struct span photo = patch(sound_photo, data, size);
+    load_network(network);
+    load_photo(photo);
+    free((void *)network.data);
+    free((void *)photo.data);
+    return 0;
+}
