@@ -9,6 +9,7 @@
 #include <sys/queue.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -63,14 +64,27 @@ static void run_first_task(struct pool *pool)
     pool->running--;
 }
 
+/*
+ * Linux sees that a time slice is spent only at its next tick, milliseconds later, or when it is
+ * asked for the thread's CPU time. sched_yield would also throw away a slice that is not spent.
+ */
+static void give_way_if_due(void)
+{
+    struct timespec spent;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &spent);
+}
+
 /* Returns false if no index was left. */
-static bool run_next_index(struct spread *spread)
+static bool run_next_index(const struct pool *pool, struct spread *spread)
 {
     size_t index = atomic_fetch_add(&spread->next, 1);
     if (index >= spread->count) {
         return false;
     }
     spread->task(spread->argument, index);
+    if (pool->options.background) {
+        give_way_if_due();
+    }
     return true;
 }
 
@@ -90,7 +104,7 @@ static void help(struct pool *pool, struct spread *spread)
     spread->helpers++;
     pool->helping++;
     pthread_mutex_unlock(&pool->lock);
-    while (pool->queued == 0 && run_next_index(spread)) {
+    while (pool->queued == 0 && run_next_index(pool, spread)) {
     }
     pthread_mutex_lock(&pool->lock);
     pool->helping--;
@@ -277,7 +291,7 @@ void pool_spread(void *pool, size_t count, engram_task *task, void *argument)
     if (threads > 1) {
         open_spread(pool, &spread, threads - 1);
     }
-    while (run_next_index(&spread)) {
+    while (run_next_index(pool, &spread)) {
     }
     if (threads > 1) {
         close_spread(pool, &spread);
