@@ -200,6 +200,7 @@ static void every_sweep_equals_the_plain_version(void **state)
         {MOST_LENGTH, {ENGRAM_WATTS_STROGATZ, 10, 1, 9}, 3},  /* mostly links */
         {MOST_LENGTH, {ENGRAM_WATTS_STROGATZ, 16, 0, 10}, 2}, /* links only where the ring closes */
         {100, {ENGRAM_NEWMAN_WATTS, 10, 0.5, 11}, 130},       /* more patterns than anchors */
+        {200, {ENGRAM_NEWMAN_WATTS, 60, 1, 12}, 130},         /* under Hebb, long lists of links */
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         for (unsigned variant = 0; variant < 4; variant++) {
