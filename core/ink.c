@@ -11,7 +11,8 @@ enum {
     MIDDLE = 128,
     WHITE = 255,
     SHADES = 256,
-    TALLIES = 4, /* so that a run of one shade does not wait on one counter */
+    LEAST_CONTRAST = 5, /* between the means of dark and light; less is shading or grain */
+    TALLIES = 4,        /* so that a run of one shade does not wait on one counter */
 };
 
 static void turn_grey(const struct engram_image *image, uint8_t *restrict grey)
@@ -98,8 +99,9 @@ static uint8_t otsu_threshold(const uint8_t *grey, size_t length)
         sum += shade * counts[shade];
     }
 
-    uint8_t threshold = MIDDLE;
+    uint8_t threshold = 0;
     double best = 0;
+    bool has_ink = false;
     int64_t dark_count = 0;
     int64_t dark_sum = 0;
     for (int64_t shade = 0; dark_count + counts[shade] < count; shade++) {
@@ -109,13 +111,17 @@ static uint8_t otsu_threshold(const uint8_t *grey, size_t length)
         dark_count += counts[shade];
         dark_sum += shade * counts[shade];
         double gap = (double)sum * (double)dark_count - (double)dark_sum * (double)count;
-        double variance = gap * gap / (double)(dark_count * (count - dark_count));
+        double pairs = (double)(dark_count * (count - dark_count));
+        double variance = gap * gap / pairs;
         if (variance > best) {
             best = variance;
+            /* Pure black is ink however dark the rest, as in a mask of 0 and 1. */
+            has_ink = shade == BLACK || gap >= LEAST_CONTRAST * pairs;
             threshold = (uint8_t)(shade + 1);
         }
     }
-    return threshold;
+    uint8_t all_or_none = sum < MIDDLE * count ? WHITE : BLACK;
+    return has_ink ? threshold : all_or_none;
 }
 
 /* Thresholds 64 pixels. */

@@ -9,7 +9,8 @@
 #include <engram/status.h>
 
 enum {
-    ENGRAM_INK_OTSU = -1 /* a threshold chosen for each picture; 128 if it has only one shade */
+    /* A threshold chosen for each picture. One of nearly a single shade is all ink, or none. */
+    ENGRAM_INK_OTSU = -1
 };
 
 /*

@@ -52,6 +52,15 @@ static void ink_is_strictly_darker_than_the_threshold(void **state)
     assert_int_equal(bits_of_row((uint8_t[]){128, 128}, 2, ENGRAM_INK_OTSU), 0);
 }
 
+static void faint_shading_is_no_ink(void **state)
+{
+    (void)state;
+    assert_int_equal(bits_of_row((uint8_t[]){246, 250}, 2, ENGRAM_INK_OTSU), 0);
+    assert_int_equal(bits_of_row((uint8_t[]){245, 250}, 2, ENGRAM_INK_OTSU), 0x1);
+    assert_int_equal(bits_of_row((uint8_t[]){20, 24}, 2, ENGRAM_INK_OTSU), 0x3);
+    assert_int_equal(bits_of_row((uint8_t[]){0, 1}, 2, ENGRAM_INK_OTSU), 0x1);
+}
+
 /* The sum of squares about the mean of each class. */
 static double spread_within(const uint8_t *grey, size_t length, uint64_t bits)
 {
@@ -72,7 +81,7 @@ static void no_threshold_splits_better_than_otsu(void **state)
     (void)state;
     struct engram_random random = {2};
     uint8_t grey[63];
-    for (uint64_t range = 2; range <= 256; range += 2) {
+    for (uint64_t range = 12; range <= 256; range += 2) {
         for (size_t i = 0; i < sizeof grey; i++) {
             grey[i] = (uint8_t)(255 - engram_random_below(&random, range));
         }
@@ -132,6 +141,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(black_and_white_keeps_every_bit),
         cmocka_unit_test(ink_is_strictly_darker_than_the_threshold),
+        cmocka_unit_test(faint_shading_is_no_ink),
         cmocka_unit_test(no_threshold_splits_better_than_otsu),
         cmocka_unit_test(colour_turns_grey_and_then_shrinks),
         cmocka_unit_test(the_largest_darkness_is_drawn_black),
