@@ -12,6 +12,11 @@ int LLVMFuzzerInitialize(int *count, char ***arguments)
     return 0;
 }
 
+static bool mentions(const struct buffer *file, const char *word)
+{
+    return memmem(file->data, file->size, word, strlen(word)) != NULL;
+}
+
 static void add_checksum(struct buffer *file)
 {
     struct sha256_ctx hash;
@@ -48,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct buffer file = {0};
     struct buffer again = {0};
     REQUIRE(buffer_append(&file, data, size));
-    if (!strstr((const char *)file.data, "sha256") && !strstr((const char *)file.data, "photo")) {
+    if (!mentions(&file, "sha256") && !mentions(&file, "photo")) {
         add_checksum(&file);
     }
     if (pass_through(&file)) {

@@ -2,6 +2,7 @@
  * The saved states of a Hopfield network and a photo memory. Whole ones are too large to mutate, so
  * the input is a list of patches to a sound one: each is three bytes of offset, and a new byte.
  */
+#include "core/hopfield/network.h"
 #include "core/photo/model.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -20,6 +21,7 @@ static const uint32_t labels[EXAMPLES] = {1, 2, ENGRAM_NO_LABEL};
 
 static struct engram_hopfield_settings settings;
 static struct engram_rows patterns;
+static struct engram_hopfield *donor; /* signs any coefficients with a right checksum */
 static struct span sound_network;
 static struct span sound_photo;
 
@@ -48,6 +50,7 @@ static struct span make_sound_network(void)
 {
     struct engram_random random = {1};
     settings = engram_hopfield_defaults(LENGTH);
+    settings.topology.k = 8;
     engram_rows_init(&patterns, LENGTH / 8);
     while (patterns.count < PATTERNS) {
         uint64_t *pattern = engram_rows_append(&patterns);
@@ -55,12 +58,9 @@ static struct span make_sound_network(void)
         pattern[0] = engram_random_next(&random);
         pattern[1] = engram_random_next(&random);
     }
-    struct engram_hopfield *network;
-    REQUIRE(engram_hopfield_build(&network, engram_kernels_best(), &settings, &patterns, NULL) ==
+    REQUIRE(engram_hopfield_build(&donor, engram_kernels_best(), &settings, &patterns, NULL) ==
             ENGRAM_OK);
-    struct span saved = save_network(network);
-    engram_hopfield_free(network);
-    return saved;
+    return save_network(donor);
 }
 
 /* Its projection is all zeros, since an instrumented fit takes seconds. */
@@ -108,6 +108,24 @@ static void load_network(struct span saved)
     engram_hopfield_free(network);
 }
 
+/* With its checksum mended, a network of any coefficients loads and settles. */
+static void load_forged_network(const uint8_t *patches, size_t size)
+{
+    struct span whole = patch(sound_network, patches, size - size % PATCH_BYTES);
+    size_t bytes = donor->coefficient_count * sizeof *donor->coefficients;
+    memcpy(donor->coefficients, whole.data + whole.size - bytes, bytes);
+    struct span forged = save_network(donor);
+    struct engram_hopfield *network;
+    REQUIRE(engram_hopfield_load(&network, engram_kernels_best(), &settings, &patterns, forged.data,
+                                 forged.size) == ENGRAM_OK);
+    void *scratch = allocate(engram_hopfield_scratch_size(network));
+    REQUIRE(engram_hopfield_settle(network, (uint64_t[]){size, 0}, scratch, NULL).sweeps > 0);
+    free(scratch);
+    engram_hopfield_free(network);
+    free((void *)forged.data);
+    free((void *)whole.data);
+}
+
 /* Whatever loads must save as it came, and give scores in range. */
 static void load_photo(struct span saved)
 {
@@ -133,6 +151,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct span network = patch(sound_network, data, size);
     struct span photo = patch(sound_photo, data, size);
     load_network(network);
+    load_forged_network(data, size);
     load_photo(photo);
     free((void *)network.data);
     free((void *)photo.data);
