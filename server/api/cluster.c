@@ -17,8 +17,7 @@ struct clustering {
     struct question question;
     size_t results;
 
-    /* Its digest is of the decoded inputs, since a client picks a new multipart boundary each time.
-     */
+    /* Its digest is of the decoded inputs, since a multipart boundary is new each time. */
     struct receipt_record receipt;
     bool is_retry; /* the reply is the stored one, and nothing is learned */
     struct digest first_request;
@@ -39,7 +38,7 @@ static bool look_up_key(struct clustering *clustering, struct error *error)
     struct exchange *exchange = &clustering->exchange;
     const char *key = http_header(exchange->request, "Idempotency-Key");
     clustering->receipt.key = key;
-    if (!key) {
+    if (!key || !exchange->model) {
         return true;
     }
     if (!key[0] || strlen(key) > LONGEST_KEY || !text_is_printable(span_of_text(key))) {
@@ -99,10 +98,11 @@ static bool cluster(struct clustering *clustering, struct intake *intake, struct
     struct exchange *exchange = &clustering->exchange;
     struct draft *draft = exchange->draft;
     struct receipt_record *receipt = &clustering->receipt;
-    if (!exchange_begin(exchange, NULL, error) || !draft_fork(draft, error) ||
-        !exchange_expect_kind(draft->base, true, error) ||
-        !question_read(&clustering->question, exchange->request, draft->next, error) ||
-        !look_up_key(clustering, error)) {
+    /* A retry's If-Match names the revision that its first try has replaced. */
+    if (!exchange_open(exchange, NULL, error) || !look_up_key(clustering, error) ||
+        !(clustering->is_retry || exchange_check_precondition(exchange, error)) ||
+        !draft_fork(draft, error) || !exchange_expect_kind(draft->base, true, error) ||
+        !question_read(&clustering->question, exchange->request, draft->next, error)) {
         return false;
     }
     intake->settings = &draft->base->settings;

@@ -52,7 +52,7 @@ bool exchange_read(void *api, const struct http_request *request, struct http_re
     return ok;
 }
 
-static bool check_precondition(const struct exchange *exchange, struct error *error)
+bool exchange_check_precondition(const struct exchange *exchange, struct error *error)
 {
     const char *expected = http_header(exchange->request, "If-Match");
     if (!expected || exchange_tag_matches(expected, exchange->model)) {
@@ -67,14 +67,20 @@ static bool check_precondition(const struct exchange *exchange, struct error *er
                 exchange->model->record.revision);
 }
 
-bool exchange_begin(struct exchange *exchange, const char *second_name, struct error *error)
+bool exchange_open(struct exchange *exchange, const char *second_name, struct error *error)
 {
     if (!draft_open(exchange->draft, exchange->registry, http_path_value(exchange->request, "name"),
                     second_name, http_work(exchange->request), error)) {
         return false;
     }
     exchange->model = exchange->draft->base;
-    return check_precondition(exchange, error);
+    return true;
+}
+
+bool exchange_begin(struct exchange *exchange, const char *second_name, struct error *error)
+{
+    return exchange_open(exchange, second_name, error) &&
+           exchange_check_precondition(exchange, error);
 }
 
 bool exchange_commit(struct exchange *exchange, const struct receipt_record *receipt,

@@ -50,6 +50,10 @@ bool exchange_begin(struct exchange *exchange, const char *second_name, struct e
 bool exchange_commit(struct exchange *exchange, const struct receipt_record *receipt,
                      struct error *error);
 
+/* The two halves of exchange_begin. */
+bool exchange_open(struct exchange *exchange, const char *second_name, struct error *error);
+bool exchange_check_precondition(const struct exchange *exchange, struct error *error);
+
 /* Gives the reply the model's revision as its ETag. */
 void exchange_tag(struct http_response *response, const struct model *model);
 

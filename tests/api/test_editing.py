@@ -179,3 +179,12 @@ def test_racing_retries_learn_once_and_a_failure_does_not_spend_the_key(api):
         results = list(pool.map(lambda _: model.cluster([{"bits": "1100"}], headers=key), range(8)))
     assert results == [results[0]] * 8
     assert model.get("/clusters/0").ok()["count"] == 1
+
+
+def test_a_retry_with_if_match_gets_the_first_reply(api):
+    model = api.create(kind="art1", input={"length": 4})
+    headers = {"Idempotency-Key": "k", "If-Match": model.get().headers["ETag"]}
+    first = model.cluster([{"bits": "1100"}], headers=headers)
+    assert model.cluster([{"bits": "1100"}], headers=headers) == first
+    model.post("/cluster", {"inputs": [{"bits": "1100"}]},
+               headers={**headers, "Idempotency-Key": "new"}).fails(412, "revision_mismatch")
