@@ -116,7 +116,7 @@ static bool show(struct exchange *exchange, bool clusters, struct error *error)
         return false;
     }
     http_add_header(exchange->response, "Vary", "Accept");
-    if (!reply_wants_png(exchange->request)) {
+    if (!http_wants_png(exchange->request)) {
         return append_entry(exchange, 0, index, include, error) &&
                reply_append_text(exchange->response, "\n", error);
     }

@@ -130,7 +130,7 @@ static bool recall(struct exchange *exchange, struct error *error)
         !model_check_taught(exchange->model, error)) {
         return false;
     }
-    bool wants_png = reply_wants_png(exchange->request);
+    bool wants_png = http_wants_png(exchange->request);
     struct intake intake = {
         .settings = &exchange->model->settings,
         .work = recalling.question.work,

@@ -117,14 +117,6 @@ bool reply_png(struct http_response *response, const struct engram_image *image,
     return ok;
 }
 
-bool reply_wants_png(const struct http_request *request)
-{
-    const char *accept = http_header(request, "Accept");
-    const char *png = accept ? strcasestr(accept, "image/png") : NULL;
-    const char *json = png ? strcasestr(accept, "application/json") : NULL;
-    return png && (!json || png < json);
-}
-
 json_t *reply_with(json_t *object, const char *name, json_t *value)
 {
     if (json_object_set_new_nocheck(object, name, value) != 0) {

@@ -16,9 +16,6 @@ bool reply_json(struct http_response *response, json_t *value, struct error *err
 bool reply_png(struct http_response *response, const struct engram_image *image,
                struct error *error);
 
-/* Whether the client asks for a PNG rather than JSON. */
-bool reply_wants_png(const struct http_request *request);
-
 /* Refuses a reply of this many bytes if it is past the limit. */
 bool reply_check_size(size_t size, struct error *error);
 

@@ -11,7 +11,7 @@ bool async_is_wanted(const struct http_request *request)
     /* A job's result stands inside its report, where a picture cannot. */
     return request->route->async && request->options->jobs &&
            headers_list_has(&request->headers, "Prefer", "respond-async") &&
-           !headers_list_has(&request->headers, "Accept", "image/png");
+           !http_wants_png(request);
 }
 
 static void destroy(struct http_request *heir)

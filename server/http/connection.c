@@ -7,6 +7,7 @@
 #include "server/http/headers.h"
 #include "server/http/send.h"
 
+#include <ctype.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
@@ -14,7 +15,7 @@
 
 enum {
     STATUS_CLIENT_LEFT = 499, /* in the log and the metrics only, as nginx has it */
-    QUIET_SECONDS = 1,        /* before we look whether a sender has gone */
+    QUIET_SECONDS = 1,        /* before we look whether a client has gone */
 };
 
 struct connection {
@@ -126,15 +127,28 @@ void connections_credit_downloads(struct connections *connections, double now)
     }
 }
 
+/* A change is left to finish, since its client cannot know how far it had come. */
+static void abandon_read(struct connection *connection)
+{
+    struct http_request *request = &connection->exchange->request;
+    struct pollfd peer = {.fd = connection->socket, .events = POLLRDHUP};
+    if (request->route->access != HTTP_ACCESS_WRITE && poll(&peer, 1, 0) > 0) {
+        request->is_abandoned = true;
+    }
+}
+
 void connections_end_abandoned(struct connections *connections, double now)
 {
     for (struct client *at = LIST_FIRST(&connections->clients.all); at; at = LIST_NEXT(at, link)) {
-        int socket = ((struct connection *)at)->socket;
+        struct connection *connection = (struct connection *)at;
+        bool is_quiet = now - at->paid_until > QUIET_SECONDS;
         bool sending = at->phase == CLIENT_HEAD || at->phase == CLIENT_BODY;
         char byte;
-        if (sending && now - at->paid_until > QUIET_SECONDS &&
-            recv(socket, &byte, 1, MSG_PEEK | MSG_DONTWAIT) == 0) {
-            shutdown(socket, SHUT_RDWR);
+        if (is_quiet && at->phase == CLIENT_WAITING) {
+            abandon_read(connection);
+        } else if (is_quiet && sending &&
+                   recv(connection->socket, &byte, 1, MSG_PEEK | MSG_DONTWAIT) == 0) {
+            shutdown(connection->socket, SHUT_RDWR);
         }
     }
 }
@@ -215,11 +229,25 @@ void *connection_on_target(void *context, const char *target, struct MHD_Connect
     return exchange;
 }
 
+/*
+ * libmicrohttpd 0.9 adds a continued line to the header's name, so the header would be lost. Only
+ * then does the value not follow the name in its buffer.
+ */
+static bool is_folded(const char *name, const char *value)
+{
+    const char *next = name + strlen(name) + 1;
+    while (next < value && isblank((unsigned char)*next)) {
+        next++;
+    }
+    return next != value;
+}
+
 static enum MHD_Result add_header(void *request, enum MHD_ValueKind kind, const char *name,
                                   const char *value)
 {
     (void)kind;
-    request_add_header(request, name, value ? value : "");
+    /* An empty name gets the request refused. */
+    request_add_header(request, value && is_folded(name, value) ? "" : name, value ? value : "");
     return MHD_YES;
 }
 

@@ -28,7 +28,7 @@ void connections_resume(struct connections *connections);
 /* Credits the clients that are taking a reply with what they have taken from the kernel. */
 void connections_credit_downloads(struct connections *connections, double now);
 
-/* Ends the connections whose clients have gone, which libmicrohttpd's epoll mode can miss. */
+/* Ends the uploads and reads whose clients have gone, which libmicrohttpd can miss. */
 void connections_end_abandoned(struct connections *connections, double now);
 
 void connection_on_change(void *context, struct MHD_Connection *handle, void **slot,

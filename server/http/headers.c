@@ -4,6 +4,7 @@
 #include "server/http/pairs.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <strings.h>
 
 static bool is_word(const char *text, const char *punctuation)
@@ -23,9 +24,10 @@ static bool check_names(const struct buffer *headers, struct error *error)
     bool seen[COUNT_OF(single)] = {false};
     for (struct pair header = {0}; pairs_next(headers, &header);) {
         if (!is_word(header.name, "!#$%&'*+-.^_`|~")) {
-            return FAIL(error, ERROR_BAD_REQUEST,
-                        "a header's name is empty, or has a space or another character that HTTP "
-                        "forbids there");
+            return FAIL(
+                error, ERROR_BAD_REQUEST,
+                "a header is folded over two lines, or its name is empty, or has a space or "
+                "another character that HTTP forbids there");
         }
         for (size_t i = 0; i < COUNT_OF(single); i++) {
             bool same = strcasecmp(header.name, single[i]) == 0;
@@ -58,23 +60,40 @@ bool headers_read_length(const struct buffer *headers, uint64_t *length, struct 
     return true;
 }
 
-static bool value_has(const char *value, const char *token)
+/* Where the list's item `token` ends and its parameters begin, or NULL if it has none such. */
+static const char *find_item(const char *list, const char *token)
 {
-    while (*value) {
-        value += strspn(value, ", \t");
-        size_t length = strcspn(value, ",; \t");
-        if (length == strlen(token) && strncasecmp(value, token, length) == 0) {
-            return true;
+    while (*list) {
+        list += strspn(list, ", \t");
+        size_t length = strcspn(list, ",; \t");
+        if (length == strlen(token) && strncasecmp(list, token, length) == 0) {
+            return list + length;
         }
-        value += strcspn(value, ",");
+        list += strcspn(list, ",");
     }
-    return false;
+    return NULL;
+}
+
+static double quality_of(const char *parameters)
+{
+    const char *weight = parameters ? strcasestr(parameters, "q=") : NULL;
+    bool is_own = weight && weight < parameters + strcspn(parameters, ",");
+    return is_own ? strtod(weight + strlen("q="), NULL) : parameters != NULL;
+}
+
+bool headers_prefer_png(const struct buffer *headers)
+{
+    const char *accept = pairs_find_any_case(headers, "Accept");
+    const char *png = accept ? find_item(accept, "image/png") : NULL;
+    const char *json = png ? find_item(accept, "application/json") : NULL;
+    double lead = quality_of(png) - quality_of(json);
+    return lead > 0 || (lead == 0 && quality_of(png) > 0 && png < json);
 }
 
 bool headers_list_has(const struct buffer *headers, const char *name, const char *token)
 {
     for (struct pair header = {0}; pairs_next(headers, &header);) {
-        if (strcasecmp(header.name, name) == 0 && value_has(header.value, token)) {
+        if (strcasecmp(header.name, name) == 0 && find_item(header.value, token)) {
             return true;
         }
     }

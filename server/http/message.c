@@ -1,5 +1,6 @@
 #include "server/http/message.h"
 
+#include "server/http/headers.h"
 #include "server/http/jobs.h"
 #include "server/http/pairs.h"
 #include "server/http/request.h"
@@ -22,6 +23,11 @@ const char *http_query_at(const struct http_request *request, const char *name, 
 const char *http_header(const struct http_request *request, const char *name)
 {
     return pairs_find_any_case(&request->headers, name);
+}
+
+bool http_wants_png(const struct http_request *request)
+{
+    return headers_prefer_png(&request->headers);
 }
 
 struct span http_body(const struct http_request *request)

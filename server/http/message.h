@@ -24,13 +24,19 @@ const char *http_query_at(const struct http_request *request, const char *name, 
 /* The first header of this name, in any case, or NULL. */
 const char *http_header(const struct http_request *request, const char *name);
 
+/* Whether the client would rather have a PNG than JSON. */
+bool http_wants_png(const struct http_request *request);
+
 /* No NUL need follow it. */
 struct span http_body(const struct http_request *request);
 
 /* Whether the sender's key would also open the routes that write. */
 bool http_may_write(const struct http_request *request);
 
-/* Spreads over the request's lane. In a job it also records progress, and stops on a cancel. */
+/*
+ * Spreads over the request's lane. In a job it also records progress, and stops on a cancel. A read
+ * stops if its client has gone.
+ */
 const struct engram_work *http_work(const struct http_request *request);
 
 /*

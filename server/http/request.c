@@ -10,6 +10,7 @@
 #include "server/http/url.h"
 
 #include <ctype.h>
+#include <strings.h>
 #include <unistd.h>
 
 enum {
@@ -33,7 +34,9 @@ void request_init(struct http_request *request, struct http_service *service,
 void request_add_header(struct http_request *request, const char *name, const char *value)
 {
     struct span trimmed = span_of_text(value);
-    while (trimmed.size > 0 && isblank(trimmed.data[trimmed.size - 1])) {
+    /* libmicrohttpd takes "chunked " for another encoding, and so must we. */
+    bool is_exact = strcasecmp(name, "Transfer-Encoding") == 0;
+    while (!is_exact && trimmed.size > 0 && isblank(trimmed.data[trimmed.size - 1])) {
         trimmed.size--;
     }
     pairs_add(&request->headers, name, trimmed);
@@ -136,7 +139,7 @@ static void spread(void *context, size_t count, engram_task *task, void *argumen
 static bool proceed(void *context, const char *stage, size_t done, size_t total)
 {
     const struct http_request *request = context;
-    return job_proceed(request->job, stage, done, total);
+    return request->job ? job_proceed(request->job, stage, done, total) : !request->is_abandoned;
 }
 
 static bool seal_response(struct http_request *request)
@@ -171,10 +174,11 @@ void request_run(struct http_request *request)
     request->work = (struct engram_work){
         .context = request,
         .spread = request->pool ? spread : NULL,
-        .proceed = request->job ? proceed : NULL,
+        .proceed = proceed,
     };
-    bool handled =
-        spool_view(&request->upload.spool, &request->body, &request->error) && handle(request);
+    bool handled = (!request->is_abandoned || error_check(&request->error, ENGRAM_CANCELLED)) &&
+                   spool_view(&request->upload.spool, &request->body, &request->error) &&
+                   handle(request);
     upload_free(&request->upload);
     if (handled && seal_response(request)) {
         request->error.code = ERROR_NONE;

@@ -11,6 +11,8 @@
 #include "server/http/service.h"
 #include "server/http/upload.h"
 
+#include <stdatomic.h>
+
 /* All that is said of a request in the log. Longer text is cut. */
 struct request_summary {
     char id[LIMIT_REQUEST_ID_BYTES + 1];
@@ -38,6 +40,7 @@ struct http_request {
     struct pool *pool;
     struct job *job;
     struct engram_work work;
+    atomic_bool is_abandoned; /* the transport may set this at any time, to cancel the work */
 
     struct http_response response;
     struct charge response_charge;

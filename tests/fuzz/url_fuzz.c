@@ -13,6 +13,7 @@ static bool accept_request(void *context, const struct http_request *request,
 {
     (void)context, (void)response, (void)error;
     REQUIRE(http_path_value(request, "name")[0] != '\0');
+    REQUIRE(!http_wants_png(request) || strcasestr(http_header(request, "Accept"), "image/png"));
     REQUIRE(!http_query_at(request, "top_k", 1));
     return true;
 }
