@@ -39,7 +39,9 @@ bool sql_open(struct sql *sql, const char *path, int flags, struct error *error)
     *sql = (struct sql){0};
     errno = 0;
     if (sqlite3_open_v2(path, &sql->connection, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK) {
-        return explain(sql->connection, error);
+        return errno == ENOENT ? FAIL(error, ERROR_STORAGE,
+                                      "there is no such file; name the database with --db")
+                               : explain(sql->connection, error);
     }
     sqlite3_busy_timeout(sql->connection, BUSY_TIMEOUT_MS);
     return true;

@@ -211,3 +211,9 @@ def test_files_are_private_whatever_the_umask(tmp_path):
                    umask=0).returncode == 0
         modes = [stat.S_IMODE(path.stat().st_mode) for path in tmp_path.glob("engram.db*")]
     assert modes == [0o600] * 4
+
+
+def test_a_replica_says_that_its_database_is_missing(tmp_path):
+    ended = run("--read-only", "--listen", "127.0.0.1:0", "--db", tmp_path / "none.db")
+    assert ended.returncode == 1 and "none.db: there is no such file" in ended.stderr
+    assert not list(tmp_path.iterdir())
