@@ -15,12 +15,16 @@ static bool store_cues(void *context, const struct cue *cues, size_t count, stru
     struct training *training = context;
     for (size_t i = 0; i < count; i++) {
         const char *label = cue_label(&cues[i]);
-        int64_t id = 0;
-        if (!draft_train(training->exchange.draft, label, buffer_span(&cues[i].data), &id, error)) {
+        struct taught taught;
+        if (!draft_train(training->exchange.draft, label, buffer_span(&cues[i].data), &taught,
+                         error)) {
             return cue_blame(&cues[i], error);
         }
-        json_t *item = reply_with(json_object(), "id", json_integer(id));
+        json_t *item = reply_with(json_object(), "id", json_integer(taught.id));
         item = reply_with(item, "label", reply_text_or_null(label));
+        if (taught.overruled_by) {
+            item = reply_with(item, "overruled_by", json_integer(taught.overruled_by));
+        }
         if (!reply_append_item(training->exchange.response, training->listed++, item, error)) {
             return false;
         }

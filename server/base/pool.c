@@ -37,12 +37,15 @@ struct pool {
     struct pool_task **last; /* where the next task is linked */
     atomic_size_t queued;    /* helpers read it without the lock */
     size_t running;          /* threads in a task */
+    size_t aside;            /* those of them that wait for another task */
     size_t helping;          /* threads in another's spread */
     LIST_HEAD(, spread) spreads;
     bool closing;
     size_t started;
     pthread_t threads[];
 };
+
+static _Thread_local struct pool *own_pool;
 
 static void unlink_task(struct pool *pool, struct pool_task **link)
 {
@@ -136,6 +139,7 @@ static void give_way_to_other_threads(void)
 static void *work(void *argument)
 {
     struct pool *pool = argument;
+    own_pool = pool;
     pthread_setname_np(pthread_self(), pool->options.name);
     if (pool->options.background) {
         give_way_to_other_threads();
@@ -143,14 +147,15 @@ static void *work(void *argument)
     pthread_mutex_lock(&pool->lock);
     while (pool->first || !pool->closing) {
         struct spread *spread = find_open_spread(pool);
-        if (pool->first) {
+        if (pool->first && pool->running - pool->aside < pool->options.threads) {
             run_first_task(pool);
-        } else if (spread) {
+        } else if (spread && !pool->first) {
             help(pool, spread);
         } else {
             pthread_cond_wait(&pool->work_came, &pool->lock);
         }
     }
+    pthread_cond_broadcast(&pool->work_came); /* for any that were kept from the last tasks */
     pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
@@ -170,14 +175,16 @@ static int start_thread(struct pool *pool)
 /* Starts threads until `wanted` are free. If it cannot, those that run do the work, later. */
 static void start_free_threads(struct pool *pool, size_t wanted)
 {
-    while (!pool->closing && pool->started < pool->options.threads &&
+    size_t spare = pool->aside < POOL_SPARE_THREADS ? pool->aside : POOL_SPARE_THREADS;
+    while (!pool->closing && pool->started < pool->options.threads + spare &&
            pool->started < pool->running + pool->helping + wanted && start_thread(pool) == 0) {
     }
 }
 
 struct pool *pool_create(const struct pool_options *options, struct error *error)
 {
-    struct pool *pool = calloc(1, sizeof *pool + options->threads * sizeof(pthread_t));
+    size_t most_threads = options->threads + POOL_SPARE_THREADS;
+    struct pool *pool = calloc(1, sizeof *pool + most_threads * sizeof(pthread_t));
     if (!pool) {
         error_no_memory(error);
         return NULL;
@@ -262,6 +269,26 @@ bool pool_withdraw(struct pool *pool, struct pool_task *task)
     }
     pthread_mutex_unlock(&pool->lock);
     return found;
+}
+
+void pool_step_aside(void)
+{
+    if (own_pool) {
+        pthread_mutex_lock(&own_pool->lock);
+        own_pool->aside++;
+        start_free_threads(own_pool, own_pool->queued);
+        pthread_cond_signal(&own_pool->work_came);
+        pthread_mutex_unlock(&own_pool->lock);
+    }
+}
+
+void pool_step_back(void)
+{
+    if (own_pool) {
+        pthread_mutex_lock(&own_pool->lock);
+        own_pool->aside--;
+        pthread_mutex_unlock(&own_pool->lock);
+    }
 }
 
 static void open_spread(struct pool *pool, struct spread *spread, size_t helpers)

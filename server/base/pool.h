@@ -6,6 +6,10 @@
 
 #include <engram/work.h>
 
+enum {
+    POOL_SPARE_THREADS = 64 /* the most that stand in for those that have stepped aside */
+};
+
 struct pool;
 
 struct pool_options {
@@ -36,6 +40,13 @@ void pool_wake(struct pool *pool);
 
 /* Takes `task` out of the queue. Returns false if it is not there, as when it has started. */
 bool pool_withdraw(struct pool *pool, struct pool_task *task);
+
+/*
+ * A task calls these before and after it waits for another task. Meanwhile its thread does not
+ * count against `threads`, so the queue moves on. They do nothing on a thread of no pool.
+ */
+void pool_step_aside(void);
+void pool_step_back(void);
 
 /*
  * The `spread` of an engram_work whose context is a pool. The caller takes part, and is helped only

@@ -19,6 +19,7 @@ bool derive_afresh(struct model *model, struct examples *examples, struct snapsh
                     kind->name, model_count(model), kind->when_full);
     }
     model->stale = false;
+    model->derivations++;
     return error_check(error, status);
 }
 

@@ -54,16 +54,19 @@ bool draft_delete(struct draft *draft, struct error *error);
 /* The database as it stood before this change. Returns NULL on failure. */
 struct snapshot *draft_snapshot(struct draft *draft, struct error *error);
 
-/* Stores a pattern, unless it is stored already, and gives its id. NULL labels a negative example.
- */
-bool draft_train(struct draft *draft, const char *label, struct span data, int64_t *id,
+struct taught {
+    int64_t id;
+    int64_t overruled_by; /* a later entry with the same data and another label, or 0 */
+};
+
+/* Stores a pattern, unless it is stored already. NULL labels a negative example. */
+bool draft_train(struct draft *draft, const char *label, struct span data, struct taught *taught,
                  struct error *error);
 
 /* Adds an entry from an export. Its id must be above all others, and its data aligned. */
 bool draft_restore(struct draft *draft, const struct entry_record *record, struct error *error);
 
-/* Learns the single cue of `inquiry`, which the caller then frees, whether or not this succeeded.
- */
+/* Learns the single cue of `inquiry`, which the caller then frees, even after a failure. */
 bool draft_cluster(struct draft *draft, struct inquiry *inquiry, struct error *error);
 
 bool draft_relabel(struct draft *draft, size_t index, const char *label, struct error *error);

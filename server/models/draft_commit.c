@@ -78,8 +78,8 @@ bool draft_prepare(struct draft *draft, struct error *error)
         bool may_be_refused =
             !draft->base || draft->has_new_settings || first_added(draft) < model_count(model);
         if (may_be_refused &&
-            !registry_check_growth(draft->registry, draft->base ? draft->base->bytes : 0,
-                                   model->bytes, error)) {
+            !registry_reserve(draft->registry, &draft->claim, draft->base ? draft->base->bytes : 0,
+                              model->bytes, error)) {
             return false;
         }
     }

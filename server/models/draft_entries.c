@@ -24,11 +24,13 @@ struct twin_search {
     const struct model *model;
     const struct label *label;
     const struct model_entry *twin;
+    const struct model_entry *latest; /* with that data, which is the one that recall finds */
 };
 
 static void consider(struct twin_search *search, size_t index)
 {
     const struct model_entry *entry = model_entry(search->model, index);
+    search->latest = entry;
     if (!search->twin &&
         (entry->label == search->label || search->model->settings.kind->one_label_per_data)) {
         search->twin = entry;
@@ -72,10 +74,10 @@ static bool remember(struct draft *draft, const struct added *key, struct error 
     return true;
 }
 
-static bool check_growth(const struct draft *draft, struct error *error)
+static bool check_growth(struct draft *draft, struct error *error)
 {
-    return registry_check_growth(draft->registry, draft->base ? draft->base->bytes : 0,
-                                 model_measure(draft->next), error);
+    return registry_reserve(draft->registry, &draft->claim, draft->base ? draft->base->bytes : 0,
+                            model_measure(draft->next), error);
 }
 
 static bool append(struct draft *draft, const struct entry_record *record, struct error *error)
@@ -94,7 +96,7 @@ static bool append(struct draft *draft, const struct entry_record *record, struc
            check_growth(draft, error);
 }
 
-bool draft_train(struct draft *draft, const char *label, struct span data, int64_t *id,
+bool draft_train(struct draft *draft, const char *label, struct span data, struct taught *taught,
                  struct error *error)
 {
     struct model *model = draft->next;
@@ -122,9 +124,14 @@ bool draft_train(struct draft *draft, const char *label, struct span data, int64
                     "larger input size that tells the two apart",
                     label_text(search.twin->label), label);
     }
-    *id = search.twin ? search.twin->id : model->record.next_entry;
-    return search.twin || (append(draft, &(struct entry_record){*id, label, 1, data}, error) &&
-                           remember(draft, &key, error));
+    if (search.twin) {
+        bool is_overruled = search.latest->label != search.label;
+        *taught = (struct taught){search.twin->id, is_overruled ? search.latest->id : 0};
+        return true;
+    }
+    *taught = (struct taught){model->record.next_entry, 0};
+    return append(draft, &(struct entry_record){taught->id, label, 1, data}, error) &&
+           remember(draft, &key, error);
 }
 
 bool draft_restore(struct draft *draft, const struct entry_record *record, struct error *error)
@@ -143,11 +150,11 @@ bool draft_restore(struct draft *draft, const struct entry_record *record, struc
         return ok || (error->code == ERROR_INTERNAL &&
                       FAIL(error, ERROR_INVALID_EXPORT, "the data is not a possible prototype"));
     }
-    int64_t id = 0;
+    struct taught taught = {0};
     model->record.next_entry = record->id;
-    return draft_train(draft, record->label, record->data, &id, error) &&
-           (id == record->id ||
-            FAIL(error, ERROR_INVALID_EXPORT, "it repeats pattern %" PRId64, id));
+    return draft_train(draft, record->label, record->data, &taught, error) &&
+           (taught.id == record->id ||
+            FAIL(error, ERROR_INVALID_EXPORT, "it repeats pattern %" PRId64, taught.id));
 }
 
 bool draft_cluster(struct draft *draft, struct inquiry *inquiry, struct error *error)

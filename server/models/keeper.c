@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 enum {
+    NANOSECONDS = 1000000000,
     TICKS_PER_SECOND = 4,
     TICKS_AFTER_FAILED_REFIT = 10 * TICKS_PER_SECOND,
 };
@@ -110,8 +111,12 @@ static void *keep(void *context)
     struct keeper *keeper = context;
     for (uint64_t number = 0; !keeper->is_stopping; number++) {
         tick(keeper, number);
-        int64_t next = record_time_now() + 1000 / TICKS_PER_SECOND;
-        sem_timedwait(&keeper->wake, &(struct timespec){next / 1000, next % 1000 * 1000000});
+        struct timespec next;
+        clock_gettime(CLOCK_MONOTONIC, &next);
+        next.tv_nsec += NANOSECONDS / TICKS_PER_SECOND;
+        next.tv_sec += next.tv_nsec / NANOSECONDS;
+        next.tv_nsec %= NANOSECONDS;
+        sem_clockwait(&keeper->wake, CLOCK_MONOTONIC, &next);
     }
     return NULL;
 }

@@ -68,6 +68,7 @@ struct model *model_fork(const struct model *model, struct error *error)
     }
     fork->record = model->record;
     fork->stale = model->stale;
+    fork->derivations = model->derivations;
     return fork;
 }
 

@@ -26,6 +26,7 @@ struct model {
     struct labels *labels;      /* those of the entries, and perhaps some no longer used */
     void *memory;               /* the kind's */
     bool stale;                 /* its derived weights are older than its entries */
+    uint64_t derivations;       /* how often they have been derived since it was loaded */
     size_t bytes;               /* what model_measure gave when it was finished */
 };
 

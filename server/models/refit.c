@@ -74,9 +74,16 @@ static bool catch_up_additions(struct model *fitted, const struct draft *draft, 
     return ok;
 }
 
+/* Whether the model has gone, or a large change has since given it a later fit than ours. */
+static bool is_overtaken(const struct model *fitted, const struct model *current)
+{
+    return !current || current->record.id != fitted->record.id ||
+           current->derivations >= fitted->derivations;
+}
+
 static bool publish(struct draft *draft, struct model *fitted, struct error *error)
 {
-    if (!draft->base || draft->base->record.id != fitted->record.id || !draft->base->stale) {
+    if (is_overtaken(fitted, draft->base)) {
         return true;
     }
     if (!draft_fork(draft, error) || !catch_up_edits(fitted, draft->base, error) ||
@@ -87,6 +94,7 @@ static bool publish(struct draft *draft, struct model *fitted, struct error *err
     draft->next->memory = fitted->memory;
     fitted->memory = outdated;
     draft->next->stale = fitted->stale;
+    draft->next->derivations = fitted->derivations;
     draft->has_changed = true;
     draft->has_new_weights = true;
     return draft_prepare(draft, error) && draft_commit(draft, NULL, error);

@@ -1,5 +1,6 @@
 #include "server/models/registry_internal.h"
 
+#include "server/base/pool.h"
 #include "server/models/follow.h"
 #include "server/models/keeper.h"
 #include "server/store/store.h"
@@ -72,6 +73,10 @@ struct model *registry_find(struct registry *registry, const char *name)
 
 bool registry_refuse_unknown(const char *name, struct error *error)
 {
+    struct error misnamed;
+    if (!model_check_name(name, &misnamed)) {
+        return FAIL(error, ERROR_MODEL_NOT_FOUND, "%s", misnamed.message);
+    }
     return FAIL(error, ERROR_MODEL_NOT_FOUND,
                 "there is no model named \"%.100s\"; create it with PUT /v1/models/%.100s", name,
                 name);
@@ -104,9 +109,10 @@ static bool claim_has(const struct claim *claim, const char *name)
                     (claim->names[1] && strcmp(claim->names[1], name) == 0));
 }
 
-static bool is_contested(const struct registry *registry, const struct claim *claim)
+/* Only earlier claims count, so the writers of a model go in the order in which they came. */
+static bool is_contested(const struct claim *claim)
 {
-    for (const struct claim *other = registry->claims; other; other = other->next) {
+    for (const struct claim *other = claim->earlier; other; other = other->earlier) {
         if (claim_has(other, claim->names[0]) || claim_has(other, claim->names[1])) {
             return true;
         }
@@ -118,32 +124,57 @@ static bool is_contested(const struct registry *registry, const struct claim *cl
 static bool add_claim(struct registry *registry, struct claim *claim)
 {
     size_t claims = 1;
-    for (const struct claim *other = registry->claims; other; other = other->next) {
+    for (const struct claim *other = registry->claims; other; other = other->earlier) {
         claims++;
     }
     if (!model_list_reserve(&registry->models, claims)) {
         return false;
     }
-    claim->next = registry->claims;
+    claim->earlier = registry->claims;
     registry->claims = claim;
     return true;
+}
+
+/* Waits for up to a second. Returns whether the claim's turn has come. */
+static bool await_turn(struct registry *registry, const struct claim *claim)
+{
+    struct timespec deadline;
+    clock_gettime(CLOCK_MONOTONIC, &deadline);
+    deadline.tv_sec++;
+    pthread_mutex_lock(&registry->lock);
+    if (is_contested(claim)) {
+        pthread_cond_clockwait(&registry->claim_ended, &registry->lock, CLOCK_MONOTONIC, &deadline);
+    }
+    bool has_come = !is_contested(claim);
+    pthread_mutex_unlock(&registry->lock);
+    return has_come;
 }
 
 bool registry_claim(struct registry *registry, struct claim *claim, const struct engram_work *work,
                     struct error *error)
 {
-    do {
-        struct timespec next_second = {.tv_sec = record_time_now() / 1000 + 1};
-        pthread_mutex_lock(&registry->lock);
-        if (!is_contested(registry, claim)) {
-            bool added = add_claim(registry, claim);
-            pthread_mutex_unlock(&registry->lock);
-            return added || error_no_memory(error);
-        }
-        pthread_cond_timedwait(&registry->claim_ended, &registry->lock, &next_second);
-        pthread_mutex_unlock(&registry->lock);
-    } while (engram_work_proceed(work, "waiting", 0, 1));
-    return error_check(error, ENGRAM_CANCELLED);
+    pthread_mutex_lock(&registry->lock);
+    bool added = add_claim(registry, claim);
+    bool is_held = added && !is_contested(claim);
+    pthread_mutex_unlock(&registry->lock);
+    if (is_held || !added) {
+        return added || error_no_memory(error);
+    }
+    pool_step_aside();
+    while (!is_held && engram_work_proceed(work, "waiting", 0, 1)) {
+        is_held = await_turn(registry, claim);
+    }
+    pool_step_back();
+    if (!is_held) {
+        registry_unclaim(registry, claim);
+    }
+    return is_held || error_check(error, ENGRAM_CANCELLED);
+}
+
+static void set_reserve(struct registry *registry, struct claim *claim, size_t bytes)
+{
+    registry->reserved_bytes = registry->reserved_bytes - claim->reserved_bytes + bytes;
+    claim->reserved_bytes = bytes;
 }
 
 void registry_unclaim(struct registry *registry, struct claim *claim)
@@ -151,9 +182,10 @@ void registry_unclaim(struct registry *registry, struct claim *claim)
     pthread_mutex_lock(&registry->lock);
     struct claim **link = &registry->claims;
     while (*link != claim) {
-        link = &(*link)->next;
+        link = &(*link)->earlier;
     }
-    *link = claim->next;
+    *link = claim->earlier;
+    set_reserve(registry, claim, 0);
     pthread_cond_broadcast(&registry->claim_ended);
     pthread_mutex_unlock(&registry->lock);
 }
@@ -166,13 +198,18 @@ int64_t registry_next_revision(struct registry *registry)
     return revision;
 }
 
-bool registry_check_growth(struct registry *registry, size_t before, size_t after,
-                           struct error *error)
+bool registry_reserve(struct registry *registry, struct claim *claim, size_t before, size_t after,
+                      struct error *error)
 {
     pthread_mutex_lock(&registry->lock);
-    uint64_t total = registry->bytes + after - before;
+    set_reserve(registry, claim, after > before ? after - before : 0);
+    bool fits = after <= before ||
+                registry->bytes + registry->reserved_bytes <= registry->options.memory_limit;
+    if (!fits) {
+        set_reserve(registry, claim, 0);
+    }
     pthread_mutex_unlock(&registry->lock);
-    return after <= before || total <= registry->options.memory_limit ||
+    return fits ||
            FAIL(error, ERROR_MODEL_FULL,
                 "the models would need more than their %" PRIu64 " MiB of memory; delete some, or "
                 "start engramd with a larger --model-memory",
@@ -187,7 +224,7 @@ static void account_for(struct registry *registry, const struct model *model)
     }
 }
 
-void registry_publish(struct registry *registry, const struct claim *claim, struct model *model,
+void registry_publish(struct registry *registry, struct claim *claim, struct model *model,
                       int64_t revision)
 {
     struct model *withdrawn[COUNT_OF(claim->names)] = {0};
@@ -204,6 +241,7 @@ void registry_publish(struct registry *registry, const struct claim *claim, stru
         model_list_insert(&registry->models, place, model_retain(model));
         account_for(registry, model);
     }
+    set_reserve(registry, claim, 0);
     if (revision > registry->clock.revision) {
         registry->clock.revision = revision;
     }

@@ -13,8 +13,9 @@
 
 /* The sole right to change the models of one or two names, whether or not they exist. */
 struct claim {
-    const char *names[2]; /* the second may be NULL */
-    struct claim *next;
+    const char *names[2];  /* the second may be NULL */
+    size_t reserved_bytes; /* by which its change will make the models grow */
+    struct claim *earlier;
 };
 
 struct registry {
@@ -25,9 +26,10 @@ struct registry {
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t claim_ended;
-    struct claim *claims;
+    struct claim *claims;      /* held or awaited, the latest first */
     struct model_list models;  /* by name */
     uint64_t bytes;            /* of them all */
+    uint64_t reserved_bytes;   /* of all the claims */
     int64_t last_revision;     /* the highest given out, to a change that may yet fail */
     struct clock_record clock; /* of the state that is being served */
     int64_t followed_at;       /* when a replica last found itself level with its copy */
@@ -37,22 +39,22 @@ struct registry {
 /* Like registry_acquire, but returns NULL with no error. */
 struct model *registry_find(struct registry *registry, const char *name);
 
-/* Waits until no other claim has either name. Fails if `work` is cancelled meanwhile. */
+/* Waits until no earlier claim has either name. Fails if `work` is cancelled meanwhile. */
 bool registry_claim(struct registry *registry, struct claim *claim, const struct engram_work *work,
                     struct error *error);
 void registry_unclaim(struct registry *registry, struct claim *claim);
 
 int64_t registry_next_revision(struct registry *registry);
 
-/* Refuses to let the models grow past their memory limit. */
-bool registry_check_growth(struct registry *registry, size_t before, size_t after,
-                           struct error *error);
+/* Keeps room for the claim's model to grow between two sizes, or refuses at the memory limit. */
+bool registry_reserve(struct registry *registry, struct claim *claim, size_t before, size_t after,
+                      struct error *error);
 
 /*
  * In one step, withdraws the models that `claim` names and publishes `model`, which may be NULL.
  * It cannot fail, so memory never falls behind a commit.
  */
-void registry_publish(struct registry *registry, const struct claim *claim, struct model *model,
+void registry_publish(struct registry *registry, struct claim *claim, struct model *model,
                       int64_t revision);
 
 /* Takes over `models`, which are by name, in place of all that it had. */

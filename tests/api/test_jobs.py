@@ -8,6 +8,7 @@ import pytest
 from harness.client import PATIENCE_SECONDS
 from harness.crops import archive, crops
 from harness.pictures import as_parts, examples, tar
+from harness.watch import wait_until, write_lock
 
 ASYNC = {"Prefer": "respond-async"}
 
@@ -133,3 +134,17 @@ def test_cancelling_a_job_that_is_done_undoes_nothing(api):
     job = api.await_job(location)
     assert api.delete(location).ok() == job
     assert model.show()["pattern_count"] == 1
+
+
+def test_jobs_on_one_model_go_in_order_and_hold_up_no_other(start_daemon):
+    daemon = start_daemon("--workers", 2)
+    api = daemon.api
+    busy, other = api.create(kind="hamming"), api.create(kind="hamming")
+    locations = []
+    with write_lock(daemon):
+        for label, png in list(examples().items())[:8]:
+            locations.append(submit(busy, "/train", png, label=label))
+            wait_until(lambda: api.get(locations[-1]).ok()["progress"]["stage"])
+        assert other.export()
+    ids = [api.await_job(each)["result"]["patterns"][0]["id"] for each in locations]
+    assert ids == list(range(1, 9))

@@ -9,6 +9,7 @@ import pytest
 from harness.client import PATIENCE_SECONDS, unique_name
 from harness.crops import archive, blanks, crops, images
 from harness.pictures import as_parts, b64, encode, examples, tar
+from harness.watch import cpu_seconds, wait_until
 
 FEW, MANY = 2, 25  # crops a label: a model that is fitted at once, and one that is refitted later
 UNSEEN = crops(5, seed=2)
@@ -182,6 +183,34 @@ def test_after_changes_in_mid_refit_it_answers_as_if_freshly_taught(daemon):
         assert (result["pattern_id"], result["label"]) == (pattern_id, label)
     await_refit(model)
     assert_alike(model, taught(daemon.api, kept.values()))
+
+
+def test_a_refit_never_replaces_a_later_fit(daemon):
+    """A large lesson and a correction come in while a refit runs, and only the next is published."""
+    model = daemon.api.create(kind="photo")
+    pixels = np.random.default_rng(1).integers(0, 256, (1500, 8 * 8), np.uint8)
+    model.train(tar({f"{number % 20}/{number}.pgm": b"P5 8 8 255\n" + row.tobytes()
+                     for number, row in enumerate(pixels)}))
+    lesson, (label, png) = archive(crops(MANY, seed=5)), UNSEEN[0]
+    jobs = {"Prefer": "respond-async"}
+    assert model.train(examples()["stop"], label="stop")["refit_pending"]
+    idle = cpu_seconds(daemon)
+    wait_until(lambda: cpu_seconds(daemon) > idle + 0.05)
+    large = model.post("/train", lesson, headers=jobs).headers["Location"]
+    wait_until(lambda: daemon.api.get(large).ok()["progress"]["stage"])
+    corrected = model.train(png, label=label)["revision"]
+    await_refit(model)
+    assert model.show()["revision"] == corrected + 1
+
+
+def test_teaching_again_names_the_later_example_that_overrules_it(api):
+    model = taught(api, crops(FEW, seed=1))
+    png = UNSEEN[0][1]
+    first, second = (model.train(png, label=label)["patterns"][0] for label in "ab")
+    assert model.train(png, label="b")["patterns"] == [second]
+    assert model.train(png, label="a")["patterns"] == [{**first, "overruled_by": second["id"]}]
+    model.delete(f"/patterns/{second['id']}").ok(204)
+    assert model.train(png, label="a")["patterns"] == [first] and name(model, png) == "a"
 
 
 def test_a_refit_that_was_pending_at_a_kill_is_done_after_it(daemon):

@@ -116,7 +116,7 @@ def test_a_clients_text_cannot_forge_or_break_a_line(start_daemon, form):
 def test_a_stop_finishes_what_is_running_queued_or_still_arriving(daemon, number):
     model = daemon.api.create("signs", **zoo.settings("hamming"))
     line = b"POST /v1/models/signs/train"
-    bodies = [json.dumps(zoo.lesson("hamming", seed, 1)).encode() for seed in range(25)]
+    bodies = [json.dumps(zoo.lesson("hamming", seed, 1)).encode() for seed in range(90)]
     with write_lock(daemon):
         arriving = send_raw(daemon, line, bodies[0][:10], length=len(bodies[0]))
         waiting = [send_raw(daemon, line, body) for body in bodies[1:]]
