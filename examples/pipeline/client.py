@@ -40,8 +40,9 @@ class Model:
     def teach(self, folder: Path) -> int:
         """Sends the folder as one archive. Returns how many examples the model then has."""
         has_subfolders = any(path.is_dir() for path in folder.iterdir() if path.name[0] != ".")
-        query = {"label_from": "folder" if has_subfolders else "name",
-                 "negative_label": NEGATIVE_FOLDER}
+        query = {"label_from": "folder" if has_subfolders else "name"}
+        if any((folder / NEGATIVE_FOLDER).glob("*.*")):
+            query["negative_label"] = NEGATIVE_FOLDER
         self.ask("PUT", f"/v1/models/{self.name}", json={"kind": "photo"})
         with tempfile.TemporaryFile() as archive:
             with tarfile.open(fileobj=archive, mode="w", dereference=True) as tar:
