@@ -170,6 +170,7 @@ paths:
         - $ref: "#/components/parameters/negative"
         - $ref: "#/components/parameters/negative_label"
         - $ref: "#/components/parameters/box"
+        - $ref: "#/components/parameters/charset"
         - $ref: "#/components/parameters/If-Match"
         - $ref: "#/components/parameters/Prefer"
       requestBody: {$ref: "#/components/requestBodies/Inputs"}
@@ -211,6 +212,7 @@ paths:
         - $ref: "#/components/parameters/min_score"
         - $ref: "#/components/parameters/include_in_result"
         - $ref: "#/components/parameters/box"
+        - $ref: "#/components/parameters/charset"
         - $ref: "#/components/parameters/Prefer"
       requestBody: {$ref: "#/components/requestBodies/Inputs"}
       responses:
@@ -250,6 +252,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/include_in_result"
         - $ref: "#/components/parameters/box"
+        - $ref: "#/components/parameters/charset"
         - name: Idempotency-Key
           in: header
           description: >-
@@ -299,6 +302,7 @@ paths:
         - $ref: "#/components/parameters/negative"
         - $ref: "#/components/parameters/negative_label"
         - $ref: "#/components/parameters/box"
+        - $ref: "#/components/parameters/charset"
         - $ref: "#/components/parameters/min_score"
         - name: precision
           in: query
@@ -1013,6 +1017,15 @@ components:
         go by name (except on `photo`) and an archive's by folder; an archive whose pictures all lie
         in one folder needs this parameter.
       schema: {enum: [name, folder]}
+    charset:
+      name: charset
+      in: query
+      description: >-
+        The code page of an archive's names, where they are not UTF-8. Without it, such a name
+        becomes a label only if it is plainly Western.
+      schema:
+        enum: [cp437, cp737, cp775, cp850, cp852, cp855, cp857, cp862, cp866, cp874, cp932, cp936,
+               cp949, cp950, cp1250, cp1251, cp1252, cp1253, cp1254, cp1256, cp1257]
     negative:
       name: negative
       in: query

@@ -115,7 +115,8 @@ static bool read_noise_test(const struct exchange *exchange, struct noise_test *
                     "this model");
     }
     *test = (struct noise_test){DEFAULT_NOISE, DEFAULT_TRIALS, 1};
-    if (!query_forbid(request, NAMES("label", "label_from", "negative", "negative_label", "box"),
+    if (!query_forbid(request,
+                      NAMES("label", "label_from", "negative", "negative_label", "box", "charset"),
                       "is for labelled inputs, and the body is empty", error) ||
         !query_share(request, "noise", &test->noise, error) ||
         !query_integer(request, "trials", 1, MOST_NOISY_COPIES, &test->trials, error) ||

@@ -26,13 +26,13 @@
 #define V2_MODEL "/v2/models/{name}"
 #define V2_VERSION V2_MODEL "/versions/{version}"
 #define PAGE "limit cursor "
-#define LABELS "label label_from negative negative_label box* "
+#define LABELS "label label_from negative negative_label box* charset "
 
 // clang-format off
 const struct http_route api_routes[] = {
-    {"POST",   MODEL "/recall",        READ,  RECALL, INPUTS, "top_k min_score include* box*", JOB, api_recall},
+    {"POST",   MODEL "/recall",        READ,  RECALL, INPUTS, "top_k min_score include* box* charset", JOB, api_recall},
     {"POST",   MODEL "/train",         WRITE, BRIEF,  INPUTS, LABELS,          JOB, api_train},
-    {"POST",   MODEL "/cluster",       WRITE, BRIEF,  INPUTS, "include* box*", JOB, api_cluster},
+    {"POST",   MODEL "/cluster",       WRITE, BRIEF,  INPUTS, "include* box* charset", JOB, api_cluster},
     {"POST",   MODEL "/evaluate",      READ,  LONG,   INPUTS, LABELS "min_score precision noise trials seed", JOB, api_evaluate},
 
     {"GET",    "/v1/models",           READ,  BRIEF,  NONE,   PAGE,            NOW, api_model_list},

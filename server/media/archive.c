@@ -1,6 +1,6 @@
 #include "server/media/archive.h"
 
-#include "server/media/archive_path.h"
+#include "server/media/charset.h"
 #include "server/media/format.h"
 #include "server/media/gunzip.h"
 
@@ -31,6 +31,8 @@ struct archive_reader {
     struct archive *archive;
     struct span bytes;
     enum format format;
+    const char *charset;
+    bool is_legacy_zip; /* some name in it is not UTF-8 */
 
     struct gunzip *gunzip;     /* for a tar.gz */
     uint64_t unpacked;         /* by it so far */
@@ -40,8 +42,8 @@ struct archive_reader {
     uint64_t zip_entries;
     bool finished;
     struct archive_file file;
-    struct buffer path;
-    struct buffer target;
+    struct archive_path path;
+    struct archive_path target;
 };
 
 /* libarchive gives names in the thread's locale, and drops those it cannot. */
@@ -118,6 +120,22 @@ static int enable_format(struct archive *archive, enum format format)
                : status;
 }
 
+/*
+ * Short names in a code page may be valid UTF-8 by chance. Only libarchive sees which are flagged
+ * as UTF-8, so it decodes the rest, but not in every zip: macOS writes UTF-8 without the flag.
+ */
+static int enable_charset(const struct archive_reader *reader)
+{
+    if (!reader->charset || !reader->is_legacy_zip) {
+        return ARCHIVE_OK;
+    }
+    locale_t previous = uselocale(utf8);
+    int status =
+        archive_read_set_format_option(reader->archive, "zip", "hdrcharset", reader->charset);
+    uselocale(previous);
+    return status;
+}
+
 /* Starts from the first entry. */
 static bool start(struct archive_reader *reader, struct error *error)
 {
@@ -125,7 +143,8 @@ static bool start(struct archive_reader *reader, struct error *error)
     reader->seen = (struct tally){0};
     reader->finished = false;
     reader->archive = archive_read_new();
-    if (!reader->archive || enable_format(reader->archive, reader->format) != ARCHIVE_OK) {
+    if (!reader->archive || enable_format(reader->archive, reader->format) != ARCHIVE_OK ||
+        enable_charset(reader) != ARCHIVE_OK) {
         return error_no_memory(error);
     }
     int status =
@@ -191,6 +210,16 @@ static bool next_entry(struct archive_reader *reader, struct archive_entry **ent
     return count_entry(reader, *entry, error);
 }
 
+/* `get` gives the entry's path or its link's. */
+static const char *stored_name(struct archive_entry *entry,
+                               const char *(*get)(struct archive_entry *))
+{
+    locale_t previous = uselocale(utf8);
+    const char *name = get(entry);
+    uselocale(previous);
+    return name;
+}
+
 /* A zip's headers can be read without unpacking, so it meets the limits before any work is done. */
 static bool survey_zip(struct archive_reader *reader, struct error *error)
 {
@@ -199,6 +228,8 @@ static bool survey_zip(struct archive_reader *reader, struct error *error)
         if (!next_entry(reader, &entry, error)) {
             return false;
         }
+        const char *name = reader->finished ? NULL : stored_name(entry, archive_entry_pathname);
+        reader->is_legacy_zip |= name && !archive_path_is_utf8(name);
     }
     reader->zip_entries = reader->seen.entries;
     return start(reader, error);
@@ -245,7 +276,8 @@ static bool prepare(struct archive_reader *reader, struct error *error)
            survey_zip(reader, error);
 }
 
-struct archive_reader *archive_reader_open(struct span bytes, struct error *error)
+struct archive_reader *archive_reader_open(struct span bytes, const char *charset,
+                                           struct error *error)
 {
     enum format format = format_detect(bytes);
     if (format == FORMAT_OTHER_ARCHIVE) {
@@ -262,7 +294,7 @@ struct archive_reader *archive_reader_open(struct span bytes, struct error *erro
         error_no_memory(error);
         return NULL;
     }
-    *reader = (struct archive_reader){.bytes = bytes, .format = format};
+    *reader = (struct archive_reader){.bytes = bytes, .format = format, .charset = charset};
     if (!prepare(reader, error)) {
         archive_reader_close(reader);
         return NULL;
@@ -278,23 +310,25 @@ static bool is_link(struct archive_entry *entry)
 static bool describe(struct archive_reader *reader, struct archive_entry *entry,
                      struct error *error)
 {
-    locale_t previous = uselocale(utf8);
-    const char *stored = archive_entry_pathname(entry);
-    const char *target = archive_entry_hardlink(entry);
-    uselocale(previous);
+    const char *stored = stored_name(entry, archive_entry_pathname);
+    const char *target = stored_name(entry, archive_entry_hardlink);
+    if (!stored && reader->charset && reader->is_legacy_zip) {
+        return charset_refuse(reader->charset, error);
+    }
     if (!stored) {
         return FAIL(error, ERROR_INVALID_ARCHIVE, "a file name in the archive is not valid UTF-8");
     }
     bool in_zip = reader->format == FORMAT_ZIP;
-    if (!archive_path_clean(stored, in_zip, &reader->path, error) ||
-        (target && !archive_path_clean(target, in_zip, &reader->target, error))) {
+    if (!archive_path_clean(stored, in_zip, reader->charset, &reader->path, error) ||
+        (target && !archive_path_clean(target, in_zip, reader->charset, &reader->target, error))) {
         return false;
     }
     reader->file = (struct archive_file){
-        .path = (const char *)reader->path.data,
+        .path = (const char *)reader->path.text.data,
         .size = (uint64_t)archive_entry_size(entry),
         .is_link = is_link(entry),
-        .target = target ? (const char *)reader->target.data : NULL,
+        .target = target ? (const char *)reader->target.text.data : NULL,
+        .doubts = reader->path.doubts,
     };
     return true;
 }
@@ -379,7 +413,7 @@ void archive_reader_close(struct archive_reader *reader)
     }
     archive_read_free(reader->archive);
     gunzip_close(reader->gunzip);
-    buffer_free(&reader->path);
-    buffer_free(&reader->target);
+    buffer_free(&reader->path.text);
+    buffer_free(&reader->target.text);
     free(reader);
 }

@@ -9,6 +9,7 @@
 #include "server/base/buffer.h"
 #include "server/base/error.h"
 #include "server/base/limits.h"
+#include "server/media/archive_path.h"
 
 struct archive_reader;
 
@@ -17,6 +18,7 @@ struct archive_file {
     uint64_t size;    /* unpacked */
     bool is_link;     /* hard or symbolic; reading it fails, and says how to pack the file itself */
     const char *target; /* the path that a hard link refers to, for hard_links.h; else NULL */
+    struct path_doubts doubts;
 };
 
 static inline bool archive_file_is_readable(const struct archive_file *file)
@@ -27,8 +29,12 @@ static inline bool archive_file_is_readable(const struct archive_file *file)
 /* Refuses an archive that unpacks to this many bytes, if that is past the limit. */
 bool archive_check_unpacked(uint64_t bytes, struct error *error);
 
-/* `bytes` must outlive the reader. Returns NULL on failure. */
-struct archive_reader *archive_reader_open(struct span bytes, struct error *error);
+/*
+ * `charset`, which has passed charset_check, is that of names that are not UTF-8, or NULL for a
+ * guess. It and `bytes` must outlive the reader. Returns NULL on failure.
+ */
+struct archive_reader *archive_reader_open(struct span bytes, const char *charset,
+                                           struct error *error);
 
 /*
  * Moves to the next file, passing over folders and devices. `*file` lasts until the next move, and

@@ -1,10 +1,10 @@
 #include "server/media/archive_path.h"
 
-#include <uniconv.h>
+#include "server/media/charset.h"
+
 #include <uninorm.h>
 #include <unistr.h>
 
-#include <errno.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -30,12 +30,17 @@ static struct span take_name(const char **rest, const char *separators)
     return name;
 }
 
+static bool is_name(struct span name)
+{
+    return name.size > 0 && !span_equals(name, span_of_text("."));
+}
+
 static bool join_names(const char *rest, const char *separators, struct buffer *joined)
 {
     buffer_append(joined, "", 0);
     while (*rest) {
         struct span name = take_name(&rest, separators);
-        if (name.size > 0 && !span_equals(name, span_of_text("."))) {
+        if (is_name(name)) {
             buffer_append(joined, "/", joined->size > 0);
             buffer_append(joined, name.data, name.size);
         }
@@ -43,41 +48,71 @@ static bool join_names(const char *rest, const char *separators, struct buffer *
     return !joined->failed;
 }
 
-/* Replaces `path` with `text`, and frees that. A NULL is a failure that errno explains. */
-static bool replace(struct buffer *path, uint8_t *text, size_t size, struct error *error)
+/* macOS stores an accent apart from its letter, which would make two labels of one. */
+static bool compose(struct buffer *path, struct error *error)
 {
-    if (!text) {
-        return errno == ENOMEM ? error_no_memory(error)
-                               : FAIL(error, ERROR_INVALID_ARCHIVE,
-                                      "the file name %s cannot be read; pack it as UTF-8",
-                                      (const char *)path->data);
-    }
+    size_t size = 0;
+    uint8_t *composed = u8_normalize(UNINORM_NFC, path->data, path->size, NULL, &size);
     buffer_truncate(path, 0);
-    bool replaced = buffer_append(path, text, size);
-    free(text);
-    return replaced || error_no_memory(error);
+    bool ok = (composed && buffer_append(path, composed, size)) || error_no_memory(error);
+    free(composed);
+    return ok;
 }
 
-bool archive_path_clean(const char *stored, bool in_zip, struct buffer *path, struct error *error)
+static bool tidy(const char *text, bool in_zip, struct buffer *path, struct error *error)
 {
     buffer_truncate(path, 0);
-    if (!join_names(stored, in_zip ? "/\\" : "/", path)) {
+    if (!join_names(text, in_zip ? "/\\" : "/", path)) {
         return error_no_memory(error);
     }
     if (path->size == 0 || path->size > LONGEST_PATH) {
         return FAIL(error, ERROR_INVALID_ARCHIVE,
                     "a path in the archive is empty or longer than %d bytes", LONGEST_PATH);
     }
-    size_t size = 0;
-    if (u8_check(path->data, path->size)) {
-        uint8_t *converted =
-            u8_conv_from_encoding(in_zip ? "CP437" : "ISO-8859-1", iconveh_error,
-                                  (const char *)path->data, path->size, NULL, NULL, &size);
-        return replace(path, converted, size, error);
+    return compose(path, error);
+}
+
+/* In a double-byte code page, a backslash may be half a character: then both sides are in doubt. */
+static struct path_doubts judge_guess(const char *rest)
+{
+    struct path_doubts doubts = {0};
+    bool has_slashes = strchr(rest, '/');
+    bool was_cut = false;
+    while (*rest) {
+        struct span name = take_name(&rest, "/\\");
+        bool is_odd = !charset_looks_western(name);
+        bool is_cut = name.size > 0 && name.data[name.size - 1] > 0x7f &&
+                      name.data[name.size] == '\\' && (is_odd || has_slashes || *rest == '\\');
+        if (is_name(name)) {
+            doubts =
+                (struct path_doubts){.folder = doubts.name, .name = is_odd || is_cut || was_cut};
+        }
+        was_cut = is_cut;
     }
-    /* macOS stores an accent apart from its letter, which would make two labels of one. */
-    uint8_t *composed = u8_normalize(UNINORM_NFC, path->data, path->size, NULL, &size);
-    return replace(path, composed, size, error);
+    return doubts;
+}
+
+bool archive_path_clean(const char *stored, bool in_zip, const char *charset,
+                        struct archive_path *path, struct error *error)
+{
+    path->doubts = (struct path_doubts){0};
+    if (archive_path_is_utf8(stored)) {
+        return tidy(stored, in_zip, &path->text, error);
+    }
+    const char *guess = in_zip ? "CP437" : "ISO-8859-1";
+    struct buffer decoded = {0};
+    bool ok = charset_decode(charset ? charset : guess, stored, &decoded, error) &&
+              tidy((const char *)decoded.data, in_zip, &path->text, error);
+    if (ok && !charset) {
+        path->doubts = judge_guess((const char *)decoded.data);
+    }
+    buffer_free(&decoded);
+    return ok;
+}
+
+bool archive_path_is_utf8(const char *stored)
+{
+    return !u8_check((const uint8_t *)stored, strlen(stored));
 }
 
 static bool name_is_litter(struct span name)

@@ -79,7 +79,8 @@ static bool keep_target(struct pass *pass, const struct archive_file *file, stru
 
 static bool visit_files(struct hard_links *links, file_visitor *visit, struct error *error)
 {
-    struct pass pass = {.links = links, .reader = archive_reader_open(links->tar, error)};
+    struct pass pass = {.links = links,
+                        .reader = archive_reader_open(links->tar, links->charset, error)};
     const struct archive_file *file = NULL;
     bool ok = pass.reader && archive_reader_next(pass.reader, &file, error);
     while (ok && file) {

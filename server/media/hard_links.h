@@ -10,7 +10,8 @@
 
 /* `(struct hard_links){.tar = bytes, .contents.folder = folder}` is ready. */
 struct hard_links {
-    struct span tar; /* packed or not; it must outlive the links */
+    struct span tar;     /* packed or not; it must outlive the links */
+    const char *charset; /* as for archive_reader_open */
     struct spool contents;
     void *targets; /* a search tree; NULL until the first link is asked for */
 };

@@ -8,6 +8,7 @@ import zipfile
 
 import numpy as np
 import pytest
+import yaml
 
 from harness import ROOT
 from harness.client import multipart
@@ -171,6 +172,78 @@ def legacy_zip(files, encoding):
         for path, content in files.items():
             archive.writestr(Member(path), content, zipfile.ZIP_DEFLATED)
     return file.getvalue()
+
+
+def legacy_tar(files, encoding):
+    file = io.BytesIO()
+    with tarfile.open(fileobj=file, mode="w", format=tarfile.GNU_FORMAT, encoding=encoding) as archive:
+        for path, content in files.items():
+            member = tarfile.TarInfo(path)
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("pack, encoding, separator", [
+    (legacy_zip, "cp437", "/"), (legacy_zip, "cp850", "\\"), (legacy_tar, "latin-1", "/")])
+def test_western_names_need_no_charset(model, pack, encoding, separator):
+    names = ["Straße", "Überholverbot", "Fußgänger", "Größe", "arrêt", "señal", "café", "été", "süß",
+             "STRAßE", "virage à droite"]
+    files = {f"{name}{separator}1.png": png(bits)
+             for name, bits in zip(names, random_bits(3, len(names), 16))}
+    assert labels_of(model.train(pack(files, encoding))) == names
+
+
+@pytest.mark.parametrize("pack", [legacy_zip, legacy_tar])
+@pytest.mark.parametrize("charset, name", [
+    ("cp850", "Høyre"), ("cp850", "não"), ("cp852", "ciąg"), ("cp866", "Стоп"), ("cp866", "да"),
+    ("cp932", "標識表示"), ("cp932", "表A"), ("cp932", "ストップ"), ("cp932", "北"), ("cp936", "停车"),
+    ("cp949", "정지"), ("cp1251", "Стоп")])
+def test_other_names_need_a_charset_to_be_labels(model, pack, charset, name):
+    in_folder = pack({f"{name}/1.png": A, "b/1.png": B}, charset)
+    as_name = pack({f"{name}.png": A, "b.png": B}, charset)
+    for archive, query in (in_folder, {}), (as_name, {"label_from": "name"}):
+        with unchanged(model):
+            model.post("/train", archive, **query).fails(400, "invalid_label", "?charset=")
+        assert labels_of(model.train(archive, charset=charset, **query)) == [name, "b"]
+    assert model.evaluate(parts=[("file", "a.bin", in_folder)], charset=charset)["accuracy"] == 1
+    assert model.recall(in_folder, charset=charset)[0]["id"] == f"{name}/1.png"
+
+
+def test_a_name_that_is_no_label_needs_no_charset(model):
+    archive = legacy_zip({"Знаки/a/Стоп.png": A, "Знаки/b/1.png": B, "Прочее/Список.txt": b"a"},
+                         "cp866")
+    assert labels_of(model.train(archive)) == ["a", "b"]
+    assert [result["id"] for result in model.recall(archive)] == zipfile.ZipFile(
+        io.BytesIO(archive)).namelist()[:2]
+
+
+def test_a_charset_leaves_utf8_alone(model):
+    files = {"猫/1.png": A, "狗/1.png": B}  # the first is valid UTF-8 in cp936 too
+    mixed = io.BytesIO(legacy_zip(files, "cp936"))
+    with zipfile.ZipFile(mixed, "a") as archive:
+        archive.writestr("Høyre/1.png", C)
+    assert labels_of(model.train(mixed.getvalue(), charset="cp936")) == ["猫", "狗", "Høyre"]
+    for archive in zipped(files), legacy_zip(files, "utf-8"), tar(files):
+        assert labels_of(model.train(archive, charset="CP936")) == ["猫", "狗"]
+
+
+def test_every_charset_of_the_spec_is_read(model):
+    spec = yaml.safe_load((ROOT / "openapi.yaml").read_text())
+    model.train(A, label="a")
+    for charset in spec["components"]["parameters"]["charset"]["schema"]["enum"]:
+        path = b"\xe0\xe1/1.png".decode(charset)
+        for pack in legacy_zip, legacy_tar:
+            assert model.recall(pack({path: A}, charset), charset=charset)[0][
+                "id"] == unicodedata.normalize("NFC", path)
+
+
+@pytest.mark.parametrize("pack", [legacy_zip, legacy_tar])
+def test_a_charset_that_does_not_fit_is_refused(model, pack):
+    archive = pack({"café/1.png": A, "b/1.png": B}, "cp850")
+    model.post("/train", archive, charset="cp932").fails(400, "invalid_archive", "as cp932")
+    model.post("/train", archive, charset="dos").fails(400, "invalid_parameter", "cp850")
+    model.post("/train", A, label="a", charset="cp850").fails(400, "invalid_parameter", "archives")
 
 
 def decomposed(files):

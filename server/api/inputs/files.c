@@ -5,6 +5,7 @@
 #include "server/base/text.h"
 #include "server/media/archive.h"
 #include "server/media/archive_path.h"
+#include "server/media/charset.h"
 #include "server/media/format.h"
 #include "server/media/hard_links.h"
 #include "server/media/multipart.h"
@@ -20,6 +21,7 @@ enum {
 struct reading {
     const struct http_request *request;
     struct intake *intake;
+    const char *charset; /* of the names in archives; may be NULL */
     struct naming naming;
     struct span label; /* of the current file, from a label field; empty if there is none */
 };
@@ -50,15 +52,15 @@ static bool is_picture(const char *path, struct span content)
 }
 
 /* Takes over what `arrival` owns. */
-static bool add_picture(struct reading *reading, const char *path, bool is_in_archive,
-                        struct arrival *arrival, struct error *error)
+static bool add_picture(struct reading *reading, struct file_name file, struct arrival *arrival,
+                        struct error *error)
 {
-    arrival->id = path[0] ? name_json(path) : NULL;
+    arrival->id = file.path[0] ? name_json(file.path) : NULL;
     arrival->index = reading->intake->arrival_count;
-    bool ok = (arrival->id || !path[0] || error_no_memory(error)) &&
-              (reading->label.size > 0 ? arrival_set_label(arrival, reading->label, error)
-                                       : naming_label(&reading->naming, reading->intake, path,
-                                                      is_in_archive, arrival, error));
+    bool ok = (arrival->id || !file.path[0] || error_no_memory(error)) &&
+              (reading->label.size > 0
+                   ? arrival_set_label(arrival, reading->label, error)
+                   : naming_label(&reading->naming, reading->intake, file, arrival, error));
     if (!ok) {
         cue_blame(&(struct cue){.arrival = arrival}, error);
         arrival_free(arrival);
@@ -88,7 +90,8 @@ static bool read_member(struct reading *reading, struct archive_reader *reader,
                           : archive_reader_read(reader, &arrival.owned, error);
     arrival.picture = buffer_span(&arrival.owned);
     if (ok && is_picture(file->path, arrival.picture)) {
-        return add_picture(reading, file->path, true, &arrival, error);
+        struct file_name name = {file->path, .is_in_archive = true, .doubts = file->doubts};
+        return add_picture(reading, name, &arrival, error);
     }
     arrival_free(&arrival);
     return ok && skip(reading->intake, file->path, error);
@@ -96,8 +99,9 @@ static bool read_member(struct reading *reading, struct archive_reader *reader,
 
 static bool read_archive(struct reading *reading, struct span bytes, struct error *error)
 {
-    struct archive_reader *reader = archive_reader_open(bytes, error);
+    struct archive_reader *reader = archive_reader_open(bytes, reading->charset, error);
     struct hard_links links = {.tar = bytes,
+                               .charset = reading->charset,
                                .contents.folder = http_spool_folder(reading->request)};
     const struct archive_file *file = NULL;
     bool ok = reader && inputs_forbid_query_boxes(reading->request, error) &&
@@ -187,7 +191,7 @@ static bool read_file_part(struct reading *reading, const struct multipart_part 
     }
     struct arrival arrival = {.picture = part->content};
     inputs_add_query_boxes(reading->request, &arrival);
-    return add_picture(reading, part->filename, false, &arrival, error);
+    return add_picture(reading, (struct file_name){.path = part->filename}, &arrival, error);
 }
 
 static bool read_form(struct reading *reading, struct span body, struct error *error)
@@ -219,8 +223,10 @@ bool inputs_read_files(const struct http_request *request, struct intake *intake
                        struct error *error)
 {
     struct span body = http_body(request);
-    struct reading reading = {.request = request, .intake = intake};
-    bool ok = naming_init(&reading.naming, http_query(request, "label_from"), error) &&
+    struct reading reading = {
+        .request = request, .intake = intake, .charset = http_query(request, "charset")};
+    bool ok = charset_check(reading.charset, error) &&
+              naming_init(&reading.naming, http_query(request, "label_from"), error) &&
               (format_is_archive(format_detect(body)) ? read_archive(&reading, body, error)
                                                       : read_form(&reading, body, error)) &&
               naming_finish(&reading.naming, error);

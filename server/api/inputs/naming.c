@@ -51,6 +51,15 @@ static bool label_by_name(struct arrival *arrival, struct span name, struct erro
     return ok;
 }
 
+static bool refuse_doubt(struct error *error)
+{
+    return FAIL(error, ERROR_INVALID_LABEL,
+                "the name that would be its label is not UTF-8, and the archive does not say which "
+                "code page it is in; add that of the system that packed it, such as ?charset=cp850 "
+                "(Western), cp852 (Central European), cp866 (Cyrillic), cp932 (Japanese) or cp936 "
+                "(Chinese), or pack it with UTF-8 names");
+}
+
 static bool note_folder(struct naming *naming, struct span folder, struct error *error)
 {
     if (naming->first_folder.size == 0) {
@@ -61,23 +70,24 @@ static bool note_folder(struct naming *naming, struct span folder, struct error 
     return true;
 }
 
-bool naming_label(struct naming *naming, const struct intake *intake, const char *path,
-                  bool is_in_archive, struct arrival *arrival, struct error *error)
+bool naming_label(struct naming *naming, const struct intake *intake, struct file_name file,
+                  struct arrival *arrival, struct error *error)
 {
     if (!intake->needs_labels || intake->label || intake->all_negative) {
         return true;
     }
-    struct span folder = span_of_text(path);
+    struct span folder = span_of_text(file.path);
     struct span name = without_extension(take_last(&folder));
     bool is_told = naming->source != LABEL_FROM_DEFAULT;
-    if (naming->source == LABEL_FROM_FOLDER || (!is_told && is_in_archive)) {
+    if (naming->source == LABEL_FROM_FOLDER || (!is_told && file.is_in_archive)) {
         if (folder.size == 0) {
             return FAIL(
                 error, ERROR_MISSING_LABEL,
                 "it lies in no folder; add ?label_from=name to label pictures by file name, "
                 "or ?label=NAME for all, or put each in a folder for ?label_from=folder");
         }
-        return (is_told || note_folder(naming, folder, error)) &&
+        return (!file.doubts.folder || refuse_doubt(error)) &&
+               (is_told || note_folder(naming, folder, error)) &&
                label_by_name(arrival, take_last(&folder), error);
     }
     if (name.size == 0 || (!is_told && intake->settings->kind->distrusts_file_names)) {
@@ -85,7 +95,7 @@ bool naming_label(struct naming *naming, const struct intake *intake, const char
                     "it has no label; add ?label=NAME or a label field, or ?label_from=name if the "
                     "file names are the labels");
     }
-    return label_by_name(arrival, name, error);
+    return (!file.doubts.name || refuse_doubt(error)) && label_by_name(arrival, name, error);
 }
 
 bool naming_finish(const struct naming *naming, struct error *error)

@@ -3,11 +3,18 @@
 #define SERVER_API_INPUTS_NAMING_H
 
 #include "server/api/inputs/intake.h"
+#include "server/media/archive_path.h"
 
 enum label_source {
     LABEL_FROM_DEFAULT,
     LABEL_FROM_NAME,
     LABEL_FROM_FOLDER,
+};
+
+struct file_name {
+    const char *path;
+    bool is_in_archive;
+    struct path_doubts doubts;
 };
 
 /* A zeroed one is ready. */
@@ -22,8 +29,8 @@ struct naming {
 bool naming_init(struct naming *naming, const char *label_from, struct error *error);
 
 /* Labels a picture from its path, unless the intake needs no label or has one for all. */
-bool naming_label(struct naming *naming, const struct intake *intake, const char *path,
-                  bool is_in_archive, struct arrival *arrival, struct error *error);
+bool naming_label(struct naming *naming, const struct intake *intake, struct file_name file,
+                  struct arrival *arrival, struct error *error);
 
 /* Fails if all the pictures lay in one folder, and nothing said what that means. */
 bool naming_finish(const struct naming *naming, struct error *error);

@@ -62,7 +62,8 @@ static bool add_arrivals(const struct http_request *request, struct intake *inta
          multipart_detect(body, http_header(request, "Content-Type")))) {
         return inputs_read_files(request, intake, error);
     }
-    if (!query_forbid(request, NAMES("label_from"), "is for archives and multipart forms", error)) {
+    if (!query_forbid(request, NAMES("label_from", "charset"),
+                      "is for archives and multipart forms", error)) {
         return false;
     }
     if (!format_is_picture(format)) {

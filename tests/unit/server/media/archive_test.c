@@ -68,7 +68,7 @@ static struct span pack(const char *format, const char *options, const char *loc
 /* Lists the files as PATH=CONTENT; and reads none whose name starts with '_'. */
 static bool list(struct span bytes, struct buffer *files, struct error *error)
 {
-    struct archive_reader *reader = archive_reader_open(bytes, error);
+    struct archive_reader *reader = archive_reader_open(bytes, NULL, error);
     struct buffer content = {0};
     const struct archive_file *file = NULL;
     double progress = 0;
@@ -129,6 +129,31 @@ static void older_encodings_become_utf8(void **state)
     (void)state;
     assert_files(pack("zip", "", "C", MEMBERS(TEXT_FILE("a/\201ber\\b", "1"))), "a/über/b=1;");
     assert_files(pack("gnutar", "", "C", MEMBERS(TEXT_FILE("\374ber\\b", "1"))), "über\\b=1;");
+}
+
+static void a_guess_is_doubted_name_by_name(void **state)
+{
+    (void)state;
+    const struct {
+        const char *stored;
+        struct path_doubts doubts;
+    } cases[] = {
+        {"Gr\224\341e/\202t\202.png", {false, false}},
+        {"caf\202\\1.png", {false, false}},
+        {"H\233yre/./1.png", {true, false}},
+        {"H\233yre/stop/H\233yre.png", {false, true}},
+        {"\225\\A/1.png", {true, false}}, /* in code page 932, that backslash is half of 表 */
+        {"stop\225\\/1.png", {true, false}},
+        {"stop\225\\\\1.png", {true, false}},
+        {"\225\\1.png", {true, true}},
+    };
+    struct archive_path path = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct error error;
+        assert_true(archive_path_clean(cases[i].stored, true, NULL, &path, &error));
+        assert_memory_equal(&path.doubts, &cases[i].doubts, sizeof path.doubts);
+    }
+    buffer_free(&path.text);
 }
 
 static void links_are_reported_and_cannot_be_read(void **state)
@@ -288,6 +313,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_format_gives_the_same_files),
         cmocka_unit_test(older_encodings_become_utf8),
+        cmocka_unit_test(a_guess_is_doubted_name_by_name),
         cmocka_unit_test(links_are_reported_and_cannot_be_read),
         cmocka_unit_test(a_hard_link_has_the_content_of_its_one_target),
         cmocka_unit_test(truncation_is_an_error_wherever_it_falls),
