@@ -1036,7 +1036,9 @@ components:
     negative_label:
       name: negative_label
       in: query
-      description: Marks the inputs that have this label, such as a folder's name, as negative.
+      description: >-
+        Marks the inputs that have this label, such as a folder's name, as negative. Composed and
+        decomposed accents match each other.
       schema: {$ref: "#/components/schemas/Label"}
       example: background
     only_label:

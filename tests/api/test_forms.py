@@ -122,6 +122,14 @@ def test_a_file_name_from_macos_gives_one_label_in_every_form(model):
         assert model.train(label_from="name", **form)["patterns"] == [{"id": 1, "label": "Höhe"}]
 
 
+@pytest.mark.parametrize("in_archive, in_query", [("NFC", "NFD"), ("NFD", "NFD"), ("NFD", "NFC")])
+def test_a_negative_label_matches_in_either_normal_form(api, in_archive, in_query):
+    archive = tar({"a/1.png": A, unicodedata.normalize(in_archive, "Bäume/1.png"): B})
+    training = api.create(kind="photo").train(
+        archive, negative_label=unicodedata.normalize(in_query, "Bäume"))
+    assert labels_of(training) == ["a", None]
+
+
 def test_a_labelled_input_is_never_taken_for_a_negative_one(api):
     model = api.create(kind="photo")
     body = {"inputs": [{"image": b64(A)}, {"image": b64(B), "label": "b"}]}

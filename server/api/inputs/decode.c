@@ -5,6 +5,8 @@
 #include "server/media/picture.h"
 #include "server/models/kind.h"
 
+#include <uninorm.h>
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -125,6 +127,21 @@ static bool make_cues(struct decoding *decoding, struct error *error)
     return spread_all(decoding->intake->work, count, make_cue, decoding, error);
 }
 
+/* Labels from paths are in NFC, and a shell on macOS completes a folder's name in NFD. */
+static bool match_negative_label(const struct intake *intake, struct arrival *arrival,
+                                 struct error *error)
+{
+    struct span label = span_of_text(arrival->label);
+    struct span negative = span_of_text(intake->negative_label);
+    int order = 0;
+    if (u8_normcmp(label.data, label.size, negative.data, negative.size, UNINORM_NFD, &order) !=
+        0) {
+        return error_no_memory(error);
+    }
+    arrival->is_negative |= order == 0;
+    return true;
+}
+
 static bool settle_label(const struct intake *intake, struct arrival *arrival, struct error *error)
 {
     if (!intake->needs_labels) {
@@ -139,9 +156,10 @@ static bool settle_label(const struct intake *intake, struct arrival *arrival, s
         !arrival_set_label(arrival, span_of_text(intake->label), error)) {
         return false;
     }
-    arrival->is_negative |=
-        intake->all_negative ||
-        (intake->negative_label && strcmp(arrival->label, intake->negative_label) == 0);
+    if (intake->negative_label && !match_negative_label(intake, arrival, error)) {
+        return false;
+    }
+    arrival->is_negative |= intake->all_negative;
     return arrival->label[0] || arrival->is_negative ||
            FAIL(error, ERROR_MISSING_LABEL, "it has no label; %s",
                 arrival->json.data ? "give it a \"label\"" : "add ?label=NAME to the URL");
