@@ -169,6 +169,14 @@ def test_one_folder_is_ambiguous(model, folder):
     assert len(model.recall(archive)) == 2
 
 
+def test_folders_of_one_name_are_ambiguous(model):
+    archive = tar({"stop/images/1.png": A, "danger/images/1.png": B})
+    with unchanged(model):
+        model.post("/train", archive).fails(400, "missing_label", '"images"', "=folder", "directly")
+    assert labels_of(model.train(archive, label_from="folder")) == ["images", "images"]
+    model.post("/evaluate", archive).fails(400, "missing_label", '"images"')
+
+
 def legacy_zip(files, encoding):
     """A zip whose names are in `encoding`, without the flag that says UTF-8."""
     class Member(zipfile.ZipInfo):

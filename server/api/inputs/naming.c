@@ -86,9 +86,9 @@ bool naming_label(struct naming *naming, const struct intake *intake, struct fil
                 "it lies in no folder; add ?label_from=name to label pictures by file name, "
                 "or ?label=NAME for all, or put each in a folder for ?label_from=folder");
         }
+        name = take_last(&folder);
         return (!file.doubts.folder || refuse_doubt(error)) &&
-               (is_told || note_folder(naming, folder, error)) &&
-               label_by_name(arrival, take_last(&folder), error);
+               (is_told || note_folder(naming, name, error)) && label_by_name(arrival, name, error);
     }
     if (name.size == 0 || (!is_told && intake->settings->kind->distrusts_file_names)) {
         return FAIL(error, ERROR_MISSING_LABEL,
@@ -102,8 +102,10 @@ bool naming_finish(const struct naming *naming, struct error *error)
 {
     return naming->first_folder.size == 0 || naming->has_other_folder ||
            FAIL(error, ERROR_MISSING_LABEL,
-                "all the pictures lie in the folder \"%.400s\"; add ?label_from=name to label each "
-                "by its file name, or ?label_from=folder to give all the folder's name",
+                "every picture lies in a folder named \"%.400s\"; add ?label_from=name to label "
+                "each "
+                "by its file name, or ?label_from=folder to give all that name, or put each "
+                "directly in a folder named by its label",
                 (const char *)naming->first_folder.data);
 }
 

@@ -20,8 +20,7 @@ struct file_name {
 /* A zeroed one is ready. */
 struct naming {
     enum label_source source;
-    struct buffer
-        first_folder; /* of the pictures that were labelled by folder without being told */
+    struct buffer first_folder; /* the first folder name that became a label without being told */
     bool has_other_folder;
 };
 
@@ -32,7 +31,7 @@ bool naming_init(struct naming *naming, const char *label_from, struct error *er
 bool naming_label(struct naming *naming, const struct intake *intake, struct file_name file,
                   struct arrival *arrival, struct error *error);
 
-/* Fails if all the pictures lay in one folder, and nothing said what that means. */
+/* Fails if the folders gave every picture the same label, and nothing said what that means. */
 bool naming_finish(const struct naming *naming, struct error *error);
 
 void naming_free(struct naming *naming);
