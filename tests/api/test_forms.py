@@ -107,6 +107,22 @@ def test_labels_in_a_form(model, fields, query, labels):
     assert (labels_of(training), training["skipped"]) == (labels, ["notes.csv"])
 
 
+@pytest.mark.parametrize("name", ["image", "blob"])
+def test_a_file_name_that_the_client_made_up_is_no_label(model, name):
+    parts = [("image", name, A), ("image", name, B)]
+    with unchanged(model):
+        for query in {}, {"label_from": "name"}:
+            model.post("/train", parts=parts, **query).fails(400, "missing_label", "label field")
+    assert labels_of(model.train(parts=[*parts, ("label", "a"), ("label", "b")])) == ["a", "b"]
+    assert [result["id"] for result in model.recall(parts=parts)] == [name, name]
+    assert labels_of(model.train(parts=[("c.png", "c.png", C), ("f", "blob.png", D)])) == [
+        "c", "blob"]
+
+
+def test_a_label_field_loses_its_byte_order_mark(model):
+    assert labels_of(model.train(parts=[("label", "\ufeffstop"), ("f", "a.png", A)])) == ["stop"]
+
+
 def test_labels_that_do_not_fit_a_form_are_refused(model):
     files = [("image", f"{i}.png", picture) for i, picture in enumerate((A, B, C))]
     with unchanged(model):

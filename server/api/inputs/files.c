@@ -1,4 +1,5 @@
 /* Bodies that hold named files: archives, and multipart forms, whose files may be archives too. */
+#include "server/api/document.h"
 #include "server/api/inputs/naming.h"
 #include "server/api/inputs/readers.h"
 #include "server/api/reply.h"
@@ -156,9 +157,10 @@ static bool survey(struct multipart form, struct buffer *labels, size_t *files, 
                         "as -F image=@FILE",
                         part.name);
         }
-        if (role == PART_LABEL && !(label_check(part.content, error) &&
-                                    (buffer_append(labels, &part.content, sizeof part.content) ||
-                                     error_no_memory(error)))) {
+        struct span label = document_trim(part.content);
+        if (role == PART_LABEL &&
+            !(label_check(label, error) &&
+              (buffer_append(labels, &label, sizeof label) || error_no_memory(error)))) {
             return false;
         }
     }
@@ -180,6 +182,13 @@ static bool check_label_fields(const struct reading *reading, size_t labels, siz
                 labels, files);
 }
 
+/* For bytes without a name, browsers send "blob", and Python's requests the field's name. */
+static bool has_made_up_name(const struct multipart_part *part)
+{
+    return strcmp(part->filename, "blob") == 0 ||
+           (strcmp(part->filename, part->name) == 0 && !strchr(part->filename, '.'));
+}
+
 static bool read_file_part(struct reading *reading, const struct multipart_part *part,
                            struct error *error)
 {
@@ -191,7 +200,8 @@ static bool read_file_part(struct reading *reading, const struct multipart_part 
     }
     struct arrival arrival = {.picture = part->content};
     inputs_add_query_boxes(reading->request, &arrival);
-    return add_picture(reading, (struct file_name){.path = part->filename}, &arrival, error);
+    struct file_name name = {part->filename, .is_made_up = has_made_up_name(part)};
+    return add_picture(reading, name, &arrival, error);
 }
 
 static bool read_form(struct reading *reading, struct span body, struct error *error)

@@ -90,6 +90,11 @@ bool naming_label(struct naming *naming, const struct intake *intake, struct fil
         return (!file.doubts.folder || refuse_doubt(error)) &&
                (is_told || note_folder(naming, name, error)) && label_by_name(arrival, name, error);
     }
+    if (file.is_made_up) {
+        return FAIL(error, ERROR_MISSING_LABEL,
+                    "it has no label, and its file name is one that clients make up; add "
+                    "?label=NAME or a label field, or name the file as in stop.png");
+    }
     if (name.size == 0 || (!is_told && intake->settings->kind->distrusts_file_names)) {
         return FAIL(error, ERROR_MISSING_LABEL,
                     "it has no label; add ?label=NAME or a label field, or ?label_from=name if the "

@@ -14,6 +14,7 @@ enum label_source {
 struct file_name {
     const char *path;
     bool is_in_archive;
+    bool is_made_up; /* by a client, for bytes that had no name */
     struct path_doubts doubts;
 };
 
