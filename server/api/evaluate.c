@@ -1,6 +1,7 @@
 /* POST /v1/models/{name}/evaluate: on labelled inputs, or on noisy copies of the stored patterns.
  */
 #include "server/api/data_json.h"
+#include "server/api/document.h"
 #include "server/api/handlers.h"
 #include "server/api/inputs/readers.h"
 #include "server/api/query.h"
@@ -20,6 +21,7 @@ enum {
     DEFAULT_TRIALS = 20,
     MOST_NOISY_COPIES = 1000000,
     NOISE_WINDOW = 256,
+    LONGEST_NOISE_BODY = 1024,
 };
 
 struct evaluation {
@@ -167,9 +169,26 @@ static bool run_noise_test(struct evaluation *evaluation, struct noise_test test
     return ok;
 }
 
+static bool asks_for_noise_test(struct span body)
+{
+    struct document document = {0};
+    struct error ignored; /* the readers find it again */
+    bool asks =
+        body.size <= LONGEST_NOISE_BODY && document_parse(&document, body, &ignored) &&
+        (document_member(document.root, "noise") || document_member(document.root, "trials") ||
+         document_member(document.root, "seed"));
+    document_free(&document);
+    return asks;
+}
+
 static bool score_inputs(const struct http_request *request, struct intake *intake,
                          struct error *error)
 {
+    if (asks_for_noise_test(http_body(request))) {
+        return FAIL(error, ERROR_INVALID_INPUT,
+                    "the noise test takes no body; put its parameters in the URL, as in "
+                    "?noise=0.3&trials=20&seed=1");
+    }
     return query_forbid(request, NAMES("noise", "trials", "seed"),
                         "is for the noise test, which takes no body", error) &&
            inputs_read(request, intake, error);

@@ -65,6 +65,12 @@ static bool explain(const struct archive_reader *reader, struct error *error)
         return error_no_memory(error);
     }
     const char *cause = archive_error_string(reader->archive);
+    if (cause && strstr(cause, "Unsupported ZIP compression method")) {
+        return FAIL(error, ERROR_UNSUPPORTED_FORMAT,
+                    "the zip is compressed by a method that is not supported, such as Deflate64; "
+                    "repack it with plain Deflate, or as a tar (%s)",
+                    cause);
+    }
     return FAIL(error, ERROR_INVALID_ARCHIVE, "the %s is truncated or damaged (%s)",
                 reader->format == FORMAT_ZIP ? "zip" : "tar", cause ? cause : "no cause given");
 }
@@ -156,7 +162,9 @@ static bool start(struct archive_reader *reader, struct error *error)
     }
     explain(reader, error);
     if (reader->gunzip && !reader->gunzip_error.code && error->code == ERROR_INVALID_ARCHIVE) {
-        error_set(error, ERROR_INVALID_ARCHIVE, "the gzip file holds no tar; send it unpacked");
+        error_set(error, ERROR_INVALID_ARCHIVE,
+                  "only a tar may be sent with gzip, and this is none; send JSON, a form or a "
+                  "picture uncompressed, with no Content-Encoding");
     }
     return false;
 }

@@ -1,4 +1,5 @@
 """Each mistake gets a 4xx that says what to do, and changes nothing."""
+import gzip
 import struct
 import zlib
 
@@ -86,6 +87,7 @@ def test_a_bad_input_fails_alone_in_recall_and_else_fails_the_request(models, ki
     (b'[{"bits": "0110"}]', 400, "invalid_input", ['{"inputs": [']),
     (b'{"inputs": ["0110"]}', 400, "invalid_input", ["input 0", '{"bits"']),
     (b'{"inputs": [{"bits": "0110"}], "label": "a"}', 400, "invalid_input", ['"label"']),
+    (gzip.compress(b'{"inputs": []}', mtime=0), 400, "invalid_archive", ["no Content-Encoding"]),
     (b"stop.png", 415, "unsupported_format", ["@FILE"]),
     (examples()["stop"].replace(b"\r", b"").replace(b"\n", b""), 400, "invalid_picture", ["-d"]),
     (png_header(100000, 100000), 413, "picture_too_large", ["scale it down"]),
@@ -157,6 +159,8 @@ ONE = {"inputs": [GOOD]}
     ("art1", "POST /recall?min_score=0.5", ONE, 400, "invalid_parameter", ["vigilance"]),
     ("hamming", "POST /evaluate?noise=30", None, 400, "invalid_parameter", ["0 to 1"]),
     ("hamming", "POST /evaluate?noise=0.3", ONE, 400, "invalid_parameter", ["no body"]),
+    ("hamming", "POST /evaluate", {"noise": 0.3}, 400, "invalid_input", ["?noise="]),
+    ("hamming", "POST /evaluate", {"trials": 5}, 400, "invalid_input", ["&trials="]),
     ("hamming", "GET /patterns?limit=0", None, 400, "invalid_parameter", ["limit"]),
     ("hamming", "GET /patterns?cursor=x", None, 400, "invalid_parameter", ["next_cursor"]),
     ("hamming", "DELETE /patterns", None, 400, "invalid_parameter", ["?label="]),

@@ -332,6 +332,12 @@ def test_a_file_that_fails_its_checksum_is_named(model):
             400, "invalid_archive", "b/2.png")
 
 
+def test_a_deflate64_zip_is_to_be_repacked(model):
+    archive = bytearray(legacy_zip({"a/1.png": A}, "ascii"))
+    archive[8] = archive[archive.rindex(b"PK\1\2") + 10] = 9  # the method, in both headers
+    model.post("/train", bytes(archive)).fails(415, "unsupported_format", "Deflate64", "repack")
+
+
 @pytest.mark.parametrize("folder", [".ipynb_checkpoints", "@eaDir/1.png", ".git/lfs/objects/ab"])
 def test_the_copies_that_tools_keep_are_not_taught(model, folder):
     training = model.train(tar({"a/1.png": A, f"a/{folder}/1.png": B, "c/1.png": C}))
