@@ -9,6 +9,12 @@ enum {
     NAME_BYTES = 128
 };
 
+/* What a model shows beside its settings. */
+static const char *const facts[] = {
+    "name",          "pattern_count", "cluster_count", "stable", "calibrated_min_score",
+    "refit_pending", "revision",
+};
+
 static struct value value_from_json(const json_t *json)
 {
     switch (json_typeof(json)) {
@@ -59,9 +65,26 @@ static bool set_group(struct settings *settings, const char *group, json_t *memb
     return ok;
 }
 
+static bool forbid_facts(const json_t *object, struct error *error)
+{
+    const char *first = NULL;
+    struct buffer list = {0};
+    for (size_t i = 0; i < COUNT_OF(facts); i++) {
+        if (json_object_get(object, facts[i])) {
+            buffer_printf(&list, "%s\"%s\"", first ? ", " : "", facts[i]);
+            first = first ? first : facts[i];
+        }
+    }
+    bool ok = !first || FAIL(error, ERROR_INVALID_SETTING,
+                             "\"%s\" is a fact about the model, and not a setting; leave out %s",
+                             first, list.data ? (const char *)list.data : "such members");
+    buffer_free(&list);
+    return ok;
+}
+
 static bool set_all(struct settings *settings, json_t *object, struct error *error)
 {
-    bool ok = true;
+    bool ok = forbid_facts(object, error);
     for (void *at = json_object_iter(object); ok && at; at = json_object_iter_next(object, at)) {
         const char *name = json_object_iter_key(at);
         json_t *value = json_object_iter_value(at);

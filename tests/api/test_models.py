@@ -39,6 +39,17 @@ def test_the_settings_that_are_shown_can_be_sent_back(api, kind):
         model.patch(body=settings).ok(200)
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_facts_that_are_shown_are_named_if_sent_back(api, kind):
+    model = api.create(kind=kind)
+    shown = model.show()
+    with unchanged(model):
+        for send in model.put, model.patch:
+            message = send(body=shown).fails(400, "invalid_setting", "fact", "not a setting")
+            left_out = re.findall(r'"(\w+)"', message.partition("leave out")[2])
+            send(body={name: shown[name] for name in shown if name not in left_out}).ok(200)
+
+
 def test_null_stands_for_a_default(api):
     model = api.create(kind=None, input=None, topology={"k": None}, rule=None)
     model.put().ok(200)
