@@ -190,11 +190,16 @@ bool model_append_json(struct http_response *response, const struct model *model
                        struct error *error)
 {
     json_t *object = reply_with(json_object(), "name", json_string(model->record.name));
-    object = model_with_state(with_settings(object, &model->settings), model);
-    struct buffer text = {0};
-    bool ok =
-        reply_dump(&text, object, true, error) && reply_append(response, buffer_span(&text), error);
-    buffer_free(&text);
+    /* Printed apart, or a fact that needs 17 digits would give them to every setting. */
+    struct buffer settings = {0};
+    struct buffer state = {0};
+    bool ok = reply_dump(&settings, with_settings(object, &model->settings), true, error) &&
+              reply_dump(&state, model_with_state(json_object(), model), true, error) &&
+              reply_append(response, span_of(settings.data, settings.size - strlen("}")), error) &&
+              reply_append_text(response, ",", error) &&
+              reply_append(response, span_after(buffer_span(&state), strlen("{")), error);
+    buffer_free(&settings);
+    buffer_free(&state);
     return ok;
 }
 

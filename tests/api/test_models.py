@@ -50,6 +50,12 @@ def test_the_facts_that_are_shown_are_named_if_sent_back(api, kind):
             send(body={name: shown[name] for name in shown if name not in left_out}).ok(200)
 
 
+def test_a_setting_is_shown_as_it_was_written(api):
+    model = taught(api, "photo")
+    for reply in model.patch(body={"min_score": 0.3}), model.get():
+        assert '"min_score":0.3,' in reply.text
+
+
 def test_null_stands_for_a_default(api):
     model = api.create(kind=None, input=None, topology={"k": None}, rule=None)
     model.put().ok(200)
