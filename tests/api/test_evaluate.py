@@ -85,6 +85,17 @@ def test_clusters_and_their_purity(api, kind):
     model.post("/evaluate").fails(400, "no_inputs", "labelled inputs")
 
 
+@pytest.mark.parametrize("kind", ["art1", "art2"])
+def test_an_unnamed_cluster_is_wrong_and_not_unknown(api, kind):
+    model = api.create(kind=kind, input={"length": 8})
+    model.cluster([{"bits": A}, {"bits": B}])
+    figures = model.evaluate(labelled((A, "a"), (B, "b")))
+    assert (figures["accuracy"], figures["unknown_rate"], figures["purity"]) == (0, 0, 1)
+    for bits, is_unknown in (A, 0), (NEITHER, 1):
+        figures = model.evaluate(labelled((bits, None)))
+        assert figures["accuracy"] == figures["unknown_rate"] == is_unknown
+
+
 def test_an_archive_is_scored_by_folder_and_its_other_files_are_listed(api):
     files = {f"test/{label}/1.png": picture for label, picture in examples("noisy").items()}
     figures = taught(api).evaluate(tar({**files, "test/notes.csv": b"a,b\n"}))
