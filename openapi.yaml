@@ -1014,8 +1014,8 @@ components:
       in: query
       description: >-
         Labels each file by its name, less the extension, or by its folder. By default a form's files
-        go by name (except on `photo`) and an archive's by folder; an archive whose folders would give
-        every picture the same label needs this parameter.
+        go by name (except on `photo`) and an archive's by folder; an archive whose folders would
+        give every picture the same label needs this parameter.
       schema: {enum: [name, folder]}
     charset:
       name: charset

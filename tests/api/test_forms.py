@@ -208,7 +208,7 @@ def legacy_zip(files, encoding):
 
 def legacy_tar(files, encoding):
     file = io.BytesIO()
-    with tarfile.open(fileobj=file, mode="w", format=tarfile.GNU_FORMAT, encoding=encoding) as archive:
+    with tarfile.open(None, "w", file, format=tarfile.GNU_FORMAT, encoding=encoding) as archive:
         for path, content in files.items():
             member = tarfile.TarInfo(path)
             member.size = len(content)
@@ -219,8 +219,8 @@ def legacy_tar(files, encoding):
 @pytest.mark.parametrize("pack, encoding, separator", [
     (legacy_zip, "cp437", "/"), (legacy_zip, "cp850", "\\"), (legacy_tar, "latin-1", "/")])
 def test_western_names_need_no_charset(model, pack, encoding, separator):
-    names = ["Straße", "Überholverbot", "Fußgänger", "Größe", "arrêt", "señal", "café", "été", "süß",
-             "STRAßE", "virage à droite"]
+    names = ["Straße", "Überholverbot", "Fußgänger", "Größe", "arrêt", "señal", "café", "été",
+             "süß", "STRAßE", "virage à droite"]
     files = {f"{name}{separator}1.png": png(bits)
              for name, bits in zip(names, random_bits(3, len(names), 16))}
     assert labels_of(model.train(pack(files, encoding))) == names
