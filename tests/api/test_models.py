@@ -5,8 +5,9 @@ from functools import partial
 import pytest
 
 from harness.client import unique_name
+from harness.crops import crops
 from harness.models import KINDS, answers, taught, unchanged
-from harness.pictures import as_inputs, random_bits
+from harness.pictures import as_inputs, b64, random_bits
 
 STATE = ("name", "pattern_count", "cluster_count", "stable", "calibrated_min_score",
          "refit_pending", "revision")
@@ -51,7 +52,10 @@ def test_the_facts_that_are_shown_are_named_if_sent_back(api, kind):
 
 
 def test_a_setting_is_shown_as_it_was_written(api):
-    model = taught(api, "photo")
+    model = api.create(kind="photo")
+    model.train([{"image": b64(png), "label": label} for label, png in crops(25, seed=1)])
+    calibrated = model.show()["calibrated_min_score"]
+    assert calibrated != round(calibrated, 9), "the fact beside it must be a long number"
     for reply in model.patch(body={"min_score": 0.3}), model.get():
         assert '"min_score":0.3,' in reply.text
 
