@@ -1038,7 +1038,7 @@ components:
       in: query
       description: >-
         Marks the inputs that have this label, such as a folder's name, as negative. Composed and
-        decomposed accents match each other.
+        decomposed accents match each other. It is an error if no input has it.
       schema: {$ref: "#/components/schemas/Label"}
       example: background
     only_label:

@@ -146,6 +146,16 @@ def test_a_negative_label_matches_in_either_normal_form(api, in_archive, in_quer
     assert labels_of(training) == ["a", None]
 
 
+def test_a_negative_label_that_no_input_has_is_refused(api):
+    model = api.create(kind="photo")
+    model.train(A, label="a")
+    archive = tar({"a/1.png": B, "background/1.png": C})
+    with unchanged(model):
+        for action in "/train", "/evaluate":
+            model.post(action, archive, negative_label="backgruond").fails(
+                400, "invalid_parameter", '"backgruond"')
+
+
 def test_a_labelled_input_is_never_taken_for_a_negative_one(api):
     model = api.create(kind="photo")
     body = {"inputs": [{"image": b64(A)}, {"image": b64(B), "label": "b"}]}

@@ -128,7 +128,7 @@ static bool make_cues(struct decoding *decoding, struct error *error)
 }
 
 /* Labels from paths are in NFC, and a shell on macOS completes a folder's name in NFD. */
-static bool match_negative_label(const struct intake *intake, struct arrival *arrival,
+static bool match_negative_label(struct intake *intake, struct arrival *arrival,
                                  struct error *error)
 {
     struct span label = span_of_text(arrival->label);
@@ -138,11 +138,14 @@ static bool match_negative_label(const struct intake *intake, struct arrival *ar
         0) {
         return error_no_memory(error);
     }
-    arrival->is_negative |= order == 0;
+    if (order == 0) {
+        arrival->is_negative = true;
+        atomic_store(&intake->has_met_negative_label, true);
+    }
     return true;
 }
 
-static bool settle_label(const struct intake *intake, struct arrival *arrival, struct error *error)
+static bool settle_label(struct intake *intake, struct arrival *arrival, struct error *error)
 {
     if (!intake->needs_labels) {
         return true;

@@ -113,11 +113,21 @@ bool intake_add(struct intake *intake, struct arrival *arrival, struct error *er
            flush(intake, error);
 }
 
+/* A misspelt one would teach the background as a class. */
+static bool check_negative_label(const struct intake *intake, struct error *error)
+{
+    return !intake->negative_label || atomic_load(&intake->has_met_negative_label) ||
+           FAIL(error, ERROR_INVALID_PARAMETER,
+                "no input has the negative_label \"%s\"; check its spelling and case, or leave it "
+                "out",
+                intake->negative_label);
+}
+
 bool intake_finish(struct intake *intake, struct error *error)
 {
     const char *skipped = json_string_value(json_array_get(intake->skipped, 0));
     if (intake->arrival_count > 0) {
-        return flush(intake, error);
+        return flush(intake, error) && check_negative_label(intake, error);
     }
     if (skipped) {
         return FAIL(error, ERROR_NO_INPUTS,

@@ -76,12 +76,13 @@ struct intake {
     atomic_size_t encoded_bytes; /* of the window's cues */
     atomic_size_t box_count;
     atomic_size_t box_pixels;
+    atomic_bool has_met_negative_label;
 };
 
 /* Takes over what `arrival` owns, even if it fails. */
 bool intake_add(struct intake *intake, struct arrival *arrival, struct error *error);
 
-/* Passes on the last cues. Fails if there were no arrivals. */
+/* Passes on the last cues. Fails if there were no arrivals, or none with the negative label. */
 bool intake_finish(struct intake *intake, struct error *error);
 
 void intake_free(struct intake *intake);
