@@ -1956,6 +1956,11 @@ components:
         label:
           $ref: "#/components/schemas/OptionalLabel"
           description: Null for a negative example.
+        overruled_by:
+          $ref: "#/components/schemas/Id"
+          description: >-
+            Only from `train` on a `photo` model, for an example that it had already: a later one
+            with the same pixels and another label, which recall prefers until it is forgotten.
         bits: {$ref: "#/components/schemas/Bits"}
         image: {$ref: "#/components/schemas/Image"}
       examples:

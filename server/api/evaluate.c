@@ -1,5 +1,4 @@
-/* POST /v1/models/{name}/evaluate: on labelled inputs, or on noisy copies of the stored patterns.
- */
+/* POST /v1/models/{name}/evaluate: on labelled inputs, or on noisy copies of what is stored. */
 #include "server/api/data_json.h"
 #include "server/api/document.h"
 #include "server/api/handlers.h"

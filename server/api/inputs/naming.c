@@ -108,8 +108,7 @@ bool naming_finish(const struct naming *naming, struct error *error)
     return naming->first_folder.size == 0 || naming->has_other_folder ||
            FAIL(error, ERROR_MISSING_LABEL,
                 "every picture lies in a folder named \"%.400s\"; add ?label_from=name to label "
-                "each "
-                "by its file name, or ?label_from=folder to give all that name, or put each "
+                "each by its file name, or ?label_from=folder to give all that name, or put each "
                 "directly in a folder named by its label",
                 (const char *)naming->first_folder.data);
 }
