@@ -1,10 +1,18 @@
 // A call is a request as plain data, so that sending it and showing it as curl cannot disagree.
+/** @import { Model } from "./types.js" */
 
 /**
  * @typedef {object} Upload
  * @property {(onStep: (done: number, total: number) => void) => Promise<Blob>} read
  * @property {string[]} names The files and folders that it came from.
  * @property {boolean} packed Whether it is a tar of them, and not the one file itself.
+ */
+
+/**
+ * @typedef {object} Shown Something of a model's, as the page showed it.
+ * @property {Model} model
+ * @property {number} revision
+ * @property {(now: Model) => boolean | Promise<boolean>} isUnchanged
  */
 
 /** @typedef {Record<string, string | number | boolean | string[] | null | undefined>} Query */
@@ -17,6 +25,7 @@
  * @property {Query} [query] A list repeats its name; null and undefined are left out.
  * @property {unknown} [json]
  * @property {Upload} [upload]
+ * @property {Shown} [shown] What it edits or deletes. Its revision goes in If-Match.
  * @property {boolean} [job] Runs as a job, with progress, and can be cancelled.
  * @property {string} [saveAs] The reply is a Blob, for a file of this name.
  * @property {Reply} [reply] Never set: it carries the reply's type.
@@ -43,3 +52,9 @@ export function urlOf({ path, query = {} }) {
 function encode(value) {
   return encodeURIComponent(value).replaceAll("%2C", ",");
 }
+
+/**
+ * Whether two parts of replies are equal. The daemon keeps an object's members in one order.
+ * @type {(one: unknown, other: unknown) => boolean}
+ */
+export const isSame = (one, other) => JSON.stringify(one) === JSON.stringify(other);

@@ -13,11 +13,12 @@ function quote(word) {
  * @param {Call<unknown>} call
  */
 export function curlCommand(call) {
-  const { method, json, upload, saveAs } = call;
+  const { method, json, upload, shown, saveAs } = call;
   const files = upload?.names.map((name) => `./${name}`) ?? []; // so that none reads as an option
   const lines = [
     `curl${method === "GET" ? "" : ` -X ${method}`} ${quote(urlOf(call))}`,
     getKey() && '-H "Authorization: Bearer $ENGRAM_API_KEY"',
+    shown && `-H 'If-Match: "${shown.revision}"'`,
     json !== undefined && `--data-binary ${quote(JSON.stringify(json))}`,
     upload && `--data-binary ${upload.packed ? "@-" : quote(`@${files[0]}`)}`,
     saveAs && `--fail -o ${quote(saveAs)}`,

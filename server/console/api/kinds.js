@@ -41,6 +41,19 @@ export const KINDS = {
   },
 };
 
+/** What a model reports that cannot be changed. */
+const FIXED = new Set([
+  "name",
+  "kind",
+  "input",
+  "revision",
+  "pattern_count",
+  "cluster_count",
+  "stable",
+  "calibrated_min_score",
+  "refit_pending",
+]);
+
 /** @param {Model} model */
 export const kindOf = (model) => KINDS[model.kind];
 
@@ -55,6 +68,11 @@ export const takesPictures = (model) => !model.input?.length;
 
 /** @param {Model} model */
 export const entryCount = (model) => model.pattern_count ?? model.cluster_count ?? 0;
+
+/** @param {Model} model */
+export function settingsOf(model) {
+  return Object.fromEntries(Object.entries(model).filter(([name]) => !FIXED.has(name)));
+}
 
 /**
  * The value of `include` that gives an entry or result something to draw.

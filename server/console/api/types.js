@@ -8,6 +8,8 @@
  * @typedef {object} Model
  * @property {string} name
  * @property {KindName} kind
+ * @property {number} revision
+ * @property {boolean} [refit_pending]
  * @property {Shape & {threshold?: number | "otsu"}} [input]
  * @property {number} [pattern_count]
  * @property {number} [cluster_count]
@@ -21,7 +23,7 @@
  */
 
 /** @typedef {Forms & {id: number, label: Label, count?: number}} Entry A pattern or cluster. */
-/** @typedef {{next_cursor: string | null}} Page */
+/** @typedef {{next_cursor: string | null, revision?: number}} Page `send` adds the revision. */
 /** @typedef {Page & {patterns?: Entry[], clusters?: Entry[]}} EntryPage */
 /** @typedef {Page & {models: Model[]}} ModelPage */
 /** @typedef {Page & {labels: {label: string, count: number}[], unlabelled: number}} LabelPage */

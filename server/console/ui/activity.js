@@ -74,7 +74,10 @@ export class Activity {
     this.say(
       code === "cancelled"
         ? "Cancelled. Nothing was changed."
-        : problem(error, code === "forbidden" && button("Use another key", changeKey)),
+        : problem(error, [
+            code === "forbidden" && button("Use another key", changeKey),
+            code === "revision_mismatch" && button("Reload", () => location.reload()),
+          ]),
     );
   }
 

@@ -1,7 +1,9 @@
 // Shows a list of the API one page at a time, so that its length costs nothing.
-/** @import { Call } from "../api/call.js" */
-/** @import { Page } from "../api/types.js" */
+/** @import { Call, Shown } from "../api/call.js" */
+/** @import { Model, Page } from "../api/types.js" */
 /** @import { Child } from "./dom.js" */
+import { isSame } from "../api/call.js";
+import { send } from "../api/client.js";
 import { Activity } from "./activity.js";
 import { fill, h } from "./dom.js";
 import { button, stack } from "./parts.js";
@@ -22,6 +24,8 @@ export class Pager {
   #trail = [null];
   /** @type {string | null} */
   #nextCursor = null;
+  /** @type {{call: Call<Reply>, page: Reply} | undefined} */
+  #current;
   #listing;
   #activity = new Activity();
   #content = h("div");
@@ -46,21 +50,36 @@ export class Pager {
   }
 
   /**
+   * A part of the page that is on show, for a call that changes it.
+   * @param {Model} model
+   * @param {(page: Reply) => unknown} part
+   * @returns {Shown}
+   */
+  shown(model, part) {
+    const then = this.#current;
+    return {
+      model,
+      revision: then?.page.revision ?? model.revision,
+      isUnchanged: async () =>
+        then !== undefined && isSame(part(then.page), part(await send(then.call))),
+    };
+  }
+
+  /**
    * @param {(string | null)[]} trail
    * @returns {Promise<void>}
    */
   async #open(trail) {
-    const call = this.#listing.call();
-    const page = await this.#activity.run({
-      ...call,
-      query: { ...call.query, cursor: trail.at(-1) },
-    });
+    const first = this.#listing.call();
+    const call = { ...first, query: { ...first.query, cursor: trail.at(-1) } };
+    const page = await this.#activity.run(call);
     if (!page) return;
     const items = this.#listing.items(page);
     if (items.length === 0 && trail.length > 1) {
       await this.#open(trail.slice(0, -1));
       return;
     }
+    this.#current = { call, page };
     this.#trail = trail;
     this.#nextCursor = page.next_cursor;
     this.#place.textContent = `Page ${trail.length}`;

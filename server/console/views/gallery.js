@@ -1,5 +1,5 @@
 // A paged gallery of a model's patterns or clusters, each of which can be renamed or removed.
-/** @import { Query } from "../api/call.js" */
+/** @import { Query, Shown } from "../api/call.js" */
 /** @import { Entry, EntryPage, Model } from "../api/types.js" */
 /** @import { Child } from "../ui/dom.js" */
 import { entriesOf, entriesPath, kindOf, listEntries, makesClusters } from "../api/kinds.js";
@@ -24,7 +24,14 @@ const wordsFor = (model) => (makesClusters(model) ? CLUSTER_WORDS : PATTERN_WORD
  * @returns {Pager<EntryPage>}
  */
 export function gallery(model, { filter, empty, onEdit }) {
-  return new Pager({
+  /** @param {Entry} entry */
+  function open(entry) {
+    const shown = pager.shown(model, (page) => entriesOf(page).find(({ id }) => id === entry.id));
+    return edit(entry, shown, onEdit);
+  }
+
+  /** @type {Pager<EntryPage>} */
+  const pager = new Pager({
     name: `${kindOf(model).noun}s`,
     layout: "gallery",
     call: () => listEntries(model, { limit: PAGE, ...filter?.() }),
@@ -32,7 +39,7 @@ export function gallery(model, { filter, empty, onEdit }) {
       entriesOf(page).map((entry) =>
         h(
           "button",
-          { type: "button", class: "tile", onclick: () => edit(model, entry, onEdit) },
+          { type: "button", class: "tile", onclick: () => open(entry) },
           picture(entry),
           labelText(entry.label, wordsFor(model).none),
           h(
@@ -45,14 +52,16 @@ export function gallery(model, { filter, empty, onEdit }) {
       ),
     empty: () => empty,
   });
+  return pager;
 }
 
 /**
- * @param {Model} model
  * @param {Entry} entry
+ * @param {Shown} shown
  * @param {() => void} onEdit
  */
-async function edit(model, entry, onEdit) {
+async function edit(entry, shown, onEdit) {
+  const { model } = shown;
   const words = wordsFor(model);
   const path = entriesPath(model, entry.id);
   const subject = `${kindOf(model).noun} #${entry.id}`;
@@ -68,7 +77,7 @@ async function edit(model, entry, onEdit) {
       action: words.remove,
       destroys: true,
     };
-    if (await confirmCall(modal, () => ({ method: "DELETE", path }))) onEdit();
+    if (await confirmCall(modal, () => ({ method: "DELETE", path, shown }))) onEdit();
   }
 
   const modal = {
@@ -82,6 +91,7 @@ async function edit(model, entry, onEdit) {
       method: "PATCH",
       path,
       json: { label: label.value || null },
+      shown,
     }))
   ) {
     onEdit();

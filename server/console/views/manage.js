@@ -1,8 +1,8 @@
 // The dialogs that create, import, export and delete a model.
-/** @import { Call } from "../api/call.js" */
+/** @import { Call, Shown } from "../api/call.js" */
 /** @import { KindName, Model } from "../api/types.js" */
-import { modelPath } from "../api/call.js";
-import { entryCount, kindOf, KINDS } from "../api/kinds.js";
+import { isSame, modelPath } from "../api/call.js";
+import { entryCount, kindOf, KINDS, settingsOf } from "../api/kinds.js";
 import { uploadOne } from "../api/upload.js";
 import { Activity, confirmCall } from "../ui/activity.js";
 import { h } from "../ui/dom.js";
@@ -126,8 +126,18 @@ export function deleteModel(model) {
     `It holds ${counted(entryCount(model), kindOf(model).noun)}. `,
     "Only an export or a backup can bring it back.",
   );
+  /** @type {Shown} */
+  const shown = {
+    model,
+    revision: model.revision,
+    // Another model can have the same count and settings, so only a refit that was due is excused.
+    isUnchanged: (now) =>
+      Boolean(model.refit_pending) &&
+      entryCount(now) === entryCount(model) &&
+      isSame(settingsOf(now), settingsOf(model)),
+  };
   return confirmCall(
     { title: `Delete ${model.name}?`, content, action: "Delete", destroys: true },
-    () => ({ method: "DELETE", path: modelPath(model.name) }),
+    () => ({ method: "DELETE", path: modelPath(model.name), shown }),
   );
 }

@@ -1,29 +1,26 @@
 // Settings: the model's own JSON, to read and change.
 /** @import { Call } from "../api/call.js" */
 /** @import { Model } from "../api/types.js" */
-import { modelPath } from "../api/call.js";
-import { kindOf } from "../api/kinds.js";
+import { isSame, modelPath } from "../api/call.js";
+import { kindOf, settingsOf } from "../api/kinds.js";
 import { Activity } from "../ui/activity.js";
 import { h } from "../ui/dom.js";
 import { card, field, form, halves, hint, row, submitButton } from "../ui/parts.js";
 
-/** What a model reports that cannot be changed. */
-const FIXED = new Set([
-  "name",
-  "kind",
-  "input",
-  "revision",
-  "pattern_count",
-  "cluster_count",
-  "stable",
-  "calibrated_min_score",
-  "refit_pending",
-]);
-
 /** @param {Model} model */
-function settingsText(model) {
-  const settings = Object.entries(model).filter(([name]) => !FIXED.has(name));
-  return JSON.stringify(Object.fromEntries(settings), null, 2);
+const settingsText = (model) => JSON.stringify(settingsOf(model), null, 2);
+
+/**
+ * What is not an object goes as it is, for the daemon to refuse.
+ * @param {Model} model
+ * @param {unknown} typed
+ */
+function changesTo(model, typed) {
+  if (!(typed instanceof Object) || Array.isArray(typed)) return typed;
+  const settings = settingsOf(model);
+  return Object.fromEntries(
+    Object.entries(typed).filter(([name, value]) => !isSame(value, settings[name])),
+  );
 }
 
 /** @param {Model} model */
@@ -31,12 +28,18 @@ export function settingsView(model) {
   const text = settingsText(model);
   const editor = h("textarea", { rows: text.split("\n").length + 1, spellcheck: "false" }, text);
   const activity = new Activity();
+  const submit = submitButton("Save");
 
   /** @returns {Call<Model>} */
   const call = () => ({
     method: "PATCH",
     path: modelPath(model.name),
-    json: JSON.parse(editor.value),
+    json: changesTo(model, JSON.parse(editor.value)),
+    shown: {
+      model,
+      revision: model.revision,
+      isUnchanged: (now) => isSame(settingsOf(now), settingsOf(model)),
+    },
     job: true,
   });
 
@@ -52,8 +55,11 @@ export function settingsView(model) {
   }
 
   async function save() {
+    submit.disabled = true; // a second click would find the page made stale by the first
     const saved = await activity.run(call());
+    submit.disabled = false;
     if (!saved) return;
+    model = saved;
     editor.value = settingsText(saved);
     activity.say(h("p", { class: "success" }, "Saved."));
   }
@@ -61,10 +67,7 @@ export function settingsView(model) {
   editor.addEventListener("input", preview);
   preview();
   return halves(
-    card(
-      "Settings",
-      form(save, field("As JSON", editor), row(submitButton("Save")), activity.element),
-    ),
+    card("Settings", form(save, field("As JSON", editor), row(submit), activity.element)),
     card(
       `About ${model.kind}`,
       h("p", {}, kindOf(model).summary),

@@ -1,7 +1,8 @@
 // Teach: send labelled inputs, and browse what is stored by label.
+/** @import { Shown } from "../api/call.js" */
 /** @import { LabelPage, Model, Training } from "../api/types.js" */
 import { modelPath } from "../api/call.js";
-import { entriesPath, kindOf } from "../api/kinds.js";
+import { entriesOf, entriesPath, kindOf } from "../api/kinds.js";
 import { confirmCall } from "../ui/activity.js";
 import { batchForm } from "../ui/batch-form.js";
 import { fill, h } from "../ui/dom.js";
@@ -61,7 +62,15 @@ export function teachView(model, onChange) {
       h("strong", {}, labelText(label)),
       " will be gone for good.",
     );
-    const call = { method: "DELETE", path: entriesPath(model), query: filter(), job: true };
+    const tiles = patterns.shown(model, entriesOf);
+    // The count covers the patterns on other pages.
+    const count = labels.shown(model, (page) => usesOf(page).find((use) => use.label === label));
+    /** @type {Shown} */
+    const shown = {
+      ...tiles,
+      isUnchanged: async (now) => (await tiles.isUnchanged(now)) && count.isUnchanged(now),
+    };
+    const call = { method: "DELETE", path: entriesPath(model), query: filter(), shown, job: true };
     if (
       await confirmCall(
         { title: "Forget a label?", content, action: "Forget", destroys: true },
@@ -116,8 +125,12 @@ function labelList(model, chosen, choose) {
       path: modelPath(model.name, "labels"),
       query: { limit: LABELS_A_PAGE },
     }),
-    items: ({ labels, unlabelled }) =>
-      [...labels, { label: null, count: unlabelled }].filter(({ count }) => count > 0).map(chip),
+    items: (page) => usesOf(page).map(chip),
     empty: () => hint("None yet."),
   });
+}
+
+/** @param {LabelPage} page */
+function usesOf({ labels, unlabelled }) {
+  return [...labels, { label: null, count: unlabelled }].filter(({ count }) => count > 0);
 }
