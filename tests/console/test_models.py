@@ -29,6 +29,17 @@ def test_each_kind_is_created_and_takes_its_own_settings_back(page):
     page.sees(".empty", "learned nothing yet")
 
 
+def test_a_new_model_cannot_have_a_name_that_is_taken(page, signs):
+    page.open()
+    page.click("New model")
+    page.type("Name", "signs")
+    page.click("Create")
+    page.sees("dialog [role=alert]", '"signs" is taken')
+    page.type("Name", "signs-2")
+    page.click("Create")
+    page.sees("h1", "signs-2")
+
+
 def test_a_refusal_is_shown_in_place(page, signs):
     page.open("models/signs/settings")
     page.type("As JSON", '{"max_sweep": 7}')

@@ -26,6 +26,7 @@
  * @property {unknown} [json]
  * @property {Upload} [upload]
  * @property {Shown} [shown] What it edits or deletes. Its revision goes in If-Match.
+ * @property {string} [ifExists] The error to give for a 200, where only a 201 will do.
  * @property {boolean} [job] Runs as a job, with progress, and can be cancelled.
  * @property {string} [saveAs] The reply is a Blob, for a file of this name.
  * @property {Reply} [reply] Never set: it carries the reply's type.

@@ -86,6 +86,9 @@ async function sendOnce(call, watch) {
     response = await transfer(call, body, watch);
   }
   if (response.status >= 400) throw await refusalOf(response);
+  if (call.ifExists && response.status === 200) {
+    throw new ApiError({ error: call.ifExists, code: "model_exists" });
+  }
   let reply = call.saveAs ? response.body : JSON.parse((await response.body.text()) || "null");
   if (response.status === 202) reply = await follow(reply, watch);
   const revision = reply?.revision ?? response.revision;

@@ -77,6 +77,7 @@ export async function createModel() {
     method: "PUT",
     path: modelPath(name.value || "NAME"),
     json: { kind: kind.read(), input: hasShape() ? shape.read() : undefined },
+    ifExists: `the name "${name.value}" is taken; choose another`,
   }));
   if (isCreated) openModel(name.value);
 }
