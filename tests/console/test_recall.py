@@ -104,6 +104,23 @@ def test_evaluate_draws_the_daemons_figures(page, signs, write_files):
     page.sees("tr", "dangerparking1")
 
 
+def test_clusters_have_an_accuracy_only_once_they_are_named(page):
+    model = page.api.create("groups", kind="art1")
+    model.cluster(parts=as_parts(examples()))
+    scores = model.evaluate(parts=as_parts(examples()))
+    page.open("models/groups/evaluate")
+    page.click("Use the example signs")
+    page.click("Evaluate", "button")
+    page.sees(".stats", f"{scores['clusters_used']} of {scores['cluster_count']}")
+    page.sees(".hint", "Accuracy needs named clusters")
+    assert page.texts(".stats dt, main h3") == ["Clusters used", "Purity", "In no cluster"]
+
+    model.patch("/clusters/0", {"label": "ahead-only"}).ok()
+    page.click("Evaluate", "button")
+    page.sees("h3", "Weakest labels")
+    assert page.texts(".stats dt") == ["Clusters used", "Purity", "Accuracy", "Unknown"]
+
+
 def test_the_network_is_drawn_whole_or_says_that_it_is_a_sample(page, signs):
     small = page.api.create("small", input={"length": 40}, topology={"k": 4, "p": 0.2})
     graph = small.get("/topology").ok()

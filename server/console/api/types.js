@@ -56,6 +56,8 @@
  * @property {number | null} unknown_rate
  * @property {number | null} [precision]
  * @property {number | null} [restored_rate]
+ * @property {number} [cluster_count]
+ * @property {number} [clusters_used]
  * @property {number | null} [purity]
  * @property {number | null} [suggested_min_score]
  * @property {{label: Label, predicted: string, count: number}[]} confusions

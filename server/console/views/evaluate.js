@@ -152,17 +152,34 @@ function levelPicker(levels, onPick) {
 /** @param {Scorecard} scores */
 function scorecard(scores) {
   const { precision, restored_rate: restored, purity } = scores;
+  const { clusters_used: used = 0, cluster_count: total = 0 } = scores;
+  const grouping = purity !== undefined && {
+    "Clusters used": `${whole(used)} of ${whole(total)}`,
+    Purity: percent(purity),
+  };
+  const isAnyNamed =
+    scores.confusions.length > 0 || scores.labels.some(({ accuracy }) => accuracy > 0);
+  if (grouping && !isAnyNamed) {
+    return stack(
+      stats({ ...grouping, "In no cluster": percent(scores.unknown_rate) }),
+      hint("Purity is the share of clustered inputs that have their cluster's commonest label."),
+      hint(
+        "Accuracy needs named clusters, and no input fell into one. ",
+        "Name them under Clusters, and evaluate again.",
+      ),
+    );
+  }
   const weakest = scores.labels
     .filter(({ accuracy }) => accuracy < 1)
     .sort((a, b) => a.accuracy - b.accuracy)
     .slice(0, WEAKEST_LABELS);
   return stack(
     stats({
+      ...grouping,
       Accuracy: percent(scores.accuracy),
       Unknown: percent(scores.unknown_rate),
       Precision: precision !== undefined && percent(precision),
       Restored: restored !== undefined && percent(restored),
-      Purity: purity !== undefined && percent(purity),
     }),
     h("h3", {}, "Commonest confusions"),
     scores.confusions.length === 0
