@@ -36,6 +36,7 @@ export function frame(bitmap, onBox) {
       "svg",
       {
         viewBox: `0 0 ${bitmap.width} ${bitmap.height}`,
+        "font-size": bitmap.width / 28,
         role: "img",
         "aria-label": "The frame and its boxes",
       },
@@ -50,11 +51,7 @@ export function frame(bitmap, onBox) {
       "g",
       {},
       svg("rect", { x, y, width: x2 - x, height: y2 - y }),
-      svg(
-        "text",
-        { x, y, dx: ".25em", dy: "1.05em", "font-size": bitmap.width / 28 },
-        number?.toString(),
-      ),
+      svg("text", { x, y, dx: ".25em", dy: "1.05em" }, number?.toString()),
     );
 
   /** @param {PointerEvent} event */

@@ -160,7 +160,7 @@ function labellingFields(model) {
     folder: "Each picture's folder",
     name: "Each picture's file name",
     one: "One label for all",
-    ...(takesPhotos(model) && { negative: "None: they should come back unknown" }),
+    ...(takesPhotos(model) && { negative: "None: they are unknown" }),
   });
   const label = h("input", { required: true });
   const labelField = field("Label", label);
