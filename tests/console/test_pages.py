@@ -67,6 +67,13 @@ def test_every_view_fits_a_phone_and_names_its_controls(page, signs, phone):
         """) == [], view
 
 
+def test_the_first_answer_is_in_sight_on_a_phone(page, phone):
+    page.open()
+    page.click("Load the example signs")
+    box = page.script("return arguments[0].getBoundingClientRect()", page.find(".verdict"))
+    assert 0 <= box["top"] < box["bottom"] <= 700
+
+
 def test_the_keyboard_alone_relabels_and_keeps_its_place(page, signs):
     def focused():
         return page.script("return document.activeElement.textContent")

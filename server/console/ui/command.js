@@ -7,10 +7,11 @@ import { button } from "./parts.js";
 export class Command {
   #text = h("pre", { tabindex: 0, "aria-label": "curl command" });
   #copy = button("Copy", () => this.#copyText(), "quiet");
+  summary = h("summary", {}, "curl");
   element = h(
     "details",
     { class: "command", hidden: true },
-    h("summary", {}, "curl"),
+    this.summary,
     h("div", {}, this.#text, this.#copy),
   );
 

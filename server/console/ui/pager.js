@@ -86,6 +86,7 @@ export class Pager {
     this.#previous.disabled = trail.length === 1;
     this.#next.disabled = page.next_cursor === null;
     this.#controls.hidden = this.#previous.disabled && this.#next.disabled;
+    if (items.length === 0) this.#activity.command.show(); // it would stand under nothing
     this.#show(items);
   }
 

@@ -11,6 +11,13 @@ import { Activity } from "../ui/activity.js";
 import { fill, h } from "../ui/dom.js";
 import { card, emptyState, split, stack } from "../ui/parts.js";
 
+let isAnswerAwaited = false;
+
+/** Scrolls to the next answer, which on a phone lies screens below its input. */
+export function revealNextAnswer() {
+  isAnswerAwaited = true;
+}
+
 /**
  * @param {Model} model
  * @param {() => void} onChange
@@ -25,6 +32,7 @@ function patternRecall(model) {
   const answer = stack(emptyState("No input yet", "The answer appears here."));
   const verdict = h("div", { role: "status" });
   const reasons = h("div", { class: "pair" });
+  const answerCard = card("Answer", verdict, answer, activity.element);
   /** @type {Cue | undefined} */
   let waiting;
   let isBusy = false;
@@ -43,6 +51,8 @@ function patternRecall(model) {
     fill(verdict, shown?.verdict);
     fill(answer, shown?.steps);
     fill(reasons, result && explanation(result));
+    if (isAnswerAwaited) answerCard.scrollIntoView({ block: "nearest" });
+    isAnswerAwaited = false;
   }
 
   /** @param {Cue} cue A dragged slider makes many: one is asked at a time, and the newest waits. */
@@ -61,6 +71,6 @@ function patternRecall(model) {
   const { sources, editor } = (takesPictures(model) ? pictureCues : vectorCues)(model, onCue);
   return stack(
     h("section", { class: "card sources" }, sources),
-    split(card("Input", editor), stack(card("Answer", verdict, answer, activity.element), reasons)),
+    split(card("Input", editor), stack(answerCard, reasons)),
   );
 }

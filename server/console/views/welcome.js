@@ -7,6 +7,7 @@ import { Activity } from "../ui/activity.js";
 import { h } from "../ui/dom.js";
 import { button, hint } from "../ui/parts.js";
 import { openModel } from "./addresses.js";
+import { revealNextAnswer } from "./recall.js";
 
 const NAME = "signs";
 
@@ -21,6 +22,7 @@ async function setUpCalls() {
 
 export function welcome() {
   const activity = new Activity();
+  activity.command.summary.textContent = "The same with curl";
   const calls = setUpCalls();
   calls.then(
     (all) => activity.command.show(...all),
@@ -31,6 +33,7 @@ export function welcome() {
     for (const call of await calls) {
       if (!(await activity.run(call))) return;
     }
+    revealNextAnswer();
     openModel(NAME, "recall");
   }
 
