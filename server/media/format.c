@@ -91,8 +91,7 @@ static bool matches(struct span bytes, const struct signature *signature)
     return true;
 }
 
-/* The oldest flavour of tar has no magic: only a checksum, in octal, which counts itself as spaces.
- */
+/* The oldest tar has no magic: only an octal checksum, which counts itself as spaces. */
 static bool has_tar_checksum(const uint8_t *header)
 {
     const uint8_t *field = header + TAR_CHECKSUM_AT;

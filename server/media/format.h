@@ -20,8 +20,7 @@ enum {
     FORMAT_PREFIX_BYTES = 1024 /* what follows these makes no difference */
 };
 
-/* Ask this before looking for JSON or multipart: a tar starts with a file name, which may be "{".
- */
+/* Ask this before looking for JSON or a form: a tar starts with a name, which may be "{". */
 enum format format_detect(struct span bytes);
 
 /* A static name such as "PNG" or "JPEG XL", or NULL for FORMAT_UNKNOWN. */

@@ -1,5 +1,4 @@
-/* The rows of the database, as the rest of the server sees them. migrations/ explains the fields.
- */
+/* The database's rows, as the rest of the server sees them. migrations/ explains the fields. */
 #ifndef SERVER_STORE_RECORDS_H
 #define SERVER_STORE_RECORDS_H
 

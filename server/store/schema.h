@@ -10,8 +10,7 @@ int64_t schema_latest(void);
 /* Gives 0 for an empty database. Refuses another program's, and one from a newer release. */
 bool schema_version(struct sql *sql, int64_t *version, struct error *error);
 
-/* Reads the whole file, which must not be empty, and fails if its structure or content is damaged.
- */
+/* Reads the whole file, which must not be empty. Fails if its structure or content is damaged. */
 bool schema_check_intact(struct sql *sql, struct error *error);
 
 /* Fails if the `data` of an entry does not have the `digest` that is stored beside it. */

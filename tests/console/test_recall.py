@@ -88,6 +88,19 @@ def test_boxes_on_a_frame_and_one_click_corrects(page, write_files):
     assert len(model.listed("patterns", label=runner_up)) == 2
 
 
+def test_a_correction_can_be_taken_back(page, write_files):
+    model = page.api.create("camera", kind="photo")
+    model.train(parts=as_parts(examples()), label_from="name")
+    model.train(examples()["stop"], label="mistake")
+    page.open("models/camera/recall")
+    page.choose(write_files({"stop.png": examples()["stop"]}) / "stop.png")
+    page.sees(".verdict", "mistake")
+    page.type("Or another label", "stop")
+    page.all(".findings form button")[0].click()
+    page.sees(".verdict", "stop")
+    assert [each["label"] for each in model.listed("patterns")] == list(examples())
+
+
 def test_evaluate_draws_the_daemons_figures(page, signs, write_files):
     page.open("models/signs/evaluate")
     page.find(".stats")

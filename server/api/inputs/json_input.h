@@ -11,8 +11,7 @@ struct json_input {
     struct buffer content;
 };
 
-/* Parses arrival->json, a part of `body`, and fills in the arrival's id, label, boxes and picture.
- */
+/* Parses arrival->json, a part of `body`, into the arrival's id, label, boxes and picture. */
 bool json_input_read(struct json_input *json, struct span body, struct arrival *arrival,
                      struct error *error);
 

@@ -26,8 +26,7 @@ static bool take(struct reader *reader, char mark, size_t times)
     return true;
 }
 
-/* Passes over what must follow an element: the end of each list that is full, and the next start.
- */
+/* Passes over what must follow an element: the end of each full list, and the next start. */
 static bool take_separator(struct reader *reader)
 {
     size_t axis = reader->rank;

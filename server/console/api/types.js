@@ -47,7 +47,8 @@
 
 /** @typedef {Answer & Forms} Result */
 /** @typedef {{results: Result[], skipped?: string[]}} Results */
-/** @typedef {{patterns: Entry[], added: number, skipped: string[]}} Training */
+/** @typedef {Entry & {overruled_by?: number}} Taught */
+/** @typedef {{patterns: Taught[], added: number, skipped: string[]}} Training */
 
 /**
  * @typedef {object} Scorecard

@@ -1,6 +1,6 @@
 // Recall on a photo model: boxes on a frame, the examples that they match, and corrections.
 /** @import { Call, Query } from "../api/call.js" */
-/** @import { Candidate, Entry, Model, Result, Results } from "../api/types.js" */
+/** @import { Candidate, Entry, Model, Result, Results, Training } from "../api/types.js" */
 /** @import { PickedFile } from "../api/upload.js" */
 /** @import { Box } from "./frame.js" */
 import { modelPath } from "../api/call.js";
@@ -75,7 +75,7 @@ function studyOf(model, file, bitmap, onChange) {
   const [recalling, teaching] = [new Activity(), new Activity()];
   const list = h("ol", { class: "findings", "aria-live": "polite" });
   const canvas = bitmap && frame(bitmap, (box) => setBoxes([...boxes, box]));
-  /** @type {(route: string, query: Query) => Call<Results>} */
+  /** @type {<Reply>(route: string, query: Query) => Call<Reply>} */
   const post = (route, query) => ({
     method: "POST",
     path: modelPath(model.name, route),
@@ -87,7 +87,9 @@ function studyOf(model, file, bitmap, onChange) {
   async function setBoxes(next) {
     boxes = next;
     canvas?.showBoxes(boxes);
-    const reply = await recalling.run(post("recall", { box: boxes.map(String) }));
+    /** @type {Call<Results>} */
+    const call = post("recall", { box: boxes.map(String) });
+    const reply = await recalling.run(call);
     if (reply)
       fill(
         list,
@@ -100,7 +102,17 @@ function studyOf(model, file, bitmap, onChange) {
     /** @type {Teach} */
     async function teach(label) {
       const query = { box: box?.join(), ...(label === null ? { negative: true } : { label }) };
-      if (!(await teaching.run(post("train", query)))) return;
+      /** @type {Call<Training>} */
+      const lesson = post("train", query);
+      const taught = await teaching.run(lesson);
+      if (!taught) return;
+      const rival = taught.patterns[0].overruled_by;
+      if (rival) {
+        // These very pixels were later given another label, which this click takes back.
+        const forget = { method: "DELETE", path: entriesPath(model, rival) };
+        if ((await teaching.run(forget)) !== undefined) await teach(label);
+        return;
+      }
       teaching.say(h("p", { class: "success" }, "Taught as ", labelText(label), "."));
       onChange();
       setBoxes(boxes);
