@@ -186,7 +186,7 @@ def test_after_changes_in_mid_refit_it_answers_as_if_freshly_taught(daemon):
 
 
 def test_a_refit_never_replaces_a_later_fit(daemon):
-    """A large lesson and a correction come in while a refit runs, and only the next is published."""
+    """A large lesson and a correction come in during a refit, which must then be dropped."""
     model = daemon.api.create(kind="photo")
     pixels = np.random.default_rng(1).integers(0, 256, (1500, 8 * 8), np.uint8)
     model.train(tar({f"{number % 20}/{number}.pgm": b"P5 8 8 255\n" + row.tobytes()
