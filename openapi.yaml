@@ -1024,8 +1024,28 @@ components:
         The code page of an archive's names, where they are not UTF-8. Without it, such a name
         becomes a label only if it is plainly Western.
       schema:
-        enum: [cp437, cp737, cp775, cp850, cp852, cp855, cp857, cp862, cp866, cp874, cp932, cp936,
-               cp949, cp950, cp1250, cp1251, cp1252, cp1253, cp1254, cp1256, cp1257]
+        enum:
+          - cp437
+          - cp737
+          - cp775
+          - cp850
+          - cp852
+          - cp855
+          - cp857
+          - cp862
+          - cp866
+          - cp874
+          - cp932
+          - cp936
+          - cp949
+          - cp950
+          - cp1250
+          - cp1251
+          - cp1252
+          - cp1253
+          - cp1254
+          - cp1256
+          - cp1257
     negative:
       name: negative
       in: query

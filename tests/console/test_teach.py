@@ -49,7 +49,7 @@ def test_chosen_files_a_folder_and_an_archive(page, write_files):
     page.choose(folder / "set.zip")
     page.count(".success", 0)
     page.click("Teach", "button")
-    page.sees("[role=alert]", 'all the pictures lie in the folder "ring"')
+    page.sees("[role=alert]", 'picture lies in a folder named "ring"')
     page.select("Labels come from", "Each")
     page.click("Teach", "button")
     page.count(".tile", 4)
