@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from harness.pictures import as_parts, encode, examples, tar
+from harness.watch import write_lock
 
 # Keeps the lists from being read again, as a slow network would, until the next change is sent.
 HOLD_BACK_READS = """
@@ -125,8 +126,9 @@ def test_a_refit_stops_nothing(page, address, clicks):
 
     def shows_it_before_the_refit():
         model.patch("/patterns/2", {"label": f"at {model.show()['revision']}"}).ok()
-        follow(page, address, clicks[:-1])
-        return model.show()["refit_pending"]
+        with write_lock(page.daemon):  # so that the refit cannot commit
+            follow(page, address, clicks[:-1])
+            return model.show()["refit_pending"]
 
     page.until(shows_it_before_the_refit)
     page.until(lambda: not model.show()["refit_pending"])
