@@ -171,12 +171,6 @@ bool registry_claim(struct registry *registry, struct claim *claim, const struct
     return is_held || error_check(error, ENGRAM_CANCELLED);
 }
 
-static void set_reserve(struct registry *registry, struct claim *claim, size_t bytes)
-{
-    registry->reserved_bytes = registry->reserved_bytes - claim->reserved_bytes + bytes;
-    claim->reserved_bytes = bytes;
-}
-
 void registry_unclaim(struct registry *registry, struct claim *claim)
 {
     pthread_mutex_lock(&registry->lock);
@@ -185,7 +179,6 @@ void registry_unclaim(struct registry *registry, struct claim *claim)
         link = &(*link)->earlier;
     }
     *link = claim->earlier;
-    set_reserve(registry, claim, 0);
     pthread_cond_broadcast(&registry->claim_ended);
     pthread_mutex_unlock(&registry->lock);
 }
@@ -198,15 +191,24 @@ int64_t registry_next_revision(struct registry *registry)
     return revision;
 }
 
+/* What the models will hold if every change under way is published. */
+static uint64_t promised_bytes(const struct registry *registry)
+{
+    uint64_t bytes = registry->bytes;
+    for (const struct claim *claim = registry->claims; claim; claim = claim->earlier) {
+        bytes += claim->reserved_bytes;
+    }
+    return bytes;
+}
+
 bool registry_reserve(struct registry *registry, struct claim *claim, size_t before, size_t after,
                       struct error *error)
 {
     pthread_mutex_lock(&registry->lock);
-    set_reserve(registry, claim, after > before ? after - before : 0);
-    bool fits = after <= before ||
-                registry->bytes + registry->reserved_bytes <= registry->options.memory_limit;
+    claim->reserved_bytes = after > before ? after - before : 0;
+    bool fits = after <= before || promised_bytes(registry) <= registry->options.memory_limit;
     if (!fits) {
-        set_reserve(registry, claim, 0);
+        claim->reserved_bytes = 0;
     }
     pthread_mutex_unlock(&registry->lock);
     return fits ||
@@ -241,7 +243,7 @@ void registry_publish(struct registry *registry, struct claim *claim, struct mod
         model_list_insert(&registry->models, place, model_retain(model));
         account_for(registry, model);
     }
-    set_reserve(registry, claim, 0);
+    claim->reserved_bytes = 0;
     if (revision > registry->clock.revision) {
         registry->clock.revision = revision;
     }

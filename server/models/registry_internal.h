@@ -29,7 +29,6 @@ struct registry {
     struct claim *claims;      /* held or awaited, the latest first */
     struct model_list models;  /* by name */
     uint64_t bytes;            /* of them all */
-    uint64_t reserved_bytes;   /* of all the claims */
     int64_t last_revision;     /* the highest given out, to a change that may yet fail */
     struct clock_record clock; /* of the state that is being served */
     int64_t followed_at;       /* when a replica last found itself level with its copy */
