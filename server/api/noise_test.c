@@ -1,5 +1,5 @@
-/* Evaluating with no body: on noisy copies of what is stored. */
-#include "server/api/evaluation.h"
+#include "server/api/noise_test.h"
+
 #include "server/api/query.h"
 
 #include <stdlib.h>
@@ -72,32 +72,25 @@ static bool make_copy(struct noise_test *test, const struct model *model, size_t
     return true;
 }
 
-static bool run(struct noise_test *test, struct evaluation *evaluation, struct error *error)
-{
-    size_t total = model_count(evaluation->model) * (size_t)test->trials;
-    struct engram_random random = {(uint64_t)test->seed};
-    bool ok = true;
-    for (size_t done = 0; ok && done < total;) {
-        size_t count = 0;
-        for (; ok && count < WINDOW && done < total; count++, done++) {
-            ok = make_copy(test, evaluation->model, done, &random, error);
-        }
-        ok = ok && evaluation_score(evaluation, test->inputs, test->originals, count, error) &&
-             (engram_work_proceed(evaluation->options.work, "recalling", done, total) ||
-              error_check(error, ENGRAM_CANCELLED));
-    }
-    return ok;
-}
-
-bool evaluation_run_noise_test(struct evaluation *evaluation, const struct http_request *request,
-                               struct error *error)
+bool noise_test_run(const struct model *model, const struct http_request *request,
+                    noisy_copy_consumer *consume, void *context, struct error *error)
 {
     struct noise_test *test = calloc(1, sizeof *test);
     if (!test) {
         return error_no_memory(error);
     }
-    bool ok =
-        read_parameters(test, evaluation->model, request, error) && run(test, evaluation, error);
+    bool ok = read_parameters(test, model, request, error);
+    size_t total = model_count(model) * (size_t)test->trials;
+    struct engram_random random = {(uint64_t)test->seed};
+    for (size_t done = 0; ok && done < total;) {
+        size_t count = 0;
+        for (; ok && count < WINDOW && done < total; count++, done++) {
+            ok = make_copy(test, model, done, &random, error);
+        }
+        ok = ok && consume(context, test->inputs, test->originals, count, error) &&
+             (engram_work_proceed(http_work(request), "recalling", done, total) ||
+              error_check(error, ENGRAM_CANCELLED));
+    }
     for (size_t i = 0; i < WINDOW; i++) {
         buffer_free(&test->inputs[i].data);
     }

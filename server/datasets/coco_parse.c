@@ -28,7 +28,7 @@ enum member {
     MEMBER_IGNORE,
 };
 
-struct parsing {
+struct coco_parsing {
     struct coco_file *coco;
     struct span text;
     enum coco_list list;
@@ -41,7 +41,7 @@ struct parsing {
     size_t outline_count;
 };
 
-static void on_key(struct parsing *parsing, struct span key, size_t depth)
+static void on_key(struct coco_parsing *parsing, struct span key, size_t depth)
 {
     if (depth == LIST_DEPTH) {
         parsing->list =
@@ -55,7 +55,7 @@ static void on_key(struct parsing *parsing, struct span key, size_t depth)
     }
 }
 
-static bool add_coordinate(struct parsing *parsing, struct span text, struct error *error)
+static bool add_coordinate(struct coco_parsing *parsing, struct span text, struct error *error)
 {
     double value = 0;
     if (!formats_number(text, &value)) {
@@ -73,7 +73,7 @@ static bool add_coordinate(struct parsing *parsing, struct span text, struct err
     return true;
 }
 
-static bool keep_text(struct parsing *parsing, struct span text, uint32_t *number,
+static bool keep_text(struct coco_parsing *parsing, struct span text, uint32_t *number,
                       struct error *error)
 {
     if (text.size > LIMIT_PATH_BYTES) {
@@ -84,7 +84,8 @@ static bool keep_text(struct parsing *parsing, struct span text, uint32_t *numbe
 }
 
 /* Tools differ on whether ids and numbers are quoted, so every value is taken as text. */
-static bool on_value(struct parsing *parsing, struct span text, size_t depth, struct error *error)
+static bool on_value(struct coco_parsing *parsing, struct span text, size_t depth,
+                     struct error *error)
 {
     struct coco_item *item = &parsing->item;
     bool is_annotation = parsing->list == COCO_ANNOTATIONS;
@@ -110,7 +111,7 @@ static bool on_value(struct parsing *parsing, struct span text, size_t depth, st
     return true;
 }
 
-static void start_item(struct parsing *parsing, struct span token)
+static void start_item(struct coco_parsing *parsing, struct span token)
 {
     parsing->item = (struct coco_item){.offset = (uint32_t)(token.data - parsing->text.data)};
     parsing->outline = (struct box){INFINITY, INFINITY, -INFINITY, -INFINITY};
@@ -118,7 +119,7 @@ static void start_item(struct parsing *parsing, struct span token)
     parsing->bbox_count = 0;
 }
 
-static bool end_item(struct parsing *parsing, struct error *error)
+static bool end_item(struct coco_parsing *parsing, struct error *error)
 {
     struct coco_item *item = &parsing->item;
     const double *v = parsing->bbox;
@@ -147,7 +148,7 @@ static struct span without_zero_fraction(struct span number)
 
 static bool on_event(void *context, const struct json_event *event, struct error *error)
 {
-    struct parsing *parsing = context;
+    struct coco_parsing *parsing = context;
     size_t depth = event->depth;
     switch (event->type) {
     case EVENT_OBJECT:
@@ -176,7 +177,8 @@ static bool on_event(void *context, const struct json_event *event, struct error
 
 bool coco_parse(struct span text, struct coco_file *coco, size_t *offset, struct error *error)
 {
-    if (json_events_read(text, on_event, &(struct parsing){coco, .text = text}, offset, error)) {
+    if (json_events_read(text, on_event, &(struct coco_parsing){coco, .text = text}, offset,
+                         error)) {
         return true;
     }
     if (error->code == ERROR_INVALID_JSON) {

@@ -57,7 +57,7 @@ static const struct {
     [YMAX] = {"ymax", BNDBOX},
 };
 
-struct parsing {
+struct voc_parsing {
     struct dataset *dataset;
     XML_Parser parser;
     struct error *error;
@@ -74,7 +74,7 @@ struct parsing {
     struct buffer objects; /* of struct stored_object */
 };
 
-static void stop_unless(struct parsing *parsing, bool ok)
+static void stop_unless(struct voc_parsing *parsing, bool ok)
 {
     if (!ok && !parsing->failed_line) {
         parsing->failed_line = XML_GetCurrentLineNumber(parsing->parser);
@@ -82,7 +82,7 @@ static void stop_unless(struct parsing *parsing, bool ok)
     }
 }
 
-static bool open_element(struct parsing *parsing, const char *name, struct error *error)
+static bool open_element(struct voc_parsing *parsing, const char *name, struct error *error)
 {
     if (parsing->depth == MOST_DEPTH) {
         return FAIL(error, ERROR_INVALID_ANNOTATION, "XML may be nested %d deep", MOST_DEPTH);
@@ -112,7 +112,7 @@ static bool open_element(struct parsing *parsing, const char *name, struct error
            FAIL(error, ERROR_INVALID_ANNOTATION, "an <object> lies directly in <annotation>");
 }
 
-static bool close_object(struct parsing *parsing, struct error *error)
+static bool close_object(struct voc_parsing *parsing, struct error *error)
 {
     const double *v = parsing->numbers;
     for (enum element corner = XMIN; corner <= YMAX; corner++) {
@@ -130,7 +130,7 @@ static bool close_object(struct parsing *parsing, struct error *error)
     return buffer_append(&parsing->objects, &object, sizeof object) || error_no_memory(error);
 }
 
-static bool close_element(struct parsing *parsing, struct error *error)
+static bool close_element(struct voc_parsing *parsing, struct error *error)
 {
     enum element element = parsing->open[parsing->depth--];
     if (!buffer_append(&parsing->text, "", 0)) {
@@ -163,20 +163,20 @@ static bool close_element(struct parsing *parsing, struct error *error)
 static void on_start(void *context, const char *name, const char **attributes)
 {
     (void)attributes;
-    struct parsing *parsing = context;
+    struct voc_parsing *parsing = context;
     stop_unless(parsing, parsing->failed_line || open_element(parsing, name, parsing->error));
 }
 
 static void on_end(void *context, const char *name)
 {
     (void)name;
-    struct parsing *parsing = context;
+    struct voc_parsing *parsing = context;
     stop_unless(parsing, parsing->failed_line || close_element(parsing, parsing->error));
 }
 
 static void on_text(void *context, const char *text, int size)
 {
-    struct parsing *parsing = context;
+    struct voc_parsing *parsing = context;
     buffer_append(&parsing->text, text, (size_t)size);
 }
 
@@ -186,7 +186,7 @@ static void on_doctype(void *context, const char *name, const char *system, cons
 {
     (void)name;
     (void)public;
-    struct parsing *parsing = context;
+    struct voc_parsing *parsing = context;
     stop_unless(parsing, !(has_declarations || system) ||
                              FAIL(parsing->error, ERROR_INVALID_ANNOTATION,
                                   "XML entities and DTDs are not read; leave out the <!DOCTYPE>"));
@@ -211,7 +211,7 @@ static bool decode_as_declared(struct dataset *dataset, struct span *text, struc
     return ok;
 }
 
-static bool explain(const struct parsing *parsing, struct span text, struct error *error)
+static bool explain(const struct voc_parsing *parsing, struct span text, struct error *error)
 {
     enum XML_Error code = XML_GetErrorCode(parsing->parser);
     if (code == XML_ERROR_NO_MEMORY) {
@@ -224,7 +224,7 @@ static bool explain(const struct parsing *parsing, struct span text, struct erro
                 code == XML_ERROR_INVALID_TOKEN ? "; in text, write & as &amp; and < as &lt;" : "");
 }
 
-static bool parse(struct parsing *parsing, const struct file *file, struct span whole,
+static bool parse(struct voc_parsing *parsing, const struct file *file, struct span whole,
                   struct error *error)
 {
     if (!decode_as_declared(parsing->dataset, &whole, error)) {
@@ -250,7 +250,7 @@ static bool parse(struct parsing *parsing, const struct file *file, struct span 
     return ok || catalog_blame(parsing->dataset, file, lines_before + parsing->failed_line, error);
 }
 
-static bool annotate(struct parsing *parsing, const struct file *file, enum grade best,
+static bool annotate(struct voc_parsing *parsing, const struct file *file, enum grade best,
                      struct error *error)
 {
     struct dataset *dataset = parsing->dataset;
@@ -278,7 +278,7 @@ static bool annotate(struct parsing *parsing, const struct file *file, enum grad
 static bool read_file(struct dataset *dataset, struct file *file, struct span text, enum grade best,
                       struct error *error)
 {
-    struct parsing parsing = {.dataset = dataset, .error = error, .open = {DOCUMENT}};
+    struct voc_parsing parsing = {.dataset = dataset, .error = error, .open = {DOCUMENT}};
     formats_take_boxes(dataset, file);
     bool ok = parse(&parsing, file, text, error) && annotate(&parsing, file, best, error);
     buffer_free(&parsing.text);

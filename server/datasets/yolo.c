@@ -135,7 +135,7 @@ static bool read_rows(struct dataset *dataset, const struct file *file,
     return true;
 }
 
-struct reading {
+struct yolo_layout {
     struct dataset *dataset;
     struct yolo_class_files class_files;
     uint8_t *grades; /* by folder */
@@ -158,10 +158,10 @@ struct signs {
     bool is_expected; /* classes are named somewhere, or it lies in a folder of labels */
 };
 
-static bool examine(struct reading *reading, const struct file *file, struct match *match,
+static bool examine(struct yolo_layout *layout, const struct file *file, struct match *match,
                     struct signs *signs, struct error *error)
 {
-    struct dataset *dataset = reading->dataset;
+    struct dataset *dataset = layout->dataset;
     struct span text = {0};
     if (!match_namesake(dataset, file, (struct span){0}, (struct span){0}, match, error) ||
         (file->size <= LIMIT_BODY_BYTES &&
@@ -178,21 +178,21 @@ static bool examine(struct reading *reading, const struct file *file, struct mat
                    (row.stray.data &&
                     (name_as_split(name_stem(name)) || name_among(name, NAMES("readme.txt"))));
     *signs = (struct signs){
-        .has_picture = match->picture && match->grade == reading->grades[file->folder] && !is_list,
+        .has_picture = match->picture && match->grade == layout->grades[file->folder] && !is_list,
         .has_boxes = row.count >= BOX_NUMBERS - 1 && (match->picture || !row.stray.data),
         .is_empty = is_empty,
-        .is_expected = reading->class_files.files.size > 0 || lies_in_labels(dataset, file),
+        .is_expected = layout->class_files.files.size > 0 || lies_in_labels(dataset, file),
     };
     return true;
 }
 
-static bool read_file(struct reading *reading, struct file *file, const struct match *match,
+static bool read_file(struct yolo_layout *layout, struct file *file, const struct match *match,
                       struct error *error)
 {
-    struct dataset *dataset = reading->dataset;
+    struct dataset *dataset = layout->dataset;
     formats_take_boxes(dataset, file);
     struct file *picture =
-        match_accept_namesake(dataset, file, match, reading->grades[file->folder]);
+        match_accept_namesake(dataset, file, match, layout->grades[file->folder]);
     if (!picture) {
         return true;
     }
@@ -205,7 +205,7 @@ static bool read_file(struct reading *reading, struct file *file, const struct m
     if (!is_needed) {
         catalog_leave_out(dataset, OMIT_SECOND_ANNOTATION, file);
     }
-    return yolo_classes_find(dataset, &reading->class_files, file, &classes, error) &&
+    return yolo_classes_find(dataset, &layout->class_files, file, &classes, error) &&
            (!is_needed || (catalog_annotate(dataset, file, picture, start, &annotation, error) &&
                            read_rows(dataset, file, classes, annotation, error)));
 }
@@ -228,13 +228,13 @@ static bool are_all_in_one_folder(const struct dataset *dataset, size_t count)
  * One text that has a picture, has boxes or is expected, any two, makes the dataset YOLO's. So does
  * an empty text for every picture, where there are no folders to give labels.
  */
-static bool recognise(struct reading *reading, bool *is_yolo, struct error *error)
+static bool recognise(struct yolo_layout *layout, bool *is_yolo, struct error *error)
 {
     size_t empty = 0;
-    FOR_EACH_TEXT (file, reading->dataset, NAMES(".txt")) {
+    FOR_EACH_TEXT (file, layout->dataset, NAMES(".txt")) {
         struct match match;
         struct signs signs;
-        if (!examine(reading, file, &match, &signs, error)) {
+        if (!examine(layout, file, &match, &signs, error)) {
             return false;
         }
         if (signs.has_picture + signs.has_boxes + signs.is_expected >= 2) {
@@ -243,17 +243,17 @@ static bool recognise(struct reading *reading, bool *is_yolo, struct error *erro
         }
         empty += signs.has_picture && signs.is_empty;
     }
-    *is_yolo = are_all_in_one_folder(reading->dataset, empty);
+    *is_yolo = are_all_in_one_folder(layout->dataset, empty);
     return true;
 }
 
-static bool read_files(struct reading *reading, struct error *error)
+static bool read_files(struct yolo_layout *layout, struct error *error)
 {
-    FOR_EACH_TEXT (file, reading->dataset, NAMES(".txt")) {
+    FOR_EACH_TEXT (file, layout->dataset, NAMES(".txt")) {
         struct match match;
         struct signs signs;
-        if (!examine(reading, file, &match, &signs, error) ||
-            ((signs.has_picture || signs.has_boxes) && !read_file(reading, file, &match, error))) {
+        if (!examine(layout, file, &match, &signs, error) ||
+            ((signs.has_picture || signs.has_boxes) && !read_file(layout, file, &match, error))) {
             return false;
         }
     }
@@ -262,12 +262,12 @@ static bool read_files(struct reading *reading, struct error *error)
 
 bool yolo_read(struct dataset *dataset, struct error *error)
 {
-    struct reading reading = {dataset,
-                              .grades = match_grade_folders(dataset, NAMES(".txt"), error)};
+    struct yolo_layout layout = {dataset,
+                                 .grades = match_grade_folders(dataset, NAMES(".txt"), error)};
     bool is_yolo = false;
-    bool ok = reading.grades && yolo_classes_list(dataset, &reading.class_files, error) &&
-              recognise(&reading, &is_yolo, error) && (!is_yolo || read_files(&reading, error));
-    yolo_classes_free(&reading.class_files);
-    free(reading.grades);
+    bool ok = layout.grades && yolo_classes_list(dataset, &layout.class_files, error) &&
+              recognise(&layout, &is_yolo, error) && (!is_yolo || read_files(&layout, error));
+    yolo_classes_free(&layout.class_files);
+    free(layout.grades);
     return ok;
 }

@@ -42,10 +42,4 @@ bool yolo_classes_find(struct dataset *dataset, struct yolo_class_files *list,
 
 void yolo_classes_free(struct yolo_class_files *list);
 
-/* These two are for the readers of each form. */
-bool yolo_classes_name(struct dataset *dataset, struct yolo_classes *classes, size_t number,
-                       struct span name, struct error *error);
-bool yolo_yaml_read(struct dataset *dataset, struct yolo_classes *classes, size_t *split_paths,
-                    struct error *error);
-
 #endif
