@@ -31,11 +31,6 @@ enum {
 
 struct engram_detector;
 
-/* In pixels, from the frame's top left corner. A box's size is the square root of its area. */
-struct engram_box {
-    float left, top, right, bottom;
-};
-
 /* The area that two boxes share, over the area that they cover: from 0 to 1. */
 float engram_box_overlap(struct engram_box a, struct engram_box b);
 

@@ -1,0 +1,171 @@
+/*
+ * Made-up scenes. A picture of "dead leaves", shapes of all sizes dropped on one another, has much
+ * the same statistics of edges as a photograph.
+ */
+#include "core/views/chance.h"
+#include "core/views/views.h"
+
+#include <math.h>
+
+enum {
+    PIXELS_TO_A_LEAF = 120,
+    CLUTTER_DOUBLINGS = 7, /* a crop of clutter has fewer than 2 to this power of leaves */
+};
+
+/* What the leaves of one picture have in common. */
+struct style {
+    float light;      /* the mean grey */
+    float contrast;   /* how far a leaf's grey may differ from it, as a share */
+    float saturation; /* of most leaves; a few are vivid */
+    float crowding;   /* the size of the largest leaves, as a share of the picture's */
+    float upright;    /* the share that lie level or upright, as so much does in a street */
+};
+
+enum shape {
+    ELLIPSE,
+    RECTANGLE,
+    TRIANGLE,
+    SHAPES
+};
+
+struct leaf {
+    enum shape shape;
+    float x;
+    float y;
+    float cosine; /* of the angle of its length */
+    float sine;
+    float length; /* from the centre, like the width */
+    float width;
+    uint8_t colour[3];
+};
+
+/* A stretch of one row, measured from a leaf's centre. It is empty unless `from` is below `to`. */
+struct span {
+    float from;
+    float to;
+};
+
+static struct style pick_style(struct engram_random *random)
+{
+    struct style style;
+    style.light = between(random, 60, 170);
+    style.contrast = between(random, 0.3F, 1);
+    style.saturation = between(random, 0.02F, 0.2F);
+    style.crowding = between(random, 0.08F, 0.2F);
+    style.upright = between(random, 0.1F, 0.8F);
+    return style;
+}
+
+static struct leaf pick_leaf(struct engram_random *random, const struct style *style, float size)
+{
+    struct leaf leaf = {.shape = (enum shape)engram_random_below(random, SHAPES)};
+    float tilt = within(random, happens(random, style->upright) ? 0.04F : 1);
+    float sides[2] = {1 / sqrtf(1 + tilt * tilt), tilt / sqrtf(1 + tilt * tilt)};
+    size_t is_steep = engram_random_below(random, 2);
+    leaf.cosine = sides[is_steep];
+    leaf.sine = sides[!is_steep];
+    float stretch = mostly_low(random, 1, happens(random, 0.3) ? 8 : 2);
+    leaf.length = size * stretch;
+    leaf.width = fmaxf(size / stretch, 0.5F);
+    float grey = style->light * (1 + within(random, style->contrast));
+    float saturation = happens(random, 0.06) ? 0.9F : style->saturation;
+    for (size_t c = 0; c < 3; c++) {
+        leaf.colour[c] = to_byte(grey * (1 + within(random, saturation)));
+    }
+    return leaf;
+}
+
+/* Keeps the part of `span` where slope * x is at most `limit`. */
+static void cut(struct span *span, float slope, float limit)
+{
+    if (slope > 0) {
+        span->to = clamped(limit / slope, -INFINITY, span->to);
+    } else if (slope < 0) {
+        span->from = clamped(limit / slope, span->from, INFINITY);
+    } else if (limit < 0) {
+        span->to = -INFINITY;
+    }
+}
+
+/* In the row `y` below its centre, the leaf's own coordinates are along * x + along_0, and so on.
+ */
+static struct span span_of(const struct leaf *leaf, float y)
+{
+    float along = leaf->cosine / leaf->length;
+    float along_0 = y * leaf->sine / leaf->length;
+    float aside = -leaf->sine / leaf->width;
+    float aside_0 = y * leaf->cosine / leaf->width;
+    if (leaf->shape == ELLIPSE) {
+        float square = along * along + aside * aside;
+        float middle = -(along * along_0 + aside * aside_0) / square;
+        float rest = middle * middle + (1 - along_0 * along_0 - aside_0 * aside_0) / square;
+        float half = rest > 0 ? sqrtf(rest) : 0;
+        return (struct span){middle - half, middle + half};
+    }
+    struct span span = {-INFINITY, INFINITY};
+    float taper = leaf->shape == TRIANGLE ? 0.5F : 0;
+    cut(&span, along, 1 - along_0);
+    cut(&span, -along, 1 + along_0);
+    cut(&span, aside + taper * along, 1 - taper - aside_0 - taper * along_0);
+    cut(&span, -aside + taper * along, 1 - taper + aside_0 - taper * along_0);
+    return span;
+}
+
+static void drop_leaf(struct view_canvas scene, const struct leaf *leaf)
+{
+    float reach = fabsf(leaf->sine) * leaf->length + fabsf(leaf->cosine) * leaf->width;
+    size_t bottom = (size_t)clamped(leaf->y + reach + 1, 0, (float)scene.height);
+    for (size_t y = (size_t)clamped(leaf->y - reach, 0, (float)scene.height); y < bottom; y++) {
+        struct span span = span_of(leaf, (float)y + 0.5F - leaf->y);
+        size_t from = (size_t)clamped(leaf->x + span.from + 0.5F, 0, (float)scene.width);
+        size_t to = (size_t)clamped(leaf->x + span.to + 0.5F, 0, (float)scene.width);
+        uint8_t *row = scene.pixels + y * scene.stride;
+        for (size_t x = from; x < to; x++) {
+            row[3 * x] = leaf->colour[0];
+            row[3 * x + 1] = leaf->colour[1];
+            row[3 * x + 2] = leaf->colour[2];
+        }
+    }
+}
+
+/* The first leaf covers everything. Later ones are mostly smaller: leaf n by the root of n. */
+static void drop_leaves(struct view_canvas scene, const struct style *style, size_t count,
+                        struct engram_random *random)
+{
+    float side = sqrtf((float)(scene.width * scene.height));
+    for (size_t i = 0; i <= count; i++) {
+        float rank = between(random, 0.1F, 1) * (float)i;
+        float size = i == 0 ? 100 * (float)(scene.width + scene.height)
+                            : style->crowding * side / sqrtf(rank);
+        struct leaf leaf = pick_leaf(random, style, size);
+        leaf.x = between(random, 0, (float)scene.width);
+        leaf.y = between(random, 0, (float)scene.height);
+        drop_leaf(scene, &leaf);
+    }
+}
+
+void engram_view_scene(struct view_canvas scene, struct engram_random *random)
+{
+    struct style style = pick_style(random);
+    drop_leaves(scene, &style, scene.width * scene.height / PIXELS_TO_A_LEAF, random);
+    engram_view_soften(scene, 0.6F);
+}
+
+struct engram_image engram_view_clutter(struct view_buffer *buffer, struct engram_random *random)
+{
+    size_t side = (size_t)mostly_low(random, 24, 56);
+    struct view_canvas canvas = {buffer->pixels, side, side, 3 * side};
+    struct style style = pick_style(random);
+    drop_leaves(canvas, &style, (1U << engram_random_below(random, CLUTTER_DOUBLINGS)) - 1, random);
+    /* A search for subjects tends to put a blob in the middle, often with another inside it. */
+    for (float size = 0.4F * (float)side; size > 2 && happens(random, 0.5); size *= 0.7F) {
+        struct leaf blob = pick_leaf(random, &style, size);
+        blob.length = size * between(random, 0.7F, 1.1F);
+        blob.x = (float)side * between(random, 0.45F, 0.55F);
+        blob.y = (float)side * between(random, 0.45F, 0.55F);
+        drop_leaf(canvas, &blob);
+    }
+    engram_view_soften(canvas, between(random, 0.4F, 1));
+    engram_view_expose(canvas, random);
+    return view_canvas_image(canvas);
+}
