@@ -15,8 +15,8 @@ MAKEFLAGS += --no-builtin-rules $(if $(filter 0,$(MAKELEVEL)),--jobs=$(shell npr
 BUILD_PACKAGES := gcc libc6-dev xxd python3-yaml libmicrohttpd-dev libgnutls28-dev libjansson-dev \
                   libsqlite3-dev libpng-dev libjpeg-dev libexif-dev libarchive-dev \
                   nettle-dev libunistring-dev zlib1g-dev \
-                  libyajl-dev libcsv-dev libyaml-dev libexpat1-dev libwebp-dev libtiff-dev \
-                  libgif-dev libstb-dev
+                  libcsv-dev libyaml-dev libexpat1-dev libwebp-dev libtiff-dev \
+                  libgif-dev
 DEMO_PACKAGES := curl jq
 TEST_PACKAGES := libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy \
                  python3-pil python3-jsonschema python3-hypothesis openssl
@@ -51,8 +51,8 @@ LINK = $(CC) -pthread $(CFLAGS) $(SANITIZE_$(SANITIZE)) -Wl,--as-needed,-z,relro
 
 CORE_LIBS := -lm
 SERVER_LIBS := -lmicrohttpd -ljansson -lsqlite3 -lpng -ljpeg -lexif -larchive -lnettle \
-               -lgnutls -lunistring -lz -lyajl -lcsv -lyaml -lexpat -lwebp -lwebpdemux -ltiff \
-               -lgif -lstb $(CORE_LIBS)
+               -lgnutls -lunistring -lz -lcsv -lyaml -lexpat -lwebp -lwebpdemux -ltiff \
+               -lgif $(CORE_LIBS)
 
 # Only a file named for a kernel set may use its instructions, so one binary runs on any CPU.
 ISA_avx2 := -mavx2 -mfma -mbmi -mbmi2 -mpopcnt

@@ -22,7 +22,7 @@ struct place {
 };
 
 struct clustering {
-    const struct model *model; /* first: see model_input_options */
+    const struct model *model;
     struct api_call *call;
     struct recall_options options;
     bool awaits_ink; /* as the request began, so its pictures come from pending_ink_encode */
@@ -79,6 +79,14 @@ static bool answer(struct clustering *clustering, cluster_step *step, const stru
     lookup_free(&lookup);
     call->counted++;
     return ok;
+}
+
+static bool encode_pending(void *context, const struct input *input, const struct raw_input *raw,
+                           struct buffer *data, struct error *error)
+{
+    (void)input;
+    const struct clustering *clustering = context;
+    return pending_ink_encode(&clustering->model->settings, raw, data, error);
 }
 
 static bool hold(struct clustering *clustering, const struct input *input, struct span data,
@@ -216,11 +224,12 @@ static bool cluster(struct api_call *call, struct error *error)
         !read_until(&clustering, error)) {
         return false;
     }
-    struct input_reader reader = {
-        .options = model_input_options(&clustering.model, clustering.options.work, take_inputs)};
+    struct input_reader reader = {.options =
+                                      model_input_options(clustering.model, clustering.options.work,
+                                                          take_inputs, &clustering)};
     clustering.awaits_ink = shape_awaits_ink(&call->model->settings.shape);
     if (clustering.awaits_ink) {
-        reader.options.encode = pending_ink_encode;
+        reader.options.encode = encode_pending;
     }
     bool ok = clustering.is_retry ? replay(&clustering, &reader, error)
                                   : learn_all(&clustering, key, &reader, error);

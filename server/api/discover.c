@@ -23,7 +23,7 @@ struct unknown {
 };
 
 struct discovery {
-    const struct model *model; /* first: see model_input_options */
+    const struct model *model;
     struct recall_options options;
     size_t result_count;
     size_t failure_count;
@@ -197,8 +197,9 @@ static bool discover(struct api_call *call, struct error *error)
         !model_check_taught(call->model, error)) {
         return false;
     }
-    struct input_reader reader = {
-        .options = model_input_options(&discovery.model, discovery.options.work, recall_window)};
+    struct input_reader reader = {.options =
+                                      model_input_options(discovery.model, discovery.options.work,
+                                                          recall_window, &discovery)};
     reader.options.is_tolerant = true;
     bool ok =
         inputs_read(call->request, &reader, error) && reply_with_groups(call, &discovery, error);

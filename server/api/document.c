@@ -154,6 +154,10 @@ static bool takes_step(const struct building *building)
 static bool build(void *context, const struct json_event *event, struct error *error)
 {
     struct building *building = context;
+    if (event->type == EVENT_NOT_FINITE) {
+        return FAIL(error, ERROR_INVALID_JSON, "JSON has no number %.*s", (int)event->token.size,
+                    (const char *)event->token.data);
+    }
     if (building->part_start) {
         return pass_over(building, event, error);
     }
@@ -186,8 +190,8 @@ static void place_fault(struct span whole, const uint8_t *fault, struct error *e
     error_prefix(error, "the JSON is malformed at line %zu, column %zu", line, column);
 }
 
-static bool parse(struct document *document, struct span whole, struct span text,
-                  const char *const *path, struct error *error)
+bool document_parse_part(struct document *document, struct span whole, struct span text,
+                         const char *const *path, struct error *error)
 {
     *document = (struct document){0};
     struct building building = {document, .path = path};
@@ -201,12 +205,6 @@ static bool parse(struct document *document, struct span whole, struct span text
     buffer_free(&building.open);
     buffer_free(&building.key);
     return ok;
-}
-
-bool document_parse_part(struct document *document, struct span whole, struct span text,
-                         struct error *error)
-{
-    return parse(document, whole, text, NULL, error);
 }
 
 struct span document_trim(struct span text)
@@ -224,7 +222,7 @@ bool document_parse_around(struct document *document, struct span body, const ch
         return FAIL(error, ERROR_INVALID_JSON,
                     "the body is not UTF-8 text; if it is JSON in UTF-16, save it as UTF-8");
     }
-    return parse(document, text, text, path, error);
+    return document_parse_part(document, text, text, path, error);
 }
 
 bool document_parse(struct document *document, struct span body, struct error *error)
@@ -235,7 +233,8 @@ bool document_parse(struct document *document, struct span body, struct error *e
 struct span document_part(const struct document *document, const json_t *value)
 {
     const struct span *parts = (const void *)document->parts.data;
-    return value ? parts[json_integer_value(value)] : (struct span){0};
+    struct span part = value ? parts[json_integer_value(value)] : (struct span){0};
+    return span_equals(part, span_of_text("null")) ? (struct span){0} : part;
 }
 
 bool document_check_members(json_t *object, const char *const *known, enum error_code code,

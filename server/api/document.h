@@ -19,10 +19,6 @@ struct document {
 /* Drops a leading byte order mark. */
 struct span document_trim(struct span text);
 
-/* Parses an object. `whole`, of which `text` is a part, gives the place of a fault. */
-bool document_parse_part(struct document *document, struct span whole, struct span text,
-                         struct error *error);
-
 /* Parses a request's body, which must be an object. An empty body reads as {}. */
 bool document_parse(struct document *document, struct span body, struct error *error);
 
@@ -33,7 +29,11 @@ bool document_parse(struct document *document, struct span body, struct error *e
 bool document_parse_around(struct document *document, struct span body, const char *const *path,
                            struct error *error);
 
-/* The text for which `value`, which is at that path, stands. Empty if it is NULL. */
+/* The same for a part of a body. `whole` gives the place of a fault, and `path` may be NULL. */
+bool document_parse_part(struct document *document, struct span whole, struct span text,
+                         const char *const *path, struct error *error);
+
+/* The text for which `value`, which is at that path, stands. Empty if it is NULL or null. */
 struct span document_part(const struct document *document, const json_t *value);
 
 /* Refuses a member that `known`, which ends with NULL, does not list. */

@@ -19,7 +19,7 @@ enum {
 };
 
 struct evaluation {
-    const struct model *model; /* first: see model_input_options */
+    const struct model *model;
     struct recall_options options;
     struct scorecard card;
     struct detect_options detect_options; /* these two are for annotated frames */
@@ -262,8 +262,9 @@ static bool evaluate(struct api_call *call, struct error *error)
         return false;
     }
     evaluation.options.top_k = 1;
-    struct input_reader reader = {
-        .options = model_input_options(&evaluation.model, evaluation.options.work, score_window)};
+    struct input_reader reader = {.options =
+                                      model_input_options(evaluation.model, evaluation.options.work,
+                                                          score_window, &evaluation)};
     reader.options.purpose = PURPOSE_EVALUATE;
     bool ok = http_body(call->request).size > 0
                   ? take_frames(&evaluation, call->request, &reader.options, error) &&

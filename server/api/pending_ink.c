@@ -9,11 +9,9 @@ enum {
     VOTING_PICTURES = 16
 };
 
-bool pending_ink_encode(void *context, const struct input *input, const struct raw_input *raw,
+bool pending_ink_encode(const struct settings *settings, const struct raw_input *raw,
                         struct buffer *data, struct error *error)
 {
-    (void)input;
-    const struct settings *settings = &(*(const struct model *const *)context)->settings;
     const struct shape *shape = &settings->shape;
     if (!raw->image) {
         return kind_encode(settings, raw, data, error);

@@ -5,10 +5,11 @@
 #ifndef SERVER_API_PENDING_INK_H
 #define SERVER_API_PENDING_INK_H
 
-#include "server/api/inputs/options.h"
+#include "server/api/inputs/reader.h"
 
-/* In place of the encoder of model_input_options. Bits and vectors are encoded as usual. */
-input_encoder pending_ink_encode;
+/* In place of kind_encode. Bits and vectors are encoded as usual. */
+bool pending_ink_encode(const struct settings *settings, const struct raw_input *raw,
+                        struct buffer *data, struct error *error);
 
 /* Sets the ink by the borders of the first pictures among `inputs`, if there are any. */
 bool pending_ink_settle(struct settings *settings, const struct input *inputs, size_t count,

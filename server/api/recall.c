@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 struct recall {
-    const struct model *model; /* first: see model_input_options */
+    const struct model *model;
     struct api_call *call;
     struct recall_options options;
     struct json_writer *writers; /* of the current window */
@@ -157,8 +157,8 @@ static bool recall_body(struct api_call *call, struct error *error)
         return false;
     }
     struct input_reader reader = {
-        .options = model_input_options(&recall.model, recall.options.work,
-                                       wants_png ? recall_as_png : recall_as_json)};
+        .options = model_input_options(recall.model, recall.options.work,
+                                       wants_png ? recall_as_png : recall_as_json, &recall)};
     reader.options.is_tolerant = !wants_png;
     bool ok = wants_png ? inputs_read(call->request, &reader, error) &&
                               (recall.results == 1 || refuse_picture(error))

@@ -2,7 +2,6 @@
 
 #include "server/api/query.h"
 #include "server/base/parallel.h"
-#include "server/models/frame.h"
 
 enum {
     DEFAULT_TOP_K = 3,
@@ -31,28 +30,6 @@ bool recall_options_read(struct recall_options *options, const struct api_call *
               query_include(request, offered, &options->include, error);
     options->top_k = (size_t)top_k;
     return ok;
-}
-
-static bool encode(void *context, const struct input *input, const struct raw_input *raw,
-                   struct buffer *data, struct error *error)
-{
-    const struct model *model = *(const struct model *const *)context;
-    return input->is_frame ? frame_encode(raw->image, input->source->picture, data, error)
-                           : kind_encode(&model->settings, raw, data, error);
-}
-
-struct input_options model_input_options(const struct model *const *context,
-                                         const struct engram_work *work, input_consumer *consume)
-{
-    const struct settings *settings = &(*context)->settings;
-    return (struct input_options){
-        .work = work,
-        .distrusts_file_names = settings->kind->distrusts_file_names,
-        .vector_length = settings->shape.length,
-        .encode = encode,
-        .consume = consume,
-        .context = (void *)context,
-    };
 }
 
 struct grouping {

@@ -13,12 +13,13 @@ bool recall_options_read(struct recall_options *options, const struct api_call *
 /* What a result of this model can include. */
 unsigned recall_includes(const struct model *model);
 
-/*
- * Options for a reader that encodes its inputs for `model`. The context of `consume` must start
- * with a pointer to that model.
- */
-struct input_options model_input_options(const struct model *const *context,
-                                         const struct engram_work *work, input_consumer *consume);
+/* Options for a reader that encodes its inputs as `model` keeps them. */
+static inline struct input_options model_input_options(const struct model *model,
+                                                       const struct engram_work *work,
+                                                       input_consumer *consume, void *context)
+{
+    return (struct input_options){work, &model->settings, .consume = consume, .context = context};
+}
 
 static inline struct encoded_input input_encoded(const struct input *input)
 {

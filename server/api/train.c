@@ -8,7 +8,6 @@
 #include "server/models/teach.h"
 
 struct training {
-    const struct model *model; /* first: see model_input_options */
     struct api_call *call;
     struct census census;
     size_t frames;
@@ -122,9 +121,9 @@ static bool train(struct api_call *call, struct error *error)
         !query_flag(call->request, "dry_run", &draft->is_dry, error)) {
         return false;
     }
-    struct training training = {.model = call->model, .call = call};
+    struct training training = {.call = call};
     struct input_reader reader = {
-        .options = model_input_options(&training.model, draft->work, teach_inputs)};
+        .options = model_input_options(call->model, draft->work, teach_inputs, &training)};
     reader.options.purpose = PURPOSE_TRAIN;
     if (call->model->settings.kind->tasks.train->keeps_frames) {
         reader.options.annotations = ANNOTATIONS_FRAMES_AND_OBJECTS;

@@ -10,7 +10,19 @@
 #include "server/base/error.h"
 #include "server/base/limits.h"
 #include "server/base/spool.h"
-#include "server/media/archive_path.h"
+
+/*
+ * Replaces `path` with `stored`, in NFC, with one '/' between names, none leading and no "./". A
+ * path that is not UTF-8 is decoded from `charset`. If that is NULL, its bytes stay as they are.
+ */
+bool archive_path_clean(const char *stored, bool splits_at_backslash, const char *charset,
+                        struct buffer *path, struct error *error);
+
+/* Says that a file name is not in `charset`. Returns false. */
+bool archive_path_refuse_charset(const char *charset, struct error *error);
+
+/* Whether a system or a tool left this file: __MACOSX/, ._NAME, Thumbs.db, .git/ and so on. */
+bool archive_path_is_litter(const char *path);
 
 struct archive_reader;
 

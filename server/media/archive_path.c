@@ -1,6 +1,5 @@
-#include "server/media/archive_path.h"
-
-#include "server/base/limits.h"
+/* One spelling for a path in an archive, whichever system packed it. */
+#include "server/media/archive.h"
 #include "server/media/charset.h"
 
 #include <uninorm.h>

@@ -23,6 +23,16 @@ static double full_scale(const struct canvas_plan *plan)
     return plan->stated_white > 0 ? plan->stated_white : scales[plan->type];
 }
 
+/* Decoding, turning upright and the picture's use come one after another. */
+static size_t spare_bytes(const struct canvas *canvas)
+{
+    const struct canvas_plan *plan = &canvas->plan;
+    size_t turning = canvas->orientation > 1 ? plan->width * plan->height * plan->colours : 0;
+    size_t using = picture_use_bytes(&canvas->use, plan->width, plan->height);
+    size_t most = turning > using ? turning : using;
+    return most > plan->scratch_bytes ? most : plan->scratch_bytes;
+}
+
 bool canvas_open(struct canvas *canvas, struct canvas_plan plan, struct error *error)
 {
     if (!picture_check_size(plan.width, plan.height, error)) {
@@ -36,7 +46,10 @@ bool canvas_open(struct canvas *canvas, struct canvas_plan plan, struct error *e
     struct picture *picture = canvas->picture;
     size_t stride = plan.width * plan.colours;
     picture->cost += plan.width * plan.height;
-    picture->share = decode_budget_take(stride * plan.height + plan.scratch_bytes);
+    if (!budget_take(&picture->share, stride * plan.height + spare_bytes(canvas), canvas->use.work,
+                     error)) {
+        return false;
+    }
     picture->pixels = malloc(stride * plan.height);
     pages_prefer_huge(picture->pixels);
     picture->image =

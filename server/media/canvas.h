@@ -43,11 +43,12 @@ struct canvas_run {
     ptrdiff_t channel_step; /* in samples */
 };
 
-/* Fill in `picture`, which is empty, and zero the rest. */
+/* Fill in `picture`, which is empty, and `use`, and zero the rest. */
 struct canvas {
     struct picture *picture;
+    struct picture_use use;
     struct canvas_plan plan;
-    unsigned orientation; /* as EXIF numbers them, for the decoder to set; 0 for none */
+    unsigned orientation; /* as EXIF numbers them, for the decoder to set first; 0 for none */
 
     bool is_on_black;
     double black, white; /* the samples that become 0 and 255 */
@@ -76,6 +77,26 @@ static inline uint8_t *canvas_pixel(const struct canvas *canvas, size_t x, size_
 {
     const struct engram_image *image = &canvas->picture->image;
     return canvas->picture->pixels + y * image->stride + x * image->channels;
+}
+
+/* Takes bytes of its own format, opens the canvas and paints all of it. */
+typedef bool picture_decoder(struct span bytes, struct canvas *canvas, struct error *error);
+
+picture_decoder picture_decode_png, picture_decode_jpeg, picture_decode_pnm, picture_decode_webp,
+    picture_decode_bmp, picture_decode_tiff, picture_decode_gif;
+
+/* `exif` starts at its TIFF header. If it is empty or damaged, `*orientation` stays as it is. */
+bool exif_read_orientation(struct span exif, unsigned *orientation, struct error *error);
+
+/* Any orientation that EXIF does not define leaves the picture as it is. */
+bool picture_turn_upright(struct picture *picture, unsigned orientation, struct error *error);
+
+#define PICTURE_TRUNCATED "truncated: the file ends early"
+
+/* Always returns false. */
+static inline bool picture_damaged(struct error *error, const char *format, const char *cause)
+{
+    return FAIL(error, ERROR_INVALID_PICTURE, "the %s is damaged (%s)", format, cause);
 }
 
 #endif

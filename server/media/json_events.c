@@ -1,224 +1,267 @@
 #include "server/media/json_events.h"
 
-#include <yajl/yajl_parse.h>
+#include "server/base/buffer.h"
+
+#include <unistr.h>
 
 #include <math.h>
-#include <setjmp.h>
 #include <stdlib.h>
 
 enum {
-    MOST_BLOCKS = 16, /* yajl holds eight at most */
     LONGEST_NUMBER = 400,
     EXACT_DIGITS = 15, /* that a double always holds */
     SHOWN_BYTES = 12,
+    ESCAPE_BYTES = sizeof "\\u0000" - 1,
 };
 
-struct reading {
-    struct span text;
+struct scanner {
+    const uint8_t *at, *end;
+    const uint8_t *token; /* where the latest starts */
     json_listener *listen;
     void *context;
     struct error *error;
-
-    yajl_handle parser;
-    bool is_at_end;
+    struct buffer unescaped;
     size_t depth;
-    size_t position; /* where the latest token ends or, after a fault, where its token starts */
-
-    /* yajl does not survive a failed allocation. It is abandoned, and these are freed for it. */
-    void *blocks[MOST_BLOCKS];
-    jmp_buf escape;
+    uint8_t closers[JSON_MOST_DEPTH]; /* of the objects and lists that are open */
 };
 
-static void **slot_of(struct reading *reading, const void *block)
+/* 0 at the end. */
+static inline uint8_t peek(const struct scanner *scanner)
 {
-    size_t i = 0;
-    while (i + 1 < MOST_BLOCKS && reading->blocks[i] != block) {
-        i++;
+    return scanner->at < scanner->end ? *scanner->at : 0;
+}
+
+static inline bool take(struct scanner *scanner, uint8_t byte)
+{
+    bool is_next = peek(scanner) == byte;
+    scanner->at += is_next;
+    return is_next;
+}
+
+/* Moves to the next token, and returns its first byte. */
+static inline uint8_t start_token(struct scanner *scanner)
+{
+    while (peek(scanner) <= ' ' && (take(scanner, ' ') || take(scanner, '\n') ||
+                                    take(scanner, '\r') || take(scanner, '\t'))) {
     }
-    return &reading->blocks[i];
+    scanner->token = scanner->at;
+    return peek(scanner);
 }
 
-static void *reallocate(void *context, void *block, size_t size)
+static bool refuse(const struct scanner *scanner, const char *cause)
 {
-    struct reading *reading = context;
-    void **slot = slot_of(reading, block);
-    void *moved = realloc(block, size);
-    if (!moved) {
-        longjmp(reading->escape, 1);
+    ptrdiff_t rest = scanner->end - scanner->token;
+    if (scanner->at == scanner->end) {
+        return FAIL(scanner->error, ERROR_INVALID_JSON, "it ends early");
     }
-    *slot = moved;
-    return moved;
+    return FAIL(scanner->error, ERROR_INVALID_JSON, "%s, near %.*s", cause,
+                rest < SHOWN_BYTES ? (int)rest : SHOWN_BYTES, (const char *)scanner->token);
 }
 
-static void *allocate(void *context, size_t size)
+static inline bool emit(struct scanner *scanner, enum json_event_type type, struct span text)
 {
-    return reallocate(context, NULL, size);
+    struct span token = span_of(scanner->token, (size_t)(scanner->at - scanner->token));
+    return scanner->listen(scanner->context,
+                           &(struct json_event){type, scanner->depth, token, text}, scanner->error);
 }
 
-static void release(void *context, void *block)
+/* Takes \uXXXX, if that comes next. */
+static bool take_unit(struct scanner *scanner, ucs4_t *unit)
 {
-    *slot_of(context, block) = NULL;
-    free(block);
+    char digits[5] = {0};
+    if (scanner->end - scanner->at < ESCAPE_BYTES || memcmp(scanner->at, "\\u", 2) != 0 ||
+        strspn(memcpy(digits, scanner->at + 2, 4), "0123456789abcdefABCDEF") < 4) {
+        return false;
+    }
+    *unit = (ucs4_t)strtoul(digits, NULL, 16);
+    scanner->at += ESCAPE_BYTES;
+    return true;
 }
 
-/* yajl tells only where a token ends. */
-static size_t next_token(const struct reading *reading)
+static bool unescape(struct scanner *scanner)
 {
-    size_t at = reading->position;
-    while (at < reading->text.size &&
-           (reading->text.data[at] <= ' ' || reading->text.data[at] == ',' ||
-            reading->text.data[at] == ':')) {
+    static const char letters[] = "\"\\/bfnrt";
+    ucs4_t character = 0;
+    ucs4_t second = 0;
+    if (!take_unit(scanner, &character)) {
+        scanner->at++;
+        const char *letter = memchr(letters, peek(scanner), sizeof letters - 1);
+        if (!letter) {
+            return refuse(scanner, "a backslash in a string must be written twice");
+        }
+        scanner->at++;
+        character = (ucs4_t) "\"\\/\b\f\n\r\t"[letter - letters];
+    } else if (character >> 10 == 0xD800 >> 10 && take_unit(scanner, &second) &&
+               second >> 10 == 0xDC00 >> 10) {
+        character = 0x10000 + ((character - 0xD800) << 10) + (second - 0xDC00);
+    }
+    uint8_t bytes[4];
+    int size = u8_uctomb(bytes, character, sizeof bytes);
+    if (size < 0) {
+        return FAIL(scanner->error, ERROR_INVALID_JSON, "\\u%04x is half of a character",
+                    character);
+    }
+    return buffer_append(&scanner->unescaped, bytes, (size_t)size) ||
+           error_no_memory(scanner->error);
+}
+
+/* Takes the bytes of a string that stand for themselves. */
+static struct span take_plain(struct scanner *scanner)
+{
+    const uint8_t *start = scanner->at;
+    const uint8_t *at = start;
+    while (at < scanner->end && *at >= ' ' && *at != '"' && *at != '\\') {
         at++;
     }
-    return at;
+    scanner->at = at;
+    return span_of(start, (size_t)(at - start));
 }
 
-/* Whether the escape at `at` is \uD and then one of `digits`. */
-static bool is_surrogate(const uint8_t *at, const char *digits)
+static bool read_string(struct scanner *scanner, enum json_event_type type)
 {
-    return at[0] == '\\' && at[1] == 'u' && (at[2] == 'd' || at[2] == 'D') && strchr(digits, at[3]);
-}
-
-/* yajl would turn the first half of a pair, when it stands alone, into other text. */
-static bool check_surrogates(struct span token, struct error *error)
-{
-    const uint8_t *end = token.data + token.size;
-    for (const uint8_t *at = token.data; (at = memchr(at, '\\', (size_t)(end - at))); at += 2) {
-        if (is_surrogate(at, "89abAB") && !is_surrogate(at + strlen("\\uD800"), "cdefCDEF")) {
-            return FAIL(error, ERROR_INVALID_JSON, "%.6s is half of a character", (const char *)at);
+    struct buffer *unescaped = &scanner->unescaped;
+    scanner->at++;
+    struct span text = take_plain(scanner);
+    if (peek(scanner) == '\\') {
+        buffer_truncate(unescaped, 0);
+        buffer_append(unescaped, text.data, text.size);
+        while (peek(scanner) == '\\') {
+            if (!unescape(scanner)) {
+                return false;
+            }
+            text = take_plain(scanner);
+            buffer_append(unescaped, text.data, text.size);
         }
+        text = buffer_span(unescaped);
+    }
+    return (!unescaped->failed || error_no_memory(scanner->error)) &&
+           (take(scanner, '"') || refuse(scanner, "a string holds a control character")) &&
+           emit(scanner, type, text);
+}
+
+static inline bool take_digits(struct scanner *scanner)
+{
+    const uint8_t *start = scanner->at;
+    while (peek(scanner) >= '0' && peek(scanner) <= '9') {
+        scanner->at++;
+    }
+    return scanner->at > start;
+}
+
+static inline bool take_number(struct scanner *scanner)
+{
+    take(scanner, '-');
+    if (!(take(scanner, '0') || take_digits(scanner)) ||
+        (take(scanner, '.') && !take_digits(scanner))) {
+        return false;
+    }
+    if (take(scanner, 'e') || take(scanner, 'E')) {
+        take(scanner, peek(scanner) == '+' ? '+' : '-');
+        return take_digits(scanner);
     }
     return true;
 }
 
-static int emit(struct reading *reading, enum json_event_type type, struct span text)
+static bool read_scalar(struct scanner *scanner)
 {
-    size_t start = next_token(reading);
-    size_t end = reading->is_at_end ? reading->text.size : yajl_get_bytes_consumed(reading->parser);
-    reading->depth -= type == EVENT_END;
-    struct json_event event = {type, reading->depth,
-                               span_of(reading->text.data + start, end - start), text};
-    reading->depth += type == EVENT_OBJECT || type == EVENT_LIST;
-    bool has_escapes = text.data && text.data != event.token.data + 1;
-    bool ok = (reading->depth <= JSON_MOST_DEPTH ||
-               FAIL(reading->error, ERROR_INVALID_JSON, "it is nested more than %d deep",
-                    JSON_MOST_DEPTH)) &&
-              (!has_escapes || check_surrogates(event.token, reading->error)) &&
-              reading->listen(reading->context, &event, reading->error);
-    reading->position = ok ? end : start;
+    static const struct {
+        const char *text;
+        enum json_event_type type;
+    } words[] = {
+        {"true", EVENT_TRUE},      {"false", EVENT_FALSE},         {"null", EVENT_NULL},
+        {"NaN", EVENT_NOT_FINITE}, {"Infinity", EVENT_NOT_FINITE}, {"-Infinity", EVENT_NOT_FINITE},
+    };
+    if (peek(scanner) == '"') {
+        return read_string(scanner, EVENT_STRING);
+    }
+    if (take_number(scanner)) {
+        return emit(scanner, EVENT_NUMBER, (struct span){0});
+    }
+    struct span rest = span_of(scanner->token, (size_t)(scanner->end - scanner->token));
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (span_starts_with(rest, span_of_text(words[i].text))) {
+            scanner->at = scanner->token + strlen(words[i].text);
+            return emit(scanner, words[i].type, (struct span){0});
+        }
+    }
+    return refuse(scanner, "a value was expected");
+}
+
+static bool read_key(struct scanner *scanner)
+{
+    return (start_token(scanner) == '"' ||
+            refuse(scanner, "a key in double quotes was expected")) &&
+           read_string(scanner, EVENT_KEY) &&
+           ((start_token(scanner) && take(scanner, ':')) ||
+            refuse(scanner, "a colon was expected"));
+}
+
+static bool open_container(struct scanner *scanner)
+{
+    bool is_object = *scanner->at++ == '{';
+    if (scanner->depth == JSON_MOST_DEPTH) {
+        return FAIL(scanner->error, ERROR_INVALID_JSON, "it is nested more than %d deep",
+                    JSON_MOST_DEPTH);
+    }
+    bool ok = emit(scanner, is_object ? EVENT_OBJECT : EVENT_LIST, (struct span){0});
+    scanner->closers[scanner->depth++] = is_object ? '}' : ']';
     return ok;
 }
 
-static int on_null(void *reading)
+/* Each round reads a scalar or an opening bracket, and then all that comes before the next. */
+static bool scan(struct scanner *scanner)
 {
-    return emit(reading, EVENT_NULL, (struct span){0});
-}
-
-static int on_boolean(void *reading, int value)
-{
-    return emit(reading, value ? EVENT_TRUE : EVENT_FALSE, (struct span){0});
-}
-
-static int on_number(void *reading, const char *digits, size_t size)
-{
-    (void)digits, (void)size;
-    return emit(reading, EVENT_NUMBER, (struct span){0});
-}
-
-static int on_string(void *reading, const unsigned char *text, size_t size)
-{
-    return emit(reading, EVENT_STRING, span_of(text, size));
-}
-
-static int on_key(void *reading, const unsigned char *text, size_t size)
-{
-    return emit(reading, EVENT_KEY, span_of(text, size));
-}
-
-static int on_object(void *reading)
-{
-    return emit(reading, EVENT_OBJECT, (struct span){0});
-}
-
-static int on_list(void *reading)
-{
-    return emit(reading, EVENT_LIST, (struct span){0});
-}
-
-static int on_end(void *reading)
-{
-    return emit(reading, EVENT_END, (struct span){0});
-}
-
-/* yajl's words, as in "lexical error: invalid char in json text.\n", and the text at fault. */
-static bool explain(struct reading *reading)
-{
-    const char *words = (const char *)yajl_get_error(reading->parser, false, NULL, 0);
-    words = strstr(words, ": ") ? strstr(words, ": ") + 2 : words;
-    reading->position = next_token(reading);
-    struct span rest = span_after(reading->text, reading->position);
-    if (rest.size == 0) {
-        return FAIL(reading->error, ERROR_INVALID_JSON, "it ends early");
+    for (;;) {
+        uint8_t first = start_token(scanner);
+        bool is_at_start = first == '{' || first == '[';
+        if (!(is_at_start ? open_container(scanner) : read_scalar(scanner))) {
+            return false;
+        }
+        while (start_token(scanner) && scanner->depth > 0 &&
+               take(scanner, scanner->closers[scanner->depth - 1])) {
+            scanner->depth--;
+            is_at_start = false;
+            if (!emit(scanner, EVENT_END, (struct span){0})) {
+                return false;
+            }
+        }
+        if (scanner->depth == 0) {
+            return scanner->at == scanner->end || refuse(scanner, "more follows its end");
+        }
+        if (!is_at_start && !take(scanner, ',')) {
+            return refuse(scanner, "a comma or a closing bracket was expected");
+        }
+        if (scanner->closers[scanner->depth - 1] == '}' && !read_key(scanner)) {
+            return false;
+        }
     }
-    return FAIL(reading->error, ERROR_INVALID_JSON, "%.*s, near %.*s", (int)strcspn(words, ".\n"),
-                words, rest.size < SHOWN_BYTES ? (int)rest.size : SHOWN_BYTES,
-                (const char *)rest.data);
-}
-
-static bool parse(struct reading *reading)
-{
-    static const yajl_callbacks callbacks = {
-        .yajl_null = on_null,
-        .yajl_boolean = on_boolean,
-        .yajl_number = on_number,
-        .yajl_string = on_string,
-        .yajl_start_map = on_object,
-        .yajl_map_key = on_key,
-        .yajl_end_map = on_end,
-        .yajl_start_array = on_list,
-        .yajl_end_array = on_end,
-    };
-    if (setjmp(reading->escape)) {
-        return error_no_memory(reading->error);
-    }
-    reading->parser = yajl_alloc(
-        &callbacks, &(yajl_alloc_funcs){allocate, reallocate, release, reading}, reading);
-    yajl_config(reading->parser, yajl_dont_validate_strings, 1); /* its check is incomplete */
-    yajl_status status = yajl_parse(reading->parser, reading->text.data, reading->text.size);
-    reading->is_at_end = true;
-    status = status == yajl_status_ok ? yajl_complete_parse(reading->parser) : status;
-    if (status != yajl_status_ok) {
-        return status == yajl_status_error && explain(reading);
-    }
-    /* yajl overlooks a string that opens after the value and never ends. */
-    reading->position = next_token(reading);
-    return reading->position == reading->text.size ||
-           FAIL(reading->error, ERROR_INVALID_JSON, "trailing garbage");
 }
 
 bool json_events_read(struct span text, json_listener *listen, void *context, size_t *offset,
                       struct error *error)
 {
-    struct reading reading = {text, listen, context, .error = error};
-    bool ok = parse(&reading);
-    for (size_t i = 0; i < MOST_BLOCKS; i++) {
-        free(reading.blocks[i]);
-    }
-    *offset = reading.position;
+    const uint8_t *start = text.size > 0 ? text.data : (const uint8_t *)"";
+    struct scanner scanner = {start, start + text.size, start, listen, context, .error = error};
+    bool ok = scan(&scanner);
+    buffer_free(&scanner.unescaped);
+    *offset = (size_t)(scanner.token - start);
     return ok;
 }
 
 bool json_event_number(struct span token, double *value)
 {
-    /* Plain digits, which nearly all pixels and bits are, do without strtod. */
-    uint64_t whole = 0;
-    size_t digits = 0;
-    for (; digits < token.size && token.data[digits] >= '0' && token.data[digits] <= '9';
-         digits++) {
-        whole = 10 * whole + token.data[digits] - '0';
+    /* A short decimal is the quotient of two exact doubles, which rounds as strtod would. */
+    bool is_negative = token.data[0] == '-';
+    uint64_t digits = 0;
+    uint64_t divisor = 0; /* until the point */
+    size_t at = is_negative;
+    for (; at < token.size && token.data[at] <= '9'; at++) {
+        digits = token.data[at] == '.' ? digits : 10 * digits + token.data[at] - '0';
+        divisor = token.data[at] == '.' ? 1 : 10 * divisor;
     }
-    *value = (double)whole;
-    if (digits == token.size && digits <= EXACT_DIGITS) {
+    if (at == token.size && at <= EXACT_DIGITS) {
+        double size = divisor > 0 ? (double)digits / (double)divisor : (double)digits;
+        *value = is_negative ? -size : size;
         return true;
     }
     char text[LONGEST_NUMBER + 1];

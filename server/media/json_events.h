@@ -1,4 +1,7 @@
-/* JSON as a stream of events, from yajl: the one grammar for all that clients send. */
+/*
+ * JSON (RFC 8259) as a stream of events: the one grammar for all that clients send. jansson's own
+ * parser can only build a whole tree, of up to 77 times the size of the text.
+ */
 #ifndef SERVER_MEDIA_JSON_EVENTS_H
 #define SERVER_MEDIA_JSON_EVENTS_H
 
@@ -19,6 +22,7 @@ enum json_event_type {
     EVENT_TRUE,
     EVENT_FALSE,
     EVENT_NULL,
+    EVENT_NOT_FINITE, /* NaN, Infinity or -Infinity: no JSON, but Python writes them */
 };
 
 struct json_event {

@@ -1,7 +1,7 @@
 #include "server/media/picture.h"
 
 #include "server/base/limits.h"
-#include "server/media/decoders.h"
+#include "server/media/canvas.h"
 #include "server/media/format.h"
 
 #include <engram/resize.h>
@@ -43,7 +43,8 @@ static bool refuse_format(struct span bytes, struct error *error)
                 bytes.size == 0 ? "empty" : "not a picture, or its first bytes are damaged");
 }
 
-bool picture_decode(struct span bytes, struct picture *picture, struct error *error)
+bool picture_decode_for(struct picture_use use, struct span bytes, struct picture *picture,
+                        struct error *error)
 {
     *picture = (struct picture){0};
     enum format format = format_detect(bytes);
@@ -51,7 +52,7 @@ bool picture_decode(struct span bytes, struct picture *picture, struct error *er
     if (!decode) {
         return refuse_format(bytes, error);
     }
-    struct canvas canvas = {.picture = picture};
+    struct canvas canvas = {.picture = picture, .use = use};
     bool ok = decode(bytes, &canvas, error) &&
               (!canvas_adjust(&canvas) || decode(bytes, &canvas, error)) &&
               picture_turn_upright(picture, canvas.orientation, error);
@@ -76,11 +77,11 @@ static bool paint_pixels(const struct engram_image *pixels, struct canvas *canva
     return true;
 }
 
-bool picture_convert(const struct engram_image *pixels, bool is_bgr, struct picture *picture,
-                     struct error *error)
+bool picture_convert(struct picture_use use, const struct engram_image *pixels, bool is_bgr,
+                     struct picture *picture, struct error *error)
 {
     *picture = (struct picture){0};
-    struct canvas canvas = {.picture = picture};
+    struct canvas canvas = {.picture = picture, .use = use};
     if (!paint_pixels(pixels, &canvas, error) ||
         (canvas_adjust(&canvas) && !paint_pixels(pixels, &canvas, error))) {
         picture_free(picture);
@@ -98,7 +99,7 @@ bool picture_convert(const struct engram_image *pixels, bool is_bgr, struct pict
 void picture_free(struct picture *picture)
 {
     free(picture->pixels);
-    decode_budget_release(&picture->share);
+    budget_release(&picture->share);
     *picture = (struct picture){.cost = picture->cost};
 }
 

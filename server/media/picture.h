@@ -2,9 +2,8 @@
 #ifndef SERVER_MEDIA_PICTURE_H
 #define SERVER_MEDIA_PICTURE_H
 
+#include "server/base/budget.h"
 #include "server/base/buffer.h"
-#include "server/base/error.h"
-#include "server/media/decode_budget.h"
 
 #include <engram/image.h>
 
@@ -15,24 +14,42 @@
 struct picture {
     struct engram_image image; /* a view of `pixels`, in packed rows */
     uint8_t *pixels;
-    struct decode_share share;
+    struct budget_share share;
     unsigned orientation; /* as EXIF numbers the turn that made it upright; 0 for none */
     uint64_t cost;        /* the pixels that decoding went over; set even if it failed */
 };
+
+/* What a picture is decoded for. All of it is optional. */
+struct picture_use {
+    const struct engram_work *work; /* that may cancel the wait for memory */
+    /* The memory that its use takes beside its pixels, which is waited for along with them. */
+    size_t (*bytes)(size_t width, size_t height);
+};
+
+static inline size_t picture_use_bytes(const struct picture_use *use, size_t width, size_t height)
+{
+    return use->bytes ? use->bytes(width, height) : 0;
+}
 
 /*
  * Decodes one of PICTURE_FORMATS: its first frame, upright, with no gamma, and made opaque and 8
  * bits deep as canvas.h says. On failure the picture has no pixels and the error is
  * UNSUPPORTED_FORMAT (a picture in another format), INVALID_PICTURE (damaged, empty or no picture
- * at all), PICTURE_TOO_LARGE or NO_MEMORY.
+ * at all), PICTURE_TOO_LARGE, NO_MEMORY or CANCELLED.
  *
  * A large picture waits for others to be freed, so a thread must hold only one at a time.
  */
-bool picture_decode(struct span bytes, struct picture *picture, struct error *error);
+bool picture_decode_for(struct picture_use use, struct span bytes, struct picture *picture,
+                        struct error *error);
+
+static inline bool picture_decode(struct span bytes, struct picture *picture, struct error *error)
+{
+    return picture_decode_for((struct picture_use){0}, bytes, picture, error);
+}
 
 /* The same for packed pixels of 3 or 4 bytes: red, green and blue, or the reverse, and alpha. */
-bool picture_convert(const struct engram_image *pixels, bool is_bgr, struct picture *picture,
-                     struct error *error);
+bool picture_convert(struct picture_use use, const struct engram_image *pixels, bool is_bgr,
+                     struct picture *picture, struct error *error);
 
 /* Leaves the picture without pixels. */
 void picture_free(struct picture *picture);

@@ -1,6 +1,6 @@
 /* EXIF orientation. */
 #include "server/base/pages.h"
-#include "server/media/decoders.h"
+#include "server/media/canvas.h"
 
 #include <libexif/exif-data.h>
 
@@ -108,7 +108,6 @@ bool picture_turn_upright(struct picture *picture, unsigned orientation, struct 
     }
     struct turn turn = turns[orientation];
     const struct engram_image *stored = &picture->image;
-    /* It takes no more of the decode budget, since a wait for that might never end. */
     struct picture upright = *picture;
     upright.pixels = malloc(stored->height * stored->stride);
     pages_prefer_huge(upright.pixels);

@@ -66,6 +66,9 @@ struct encoder {
     void (*write)(const struct shape *shape, struct span data, struct fields *fields,
                   const char *name);
     enum include form;
+
+    /* Needed if it takes vectors. Finds a value that `encode` cannot take and says why, or NULL. */
+    const char *(*find_unfit)(const double *vector, size_t length, size_t *at);
 };
 
 extern const struct encoder encoder_bits;   /* packed as in engram/bits.h */

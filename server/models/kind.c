@@ -99,11 +99,23 @@ static bool check_shape(const struct shape *shape, const struct raw_input *input
                 input->length, shape->length, input->length);
 }
 
+static bool check_values(const struct encoder *encoder, const struct raw_input *input,
+                         struct error *error)
+{
+    size_t at = 0;
+    const char *reason = input->vector && encoder->find_unfit
+                             ? encoder->find_unfit(input->vector, input->length, &at)
+                             : NULL;
+    return !reason || FAIL(error, ERROR_INVALID_INPUT, "vector[%zu] is %g, and %s", at,
+                           input->vector[at], reason);
+}
+
 bool kind_encode(const struct settings *settings, const struct raw_input *input,
                  struct buffer *data, struct error *error)
 {
     const struct kind *kind = settings->kind;
     return check_shape(&settings->shape, input, error) &&
+           check_values(kind->encoder, input, error) &&
            kind->encoder->encode(&settings->shape, input, data, error) &&
            (!kind->admits || kind->admits(&settings->shape, data->data, error));
 }

@@ -41,6 +41,7 @@ struct kind {
     /* Optional. Refuses an input that the encoder takes and the kind does not. */
     bool (*admits)(const struct shape *shape, const void *data, struct error *error);
     bool distrusts_file_names; /* its pictures come from cameras, and IMG_001 is no label */
+    bool refuses_blanks;       /* as examples: it compares contrast, so all blanks are alike */
 
     /* The most entries that a model with these settings holds, and what to do once it has them. */
     size_t (*capacity)(const struct settings *settings);

@@ -2,12 +2,12 @@
 
 #include "server/api/api.h"
 #include "server/api/jobs.h"
+#include "server/base/budget.h"
 #include "server/base/limits.h"
 #include "server/base/log.h"
 #include "server/http/address.h"
 #include "server/http/jobs.h"
 #include "server/http/server.h"
-#include "server/media/decode_budget.h"
 #include "server/models/maintenance.h"
 #include "server/process/capacity.h"
 #include "server/process/resources.h"
@@ -171,7 +171,7 @@ static bool start(struct daemon *daemon, struct error *error)
     const struct options *options = daemon->options;
     daemon->workers = options->workers ? (size_t)options->workers : capacity_cpus();
     daemon->memory = capacity_memory();
-    decode_budget_configure(daemon->memory);
+    budget_configure(daemon->memory);
     return choose_kernels(daemon, error) && secrets_load(options, &daemon->secrets, error) &&
            address_parse(options->listen, &daemon->address, error) &&
            check_exposure(daemon, error) && choose_spool_folder(daemon, error) &&

@@ -51,9 +51,49 @@ def test_a_dark_picture_that_was_only_widened_stays_dark(seen):
     assert np.array_equal(seen(deep(SHADES // 16 * 257, "PNG")), SHADES // 16)
 
 
+def bmp(depth, pixels, compression=0, palette=b"", masks=(), height=-8):
+    """A BMP of 8 by 8 pixels, with the top row first unless `height` is 8."""
+    header = struct.pack(f"<iiHHI20x{len(masks)}I", 8, height, 1, depth, compression, *masks)
+    start = struct.pack("<I", 4 + len(header)) + header + palette
+    return b"BM" + struct.pack("<I4xI", 14 + len(start + pixels), 14 + len(start)) + start + pixels
+
+
+GREYS = np.uint8(np.arange(256).repeat(4)).tobytes()
+
+
+def test_a_bmp_s_unused_byte_is_no_alpha(seen):
+    pixels = np.uint8(np.dstack([SHADES, SHADES, SHADES, 255 * BITS]))
+    assert np.array_equal(seen(bmp(32, pixels.tobytes())), SHADES)
+
+
+def test_a_bmp_may_have_bit_fields_or_the_oldest_header(seen):
+    five = SHADES // 8
+    for picture in (bmp(16, np.uint16(five * 0x421).tobytes()),
+                    bmp(16, np.uint16(five * 0x841).tobytes(), 3, masks=(0xF800, 0x7C0, 0x1F))):
+        assert np.array_equal(seen(picture), np.round(five * 255 / 31))
+    os2 = b"BM" + struct.pack("<I4xIIHHHH", 858, 794, 12, 8, 8, 1, 8)
+    palette = np.uint8(np.arange(256).repeat(3)).tobytes()
+    assert np.array_equal(seen(os2 + palette + np.uint8(SHADES[::-1]).tobytes()), SHADES)
+
+
+@pytest.mark.parametrize("depth, compression, runs, bottom_row", [
+    (8, 1, b"\3\11" b"\0\3\1\2\3\0" b"\2\7", [9, 9, 9, 1, 2, 3, 7, 7]),
+    (4, 2, b"\3\x9A" b"\0\5\x12\x34\x50\0", [9, 10, 9, 1, 2, 3, 4, 5]),
+])
+def test_a_bmp_may_be_in_runs(api, seen, depth, compression, runs, bottom_row):
+    runs += b"\0\0" b"\0\2\3\2" b"\1\xFF" b"\0\1"  # a row's end, a jump, a pixel, the end
+    expected = np.zeros((8, 8))
+    expected[7], expected[4, 3] = bottom_row, 2 ** depth - 1
+    picture = bmp(depth, runs, compression, GREYS[:4 << depth], height=8)
+    assert np.array_equal(seen(picture), expected)
+    api.create().post("/train", picture[:-2], label="x").fails(400, "invalid_picture", "truncated")
+
+
 def on_clear(shade, format):
     pixels = np.zeros((8, 8, 4))
     pixels[BITS == 1] = shade, shade, shade, 255
+    if format == "BMP":
+        return bmp(32, np.uint8(pixels).tobytes(), 3, masks=[255 << at for at in (0, 8, 16, 24)])
     return encode(pixels, format, **({"lossless": True} if format == "WebP" else {}))
 
 
@@ -92,6 +132,15 @@ def test_a_tiff_may_lie_in_planes_and_tiles(seen):
                           255 - SHADES)
 
 
+def test_a_deep_tiff_may_be_in_inks(seen):
+    grey, black = 65535 - SHADES * 257, np.full((8, 8), 32768)
+    inks = np.uint16([grey, grey, grey, black])
+    tags = {258: [16] * 4, 262: [5], 277: [4]}
+    for picture in (tiff(tags, [np.dstack(inks).tobytes()]),
+                    tiff({**tags, 284: [2]}, [ink.tobytes() for ink in inks])):
+        assert abs(seen(picture) - SHADES / 2).max() <= 1
+
+
 @pytest.mark.parametrize("picture, status, code, word", [
     (tiff({258: [8], 262: [1], 254: [1]}, [bytes(64)]), 415, "unsupported_format", "preview"),
     (tiff({258: [8], 262: [1], 322: [32768], 323: [32768], 259: [8]}, [bytes(9)]),
@@ -100,10 +149,11 @@ def test_a_tiff_may_lie_in_planes_and_tiles(seen):
      413, "picture_too_large", "9000x9000"),
     (tiff({258: [8], 262: [1], 259: [8]}, [zlib.compress(bytes(32))]),
      400, "invalid_picture", "TIFF"),
+    (bmp(8, b"\2" * 64, palette=GREYS[:8]), 400, "invalid_picture", "palette"),
     (b"GIF89a\xff\xff\xff\xff" + encode(SHADES, "GIF")[10:], 413, "picture_too_large", "65535"),
     (encode(SHADES, "BMP").replace(struct.pack("<ii", 8, 8), struct.pack("<ii", 9000, -9000), 1),
      413, "picture_too_large", "9000x9000"),
-    (encode(SHADES, "BMP").replace(b"\1\0\10\0\0", b"\1\0\10\0\1", 1),
+    (encode(SHADES, "BMP").replace(b"\1\0\10\0\0", b"\1\0\10\0\4", 1),
      415, "unsupported_format", "compressed"),
 ], ids=lambda value: value if isinstance(value, str) else "")
 def test_the_limits_hold_for_every_format(api, picture, status, code, word):

@@ -1,5 +1,4 @@
 #include "server/media/archive.h"
-#include "server/media/archive_path.h"
 #include "server/media/hard_links.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -8,10 +8,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct document document;
     struct error error = {0};
     json_t *expected = json_loadb((const char *)data, size, JSON_REJECT_DUPLICATES, NULL);
-    if (document_parse_part(&document, text, text, &error)) {
-        /* yajl takes two more kinds of white space. */
-        REQUIRE(json_equal(document.root, expected) || memchr(data, '\v', size) ||
-                memchr(data, '\f', size));
+    if (document_parse_part(&document, text, text, NULL, &error)) {
+        REQUIRE(json_equal(document.root, expected));
     } else {
         require_refusal(&error);
         /* jansson passes over a NUL after a number, and takes numbers of any length. */

@@ -47,6 +47,7 @@ def other_pictures() -> Iterator[bytes]:
     for mode in ("1", "P", "RGB", "RGBA"):
         yield from (picture(mode, kind) for kind in ("BMP", "GIF", "WebP"))
     yield picture("RGBA", "WebP", lossless=True)
+    yield picture("P", "BMP").replace(b"\1\0\10\0\0", b"\1\0\10\0\1", 1)  # read as runs
     for mode in ("1", "LA", "P", "I", "F", "RGBA", "CMYK"):
         yield from (picture(mode, "TIFF", compression=packing) for packing in ("raw", "packbits"))
 

@@ -1,5 +1,5 @@
 /* The layout of a table of text, and the items of an array. */
-#include "server/api/inputs/table_columns.h"
+#include "server/api/inputs/table.h"
 #include "server/media/npy.h"
 #include "tests/fuzz/fuzz.h"
 

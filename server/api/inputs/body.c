@@ -1,13 +1,49 @@
 #include "server/api/inputs/body.h"
 
 #include "server/api/inputs/boxes.h"
-#include "server/api/inputs/files.h"
-#include "server/api/inputs/json_list.h"
-#include "server/api/inputs/table.h"
-#include "server/api/inputs/table_form.h"
+#include "server/api/inputs/json.h"
 #include "server/api/query.h"
 #include "server/media/format.h"
 #include "server/media/multipart.h"
+
+struct table_form {
+    const struct http_request *request;
+    struct input_reader *reader;
+};
+
+static bool is_table(const struct walked_file *file)
+{
+    return file->size > 0 && !archive_path_is_litter(file->path);
+}
+
+/* Stops the walk at anything else. */
+static bool count_table(void *count, struct walked_file *file, struct error *error)
+{
+    (void)error;
+    *(size_t *)count += is_table(file);
+    return !file->is_in_archive && format_detect(file->rest) == FORMAT_UNKNOWN &&
+           !format_path_claims_picture(file->path);
+}
+
+/* In a form, a table beside a picture or an archive is just a file to skip. */
+static bool holds_only_tables(const struct http_request *request)
+{
+    size_t count = 0;
+    struct error ignored;
+    return walk_files(request, NULL, count_table, &count, &ignored) && count > 0;
+}
+
+static bool read_table(void *context, struct walked_file *file, struct error *error)
+{
+    const struct table_form *form = context;
+    const struct labelling *labelling = &form->reader->labelling;
+    if (file->label.size > 0 && (labelling->label || labelling->all_negative)) {
+        return FAIL(error, ERROR_INVALID_LABEL, LABELLING_TWICE);
+    }
+    return !is_table(file) ||
+           table_read(form->request, (struct table_file){file->rest, file->path, file->label},
+                      form->reader, error);
+}
 
 static bool add_tables(const struct http_request *request, bool is_form,
                        struct input_reader *reader, struct error *error)
@@ -18,7 +54,8 @@ static bool add_tables(const struct http_request *request, bool is_form,
            (!http_query(request, "label_column") ||
             query_forbid(request, NAMES("label", "negative"), "does not go with label_column",
                          error)) &&
-           (is_form ? table_form_read(request, reader, error)
+           (is_form ? walk_files(request, NULL, read_table, &(struct table_form){request, reader},
+                                 error)
                     : table_read(request, (struct table_file){.bytes = http_body(request)}, reader,
                                  error));
 }
@@ -30,8 +67,8 @@ static bool add_sources(const struct http_request *request, struct input_reader 
     enum format format = format_detect(body);
     bool is_form =
         format == FORMAT_UNKNOWN && multipart_detect(body, http_header(request, "Content-Type"));
-    if (is_form ? reader->options.vector_length > 0 && table_form_detect(request)
-                : format == FORMAT_UNKNOWN && !json_list_detect(body)) {
+    if (is_form ? input_options_vector_length(&reader->options) > 0 && holds_only_tables(request)
+                : format == FORMAT_UNKNOWN && !json_body_detect(body)) {
         return add_tables(request, is_form, reader, error);
     }
     if (!query_forbid(request, NAMES("header"), "is for tables", error)) {
@@ -46,9 +83,9 @@ static bool add_sources(const struct http_request *request, struct input_reader 
         return false;
     }
     if (!format_is_picture(format)) {
-        return boxes_forbid_in_query(request, error) && json_list_read(body, reader, error);
+        return boxes_forbid_in_query(request, error) && json_read_body(body, reader, error);
     }
-    struct source source = {.picture = body};
+    struct source source = {.content.bytes = body};
     boxes_add_from_query(request, &source);
     return input_reader_add(reader, &source, error);
 }
@@ -56,13 +93,13 @@ static bool add_sources(const struct http_request *request, struct input_reader 
 bool inputs_read(const struct http_request *request, struct input_reader *reader,
                  struct error *error)
 {
-    reader->decoder.body_bytes = http_body(request).size;
+    reader->body_bytes = http_body(request).size;
     bool ok = labelling_read(&reader->labelling, request, error) &&
               query_flag(request, "skip_damaged", &reader->skips_damaged, error) &&
               (http_body(request).size == 0 || add_sources(request, reader, error)) &&
               input_reader_finish(reader, error);
-    if (!ok && reader->damage.is_refused) {
-        http_add_error_members(request, buffer_span(&reader->damage.list), error);
+    if (!ok && reader->report.damage.is_refused) {
+        http_add_error_members(request, buffer_span(&reader->report.damage.list), error);
     }
     return ok;
 }

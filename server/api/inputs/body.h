@@ -13,4 +13,18 @@
 bool inputs_read(const struct http_request *request, struct input_reader *reader,
                  struct error *error);
 
+/* Two of those forms. Adds a source for each picture of an archive or a multipart form. */
+bool files_read(const struct http_request *request, struct input_reader *reader,
+                struct error *error);
+
+struct table_file {
+    struct span bytes;
+    const char *name;  /* for messages; NULL for a whole body */
+    struct span label; /* of every row, from a form's field; may be empty */
+};
+
+/* Takes every row through the reader. What is no table at all is UNSUPPORTED_FORMAT. */
+bool table_read(const struct http_request *request, struct table_file file,
+                struct input_reader *reader, struct error *error);
+
 #endif

@@ -23,8 +23,8 @@ void boxes_add_from_query(const struct http_request *request, struct source *sou
 {
     for (size_t i = 0; http_query_at(request, "box", i); i++) {
         struct box box = parse_box(http_query_at(request, "box", i));
-        buffer_append(&source->boxes, &box, sizeof box);
-        source->has_boxes = true;
+        buffer_append(&source->marks.boxes, &box, sizeof box);
+        source->marks.has_boxes = true;
     }
 }
 

@@ -1,9 +1,10 @@
 #include "server/api/inputs/decode.h"
 
 #include "server/api/inputs/boxes.h"
-#include "server/api/inputs/json_source.h"
+#include "server/api/inputs/json.h"
 #include "server/base/parallel.h"
 #include "server/media/picture.h"
+#include "server/models/frame.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -17,18 +18,20 @@
 
 /* One source while it is decoded. */
 struct decoding {
-    struct decoder *decoder;
-    struct source *source;
+    struct input_reader *reader;
+    struct yield *yield;
+    struct source *source;       /* of the yield */
     struct raw_input raw;        /* the whole of it */
+    struct span file;            /* of its picture, if it has one */
     unsigned orientation;        /* of the picture, in EXIF */
     const struct error *failure; /* of the source as a whole */
 };
 
-static bool is_fatal(const struct decoder *decoder, enum error_code code)
+static bool is_fatal(const struct input_reader *reader, const struct error *error)
 {
-    return !decoder->options->is_tolerant || error_http_status(code) >= 500 ||
-           code == ERROR_INVALID_JSON || code == ERROR_TOO_MANY_INPUTS ||
-           code == ERROR_BODY_TOO_LARGE || code == ERROR_CANCELLED;
+    return !reader->options.is_tolerant || !error_is_of_input(error) ||
+           error->code == ERROR_INVALID_JSON || error->code == ERROR_TOO_MANY_INPUTS ||
+           error->code == ERROR_BODY_TOO_LARGE;
 }
 
 /* Adds to a total that threads share, and fails once that is past its limit. */
@@ -40,17 +43,16 @@ static bool spend(atomic_size_t *total, size_t amount, uint64_t limit, const cha
                 "the request comes to more than %" PRIu64 " %s; split it", limit, unit);
 }
 
-static bool spend_pixels(struct decoder *decoder, size_t count, struct error *error)
+static bool spend_pixels(struct input_reader *reader, size_t count, struct error *error)
 {
-    return spend(&decoder->pixels, count, FREE_PIXELS + PIXELS_FOR_A_BYTE * decoder->body_bytes,
+    return spend(&reader->spent.pixels, count, FREE_PIXELS + PIXELS_FOR_A_BYTE * reader->body_bytes,
                  "decoded pixels, the limit for its size", error);
 }
 
-/* Camera crops are compared by their contrast, so a blank would match any other blank perfectly. */
-static bool is_blank_example(const struct decoder *decoder, const struct engram_image *image)
+static bool is_blank_example(const struct input_reader *reader, const struct engram_image *image)
 {
-    return decoder->options->distrusts_file_names && decoder->options->purpose == PURPOSE_TRAIN &&
-           picture_is_blank(image);
+    return reader->options.purpose == PURPOSE_TRAIN &&
+           reader->options.settings->kind->refuses_blanks && picture_is_blank(image);
 }
 
 static bool refuse_blank(struct error *error)
@@ -58,12 +60,6 @@ static bool refuse_blank(struct error *error)
     return FAIL(error, ERROR_INVALID_PICTURE,
                 "it is blank, all one colour, so it cannot be an example of a label; leave it out, "
                 "or teach it as a negative");
-}
-
-/* A dataset may have any number of objects, and has a few bad ones. */
-static bool is_from_annotation_file(const struct source *source)
-{
-    return source->is_annotated && !source->json.data;
 }
 
 static bool crop(struct decoding *decoding, struct input *input, struct engram_image *part,
@@ -74,16 +70,16 @@ static bool crop(struct decoding *decoding, struct input *input, struct engram_i
     }
     *part = box_crop(input->box, decoding->raw.image);
     size_t pixels = part->width * part->height;
-    return (is_from_annotation_file(decoding->source)
-                ? spend_pixels(decoding->decoder, pixels, error)
-                : spend(&decoding->decoder->box_pixels, pixels, MOST_BOX_PIXELS, "pixels in boxes",
-                        error)) &&
-           (!input->label || !is_blank_example(decoding->decoder, part) || refuse_blank(error));
+    return (decoding->source->marks.is_from_file
+                ? spend_pixels(decoding->reader, pixels, error)
+                : spend(&decoding->reader->spent.box_pixels, pixels, MOST_BOX_PIXELS,
+                        "pixels in boxes", error)) &&
+           (!input->label || !is_blank_example(decoding->reader, part) || refuse_blank(error));
 }
 
 static bool encode(struct decoding *decoding, struct input *input, struct error *error)
 {
-    const struct input_options *options = decoding->decoder->options;
+    const struct input_options *options = &decoding->reader->options;
     struct engram_image part;
     struct raw_input raw = input->has_box ? (struct raw_input){.image = &part} : decoding->raw;
     if (decoding->failure) {
@@ -95,8 +91,11 @@ static bool encode(struct decoding *decoding, struct input *input, struct error 
     }
     input->width = raw.image ? raw.image->width : 0;
     input->height = raw.image ? raw.image->height : 0;
-    return options->encode(options->context, input, &raw, &input->data, error) &&
-           (input->is_frame || spend(&decoding->decoder->encoded_bytes, input->data.size,
+    input->file = decoding->file;
+    return (options->encode   ? options->encode(options->context, input, &raw, &input->data, error)
+            : input->is_frame ? frame_encode(raw.image, input->file, &input->data, error)
+                              : kind_encode(options->settings, &raw, &input->data, error)) &&
+           (input->is_frame || spend(&decoding->reader->spent.encoded_bytes, input->data.size,
                                      MOST_ENCODED_BYTES, "bytes of decoded boxes", error));
 }
 
@@ -110,21 +109,36 @@ static bool keep_error(struct error **kept, const struct error *cause, struct er
     return true;
 }
 
+/* The model would name a value that it refuses by its place in the vector, and not in the table. */
+static bool check_cells(const struct decoding *decoding, struct error *error)
+{
+    const struct content *content = &decoding->source->content;
+    const struct raw_input *raw = &decoding->raw;
+    if (content->form != CONTENT_ROW) {
+        return true;
+    }
+    size_t at = 0;
+    const char *reason = decoding->reader->options.settings->kind->encoder->find_unfit(
+        raw->vector, raw->length, &at);
+    return !reason || FAIL(error, ERROR_INVALID_INPUT, "%s %zu, column %zu is %g, and %s",
+                           content->row.origin->unit, content->row.line,
+                           content->row.origin->columns[at] + 1, raw->vector[at], reason);
+}
+
 static bool encode_one(void *context, size_t index, struct error *error)
 {
     struct decoding *decoding = context;
-    struct input *input = &decoding->source->inputs[index];
-    if (encode(decoding, input, error)) {
-        return true;
-    }
-    input_blame(input, error);
-    return !is_fatal(decoding->decoder, error->code) && keep_error(&input->failure, error, error);
+    struct input *input = &decoding->yield->inputs[index];
+    return (check_cells(decoding, error) &&
+            (encode(decoding, input, error) || input_blame(input, error))) ||
+           (!is_fatal(decoding->reader, error) && keep_error(&input->failure, error, error));
 }
 
-/* Adds an input for the whole source, under its label. source->inputs has space for it. */
-static struct input *add_input(struct source *source)
+/* Adds an input for the whole source, under its label. yield->inputs has space for it. */
+static struct input *add_input(struct yield *yield)
 {
-    struct input *input = &source->inputs[source->input_count++];
+    const struct source *source = &yield->source;
+    struct input *input = &yield->inputs[yield->input_count++];
     *input = (struct input){
         .source = source,
         .label = source->label[0] && !source->is_negative ? source->label : NULL,
@@ -133,9 +147,9 @@ static struct input *add_input(struct source *source)
     return input;
 }
 
-static struct input *add_box_input(struct source *source, struct box box, size_t index)
+static struct input *add_box_input(struct yield *yield, struct box box, size_t index)
 {
-    struct input *input = add_input(source);
+    struct input *input = add_input(yield);
     input->has_box = true;
     input->box = box;
     input->box_index = index;
@@ -149,30 +163,30 @@ static struct input *add_box_input(struct source *source, struct box box, size_t
 static bool place_object(const struct decoding *decoding, struct object *object, size_t index,
                          bool *is_kept, struct error *error)
 {
+    struct yield *yield = decoding->yield;
     struct source *source = decoding->source;
-    if (source->in_fractions) {
+    if (source->marks.in_fractions) {
         object->box = box_from_fractions(object->box, decoding->raw.image);
     }
     bool is_empty = object->box.x2 <= object->box.x1 || object->box.y2 <= object->box.y1;
     *is_kept = box_clamp(&object->box, decoding->raw.image, error);
     if (!*is_kept || (object->label && !box_check_size(object->box, error))) {
-        *(*is_kept || is_empty ? &source->small_objects : &source->outside_objects) +=
+        *(*is_kept || is_empty ? &yield->small_objects : &yield->outside_objects) +=
             object->label != NULL;
         object->label = NULL;
         error_prefix(error, "object %zu", index);
-        return is_from_annotation_file(source);
+        return source->marks.is_from_file;
     }
     struct engram_image part = box_crop(object->box, decoding->raw.image);
-    if (object->label && is_from_annotation_file(source) &&
-        is_blank_example(decoding->decoder, &part)) {
+    if (object->label && source->marks.is_from_file && is_blank_example(decoding->reader, &part)) {
         object->label = NULL;
-        source->blank_objects++;
+        yield->blank_objects++;
     }
     if (!object->label) {
         return true;
     }
-    struct input *input = add_box_input(source, object->box, index);
-    bool ok = labelling_match_negative(decoding->decoder->labelling, object->label,
+    struct input *input = add_box_input(yield, object->box, index);
+    bool ok = labelling_match_negative(&decoding->reader->labelling, object->label,
                                        &input->is_negative, error);
     input->label = input->is_negative ? NULL : object->label;
     *is_kept = !input->is_negative; /* what the objects leave out is background already */
@@ -181,19 +195,20 @@ static bool place_object(const struct decoding *decoding, struct object *object,
 
 static bool add_object_inputs(const struct decoding *decoding, struct error *error)
 {
+    struct yield *yield = decoding->yield;
     struct source *source = decoding->source;
-    struct object *objects = (void *)source->objects.data;
+    struct object *objects = (void *)source->marks.objects.data;
     const struct engram_image *image = decoding->raw.image;
-    source->has_wrong_size =
-        !source->in_fractions &&
-        !stated_size_fit(source->stated_size,
+    yield->has_wrong_size =
+        !source->marks.in_fractions &&
+        !stated_size_fit(source->marks.stated_size,
                          (struct frame_size){(double)image->width, (double)image->height},
                          decoding->orientation, objects, source_object_count(source));
-    if (source->has_wrong_size) {
+    if (yield->has_wrong_size) {
         return true;
     }
-    if (decoding->decoder->options->annotations == ANNOTATIONS_FRAMES_AND_OBJECTS) {
-        add_input(source)->is_frame = true;
+    if (decoding->reader->options.annotations == ANNOTATIONS_FRAMES_AND_OBJECTS) {
+        add_input(yield)->is_frame = true;
     }
     size_t kept = 0;
     for (size_t i = 0; i < source_object_count(source); i++) {
@@ -204,96 +219,132 @@ static bool add_object_inputs(const struct decoding *decoding, struct error *err
         objects[kept] = objects[i];
         kept += is_kept;
     }
-    buffer_truncate(&source->objects, kept * sizeof *objects);
-    source->in_fractions = false;
+    buffer_truncate(&source->marks.objects, kept * sizeof *objects);
+    source->marks.in_fractions = false;
     return true;
 }
 
-/* Makes source->inputs, yet without data. `failure` is the place for decoding->failure. */
+/* Makes yield->inputs, yet without data. `failure` is the place for decoding->failure. */
 static bool list_inputs(struct decoding *decoding, struct error *failure, struct error *error)
 {
+    struct yield *yield = decoding->yield;
     struct source *source = decoding->source;
-    const struct box *boxes = (const void *)source->boxes.data;
-    size_t box_count = source->boxes.size / sizeof *boxes;
+    const struct box *boxes = (const void *)source->marks.boxes.data;
+    size_t box_count = source->marks.boxes.size / sizeof *boxes;
     size_t count = box_count + source_object_count(source);
-    if (!is_from_annotation_file(source) &&
-        !spend(&decoding->decoder->box_count, count, LIMIT_BATCH_INPUTS, "boxes", error)) {
+    if (!source->marks.is_from_file &&
+        !spend(&decoding->reader->spent.boxes, count, LIMIT_BATCH_INPUTS, "boxes", error)) {
         return false;
     }
-    source->inputs = calloc(count + 1, sizeof *source->inputs);
-    if (!source->inputs) {
+    yield->inputs = calloc(count + 1, sizeof *yield->inputs);
+    if (!yield->inputs) {
         return error_no_memory(error);
     }
-    if (source->is_annotated && !decoding->failure) {
+    if (source->marks.is_annotated && !decoding->failure) {
         if (add_object_inputs(decoding, failure)) {
             return true;
         }
         decoding->failure = failure;
-        source->input_count = 0;
+        yield->input_count = 0;
     }
     bool fails_whole =
-        decoding->failure && (box_count == 0 || is_fatal(decoding->decoder, failure->code));
-    if (fails_whole || !source->has_boxes) {
-        add_input(source);
+        decoding->failure && (box_count == 0 || is_fatal(decoding->reader, decoding->failure));
+    if (fails_whole || !source->marks.has_boxes) {
+        add_input(yield);
         return true;
     }
     for (size_t i = 0; i < box_count; i++) {
-        add_box_input(source, boxes[i], i);
+        add_box_input(yield, boxes[i], i);
     }
     return true;
 }
 
 static bool take_whole(struct source *source, struct error *error)
 {
-    source->is_annotated = false;
-    buffer_free(&source->objects);
-    buffer_free(&source->boxes);
-    return !source->has_boxes ||
+    source->marks.is_annotated = false;
+    buffer_free(&source->marks.objects);
+    buffer_free(&source->marks.boxes);
+    return !source->marks.has_boxes ||
            FAIL(error, ERROR_INVALID_BOX, "this route takes whole frames; leave out the boxes");
 }
 
 /* Sets decoding->raw for a picture, which may come to lie in `picture`. */
 static bool load_picture(struct decoding *decoding, struct picture *picture, struct error *error)
 {
-    const struct source *source = decoding->source;
-    const struct engram_image *pixels = &source->pixels;
-    bool is_ready = pixels->channels == 1 || (pixels->channels == 3 && !source->is_bgr);
-    decoding->raw.image = is_ready ? pixels : &picture->image;
-    bool is_example =
-        source->label[0] && !source->is_negative && !source->has_boxes && !source->is_annotated;
-    return (is_ready || (pixels->pixels ? picture_convert(pixels, source->is_bgr, picture, error)
-                                        : picture_decode(source->picture, picture, error))) &&
-           (!is_example || !is_blank_example(decoding->decoder, decoding->raw.image) ||
-            refuse_blank(error));
+    const struct content *content = &decoding->source->content;
+    const struct engram_image *pixels = &content->pixels.image;
+    struct picture_use use = {.work = decoding->reader->options.work};
+    decoding->raw.image = &picture->image;
+    if (content->form != CONTENT_PIXELS) {
+        bool ok = picture_decode_for(use, decoding->file, picture, error);
+        decoding->orientation = picture->orientation;
+        return ok;
+    }
+    if (pixels->channels == 1 || (pixels->channels == 3 && !content->pixels.is_bgr)) {
+        decoding->raw.image = pixels;
+        return true;
+    }
+    return picture_convert(use, pixels, content->pixels.is_bgr, picture, error);
 }
 
-bool decode_source(struct decoder *decoder, struct source *source, struct error *error)
+static bool check_example(const struct decoding *decoding, struct error *error)
 {
-    const struct input_options *options = decoder->options;
-    struct json_source json = {0};
+    const struct source *source = decoding->source;
+    bool is_example = source->label[0] && !source->is_negative && !source->marks.has_boxes &&
+                      !source->marks.is_annotated;
+    return !is_example || !is_blank_example(decoding->reader, decoding->raw.image) ||
+           refuse_blank(error);
+}
+
+/* Does all that needs no pixels: sets the source's label, and decoding->raw or decoding->file. */
+static bool unpack(struct decoding *decoding, struct error *error)
+{
+    struct input_reader *reader = decoding->reader;
+    struct source *source = decoding->source;
+    const struct content *content = &source->content;
+    if (content->form == CONTENT_FILE) {
+        decoding->file = content->bytes;
+    } else if (content->form == CONTENT_ROW) {
+        decoding->raw.vector = BUFFER_ITEMS(&content->owned, double);
+        decoding->raw.length = BUFFER_COUNT(&content->owned, double);
+    }
+    return (content->form != CONTENT_JSON ||
+            json_read_element(reader->json, source, &decoding->raw, &decoding->file, error)) &&
+           (reader->options.annotations != ANNOTATIONS_IGNORED || take_whole(source, error)) &&
+           (!input_options_need_labels(&reader->options) ||
+            labelling_apply(&reader->labelling, source, error));
+}
+
+bool decode_source(struct input_reader *reader, struct yield *yield, struct error *error)
+{
+    struct decoding decoding = {.reader = reader, .yield = yield, .source = &yield->source};
     struct picture picture = {0};
     struct error failure;
-    bool ok = (!source->json.data || json_source_read(&json, decoder->json, source, &failure)) &&
-              (options->annotations != ANNOTATIONS_IGNORED || take_whole(source, &failure)) &&
-              (!input_options_need_labels(options) ||
-               labelling_apply(decoder->labelling, source, &failure));
-    struct decoding decoding = {.decoder = decoder, .source = source, .raw = json.raw};
+    bool ok = unpack(&decoding, &failure);
     bool is_damaged = false;
-    if (source->row) {
-        decoding.raw.vector = (const void *)source->owned.data;
-        decoding.raw.length = options->vector_length;
-    } else if (ok && !json.raw.bits && !json.raw.vector) {
-        ok = load_picture(&decoding, &picture, &failure);
-        decoding.orientation = picture.orientation;
-        is_damaged = !ok && decoder->notes_damage && failure.code != ERROR_NO_MEMORY;
+    if (ok && !decoding.raw.bits && !decoding.raw.vector) {
+        ok = load_picture(&decoding, &picture, &failure) && check_example(&decoding, &failure);
+        is_damaged = !ok && error_is_of_input(&failure) &&
+                     (reader->skips_damaged || !reader->options.is_tolerant);
     }
     decoding.failure = ok ? NULL : &failure;
-    ok = spend_pixels(decoder, picture.cost, error) &&
-         (is_damaged
-              ? keep_error(&source->damage, &failure, error)
-              : list_inputs(&decoding, &failure, error) &&
-                    parallel_for(options->work, source->input_count, encode_one, &decoding, error));
+    ok = spend_pixels(reader, picture.cost, error) &&
+         (is_damaged ? keep_error(&yield->damage, &failure, error)
+                     : list_inputs(&decoding, &failure, error) &&
+                           parallel_for(reader->options.work, yield->input_count, encode_one,
+                                        &decoding, error));
     picture_free(&picture);
-    json_source_free(&json);
+    buffer_free(&yield->source.content.owned);
     return ok;
+}
+
+void yield_free(struct yield *yield)
+{
+    for (size_t i = 0; i < yield->input_count; i++) {
+        buffer_free(&yield->inputs[i].data);
+        free(yield->inputs[i].failure);
+    }
+    free(yield->inputs);
+    free(yield->damage);
+    source_free(&yield->source);
 }

@@ -2,26 +2,24 @@
 #ifndef SERVER_API_INPUTS_DECODE_H
 #define SERVER_API_INPUTS_DECODE_H
 
-#include "server/api/inputs/labelling.h"
-#include "server/api/inputs/options.h"
+#include "server/api/inputs/reader.h"
 
-/* What the sources of a request share. */
-struct decoder {
-    const struct input_options *options;
-    struct labelling *labelling;
-    struct span json; /* the body, if it is JSON */
-
-    bool notes_damage; /* in the source, where otherwise its inputs would fail */
-    size_t body_bytes;
-
-    /* Compression and boxes multiply the work that a small body asks for, so these have limits. */
-    atomic_size_t pixels;
-    atomic_size_t box_count;
-    atomic_size_t box_pixels;
-    atomic_size_t encoded_bytes; /* of the inputs that are not yet consumed */
+/* A source, and what came of it. Fill in `source`, and zero the rest. */
+struct yield {
+    struct source source;
+    struct input *inputs;
+    size_t input_count;
+    struct error *damage;   /* why its picture cannot be used; it then has no inputs */
+    size_t small_objects;   /* too small to teach, so turned into regions to ignore */
+    size_t outside_objects; /* dropped, as no part of them is in the picture */
+    size_t blank_objects;   /* all one colour, so turned into regions to ignore */
+    bool has_wrong_size;    /* it gives no inputs, as the picture is not of the stated shape */
 };
 
-/* Fills in source->inputs. Fails only if the whole request must. */
-bool decode_source(struct decoder *decoder, struct source *source, struct error *error);
+/* Fills in the rest. Fails only if the whole request must. */
+bool decode_source(struct input_reader *reader, struct yield *yield, struct error *error);
+
+/* Frees the source too. */
+void yield_free(struct yield *yield);
 
 #endif

@@ -1,7 +1,7 @@
-#include "server/api/inputs/files.h"
+/* Archives, and multipart forms, whose files may be archives too. */
+#include "server/api/inputs/body.h"
 
 #include "server/api/inputs/boxes.h"
-#include "server/api/inputs/naming.h"
 #include "server/media/format.h"
 
 enum {
@@ -9,7 +9,7 @@ enum {
     FILES_BETWEEN_REPORTS = 256, /* of progress, while the files are listed */
 };
 
-struct reading {
+struct upload_files {
     const struct http_request *request;
     struct input_reader *reader;
     struct naming naming;
@@ -65,26 +65,27 @@ static bool list_named(struct dataset *dataset, struct dataset_file name, struct
 
 static bool list_file(void *context, struct walked_file *file, struct error *error)
 {
-    struct reading *reading = context;
+    struct upload_files *files = context;
     struct dataset_file name = {file->path, file->part, .is_loose = !file->is_in_archive};
     struct buffer cleaned = {0};
     bool ok = (file->index + 1) % FILES_BETWEEN_REPORTS != 0 ||
-              engram_work_proceed(reading->reader->options.work, "reading", 0, file->total) ||
+              engram_work_proceed(files->reader->options.work, "reading", 0, file->total) ||
               error_check(error, ENGRAM_CANCELLED);
     if (ok && name.is_loose && file->path[strspn(file->path, "./\\")]) {
         ok = archive_path_clean(file->path, true, NULL, &cleaned, error);
         name.path = (const char *)cleaned.data;
     }
-    ok = ok && list_named(reading->dataset, name, file, error);
+    ok = ok && list_named(files->dataset, name, file, error);
     buffer_free(&cleaned);
     return ok;
 }
 
 static bool annotate(struct source *source, const struct dataset_entry *entry, struct error *error)
 {
-    source->is_annotated = true;
-    source->in_fractions = entry->in_fractions;
-    source->stated_size = (struct frame_size){entry->width, entry->height};
+    source->marks.is_annotated = true;
+    source->marks.is_from_file = true;
+    source->marks.in_fractions = entry->in_fractions;
+    source->marks.stated_size = (struct frame_size){entry->width, entry->height};
     for (size_t i = 0; i < entry->object_count; i++) {
         if (!source_add_object(source, entry->objects[i], error)) {
             return false;
@@ -93,47 +94,46 @@ static bool annotate(struct source *source, const struct dataset_entry *entry, s
     return true;
 }
 
-static bool describe(struct reading *reading, const struct walked_file *file,
+static bool describe(struct upload_files *files, const struct walked_file *file,
                      const struct dataset_entry *entry, struct source *source, struct error *error)
 {
     source->id = file->path[0] ? report_name_json(file->path) : NULL;
-    source->index = reading->reader->source_count;
+    source->index = files->reader->source_count;
     if (!file->is_in_archive) {
-        boxes_add_from_query(reading->request, source);
+        boxes_add_from_query(files->request, source);
     }
     return ((source->id || !file->path[0] || error_no_memory(error)) &&
-            (entry->use == USE_FRAME
-                 ? annotate(source, entry, error)
-                 : naming_label(&reading->naming, file, entry, source, error))) ||
+            (entry->use == USE_FRAME ? annotate(source, entry, error)
+                                     : naming_label(&files->naming, file, entry, source, error))) ||
            source_blame(source, error);
 }
 
 static bool read_file(void *context, struct walked_file *file, struct error *error)
 {
-    struct reading *reading = context;
+    struct upload_files *files = context;
     struct dataset_entry entry;
-    reading->reader->done = file->done;
-    reading->reader->total = file->total;
-    if (!dataset_describe(reading->dataset, file->index, &entry, error)) {
+    files->reader->done = file->done;
+    files->reader->total = file->total;
+    if (!dataset_describe(files->dataset, file->index, &entry, error)) {
         return false;
     }
     if (entry.use == USE_SKIP || entry.use == USE_NONE) {
-        return entry.use == USE_NONE || report_skip(&reading->reader->report, file->path, error);
+        return entry.use == USE_NONE || report_skip(&files->reader->report, file->path, error);
     }
     struct source source = {0};
-    if (!walk_read(file, &source.owned, &source.picture, error) ||
-        !describe(reading, file, &entry, &source, error)) {
+    if (!walk_read(file, &source.content.owned, &source.content.bytes, error) ||
+        !describe(files, file, &entry, &source, error)) {
         source_free(&source);
         return false;
     }
-    return input_reader_add(reading->reader, &source, error);
+    return input_reader_add(files->reader, &source, error);
 }
 
-static bool resolve(struct reading *reading, struct error *error)
+static bool resolve(struct upload_files *files, struct error *error)
 {
-    struct report *report = &reading->reader->report;
+    struct report *report = &files->reader->report;
     struct dataset_summary summary;
-    bool ok = dataset_resolve(reading->dataset, &summary, error);
+    bool ok = dataset_resolve(files->dataset, &summary, error);
     report->split = summary.split;
     for (size_t i = 0; ok && i < OMISSION_COUNT; i++) {
         ok = report_leave_out(report, summary.left_out[i].reason, summary.left_out[i].count,
@@ -145,16 +145,16 @@ static bool resolve(struct reading *reading, struct error *error)
 bool files_read(const struct http_request *request, struct input_reader *reader,
                 struct error *error)
 {
-    struct reading reading = {.request = request, .reader = reader};
+    struct upload_files files = {.request = request, .reader = reader};
     struct dataset_options options;
-    if (!naming_read(&reading.naming, request, reader, &options, error)) {
+    if (!naming_read(&files.naming, request, reader, &options, error)) {
         return false;
     }
-    reading.dataset = dataset_create(&options);
-    bool ok = (reading.dataset || error_no_memory(error)) &&
-              walk_files(request, options.charset, list_file, &reading, error) &&
-              resolve(&reading, error) &&
-              walk_files(request, options.charset, read_file, &reading, error);
-    dataset_free(reading.dataset);
+    files.dataset = dataset_create(&options);
+    bool ok = (files.dataset || error_no_memory(error)) &&
+              walk_files(request, options.charset, list_file, &files, error) &&
+              resolve(&files, error) &&
+              walk_files(request, options.charset, read_file, &files, error);
+    dataset_free(files.dataset);
     return ok;
 }

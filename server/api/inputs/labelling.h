@@ -1,13 +1,16 @@
-/* The labels that a request's URL gives: ?label=, ?negative= and ?negative_label=. */
+/* Where labels come from: the URL, a form's fields, a dataset, or the names of files. */
 #ifndef SERVER_API_INPUTS_LABELLING_H
 #define SERVER_API_INPUTS_LABELLING_H
 
 #include "server/api/inputs/source.h"
-#include "server/http/message.h"
+#include "server/api/inputs/walk.h"
+#include "server/datasets/dataset.h"
 
 #include <stdatomic.h>
 
-/* A zeroed one gives no label. */
+#define LABELLING_TWICE "both the URL and the form's label fields give labels; use one of them"
+
+/* What ?label=, ?negative= and ?negative_label= say. A zeroed one gives no label. */
 struct labelling {
     const char *label;          /* for the sources that have none */
     const char *negative_label; /* the label that marks an input as negative */
@@ -27,5 +30,26 @@ bool labelling_match_negative(struct labelling *labelling, const char *label, bo
 
 /* Fails if no input had the negative label: a misspelt one would teach background as a class. */
 bool labelling_finish(const struct labelling *labelling, struct error *error);
+
+struct input_reader;
+
+/* What the name of a picture that the dataset does not label is good for. */
+struct naming {
+    enum {
+        NAME_UNNEEDED,
+        NAME_IS_LABEL,
+        NAME_IS_NO_LABEL,
+        NAME_LACKS_FOLDER, /* a folder was asked for */
+    } use;
+};
+
+/* Reads the parameters that say how a request's files are to be taken. */
+bool naming_read(struct naming *naming, const struct http_request *request,
+                 const struct input_reader *reader, struct dataset_options *options,
+                 struct error *error);
+
+/* Labels a whole picture, unless the reader needs no label or has one for all. */
+bool naming_label(const struct naming *naming, const struct walked_file *file,
+                  const struct dataset_entry *entry, struct source *source, struct error *error);
 
 #endif

@@ -6,25 +6,80 @@
 #ifndef SERVER_API_INPUTS_READER_H
 #define SERVER_API_INPUTS_READER_H
 
-#include "server/api/inputs/damage.h"
-#include "server/api/inputs/decode.h"
+#include "server/api/inputs/labelling.h"
 #include "server/api/inputs/report.h"
+#include "server/models/kind.h"
+
+/* Chooses the default split of a dataset. To train or evaluate, every input needs a label. */
+enum input_purpose {
+    PURPOSE_OTHER,
+    PURPOSE_TRAIN,
+    PURPOSE_EVALUATE,
+};
+
+/* The inputs that an annotated source gives. */
+enum annotation_mode {
+    ANNOTATIONS_OBJECTS,            /* one for each labelled object */
+    ANNOTATIONS_FRAMES_AND_OBJECTS, /* one with `is_frame`, and then the same */
+    ANNOTATIONS_IGNORED,            /* one for the whole picture; boxes are refused */
+};
+
+/*
+ * Fills `data`, which is empty. It runs on several of the request's threads at once, and must not
+ * decode a picture. `raw` has the full-size pixels of the picture or box, and lasts for the call.
+ */
+typedef bool input_encoder(void *context, const struct input *input, const struct raw_input *raw,
+                           struct buffer *data, struct error *error);
+
+/* Gets the inputs in order, those of some whole sources at a time. They last until it returns. */
+typedef bool input_consumer(void *context, const struct input *inputs, size_t count,
+                            struct error *error);
+
+struct input_options {
+    const struct engram_work *work;
+    const struct settings *settings; /* of the model; may be NULL for a route of whole pictures */
+    enum input_purpose purpose;
+    enum annotation_mode annotations;
+    bool is_tolerant;      /* a bad input gets a `failure`, and the request goes on */
+    input_encoder *encode; /* NULL for the data that the model keeps */
+    input_consumer *consume;
+    void *context; /* of both */
+};
+
+/* Of the vectors that the model takes; 0 if it takes only pictures. */
+static inline size_t input_options_vector_length(const struct input_options *options)
+{
+    return options->settings ? options->settings->shape.length : 0;
+}
+
+static inline bool input_options_need_labels(const struct input_options *options)
+{
+    return options->purpose != PURPOSE_OTHER;
+}
 
 /* Fill in `options`, and zero the rest. */
 struct input_reader {
     struct input_options options;
+    struct report report;
 
     /* Set by the code that adds sources. */
     struct labelling labelling;
-    struct report report;
     bool skips_damaged;
+    size_t body_bytes;
+    struct span json;   /* the body, if it is JSON */
     size_t done, total; /* its progress, in any unit */
 
     size_t source_count;
-    struct buffer window; /* of the sources that are not yet decoded */
+    struct buffer window; /* of struct yield: the sources that are not yet decoded */
     size_t window_bytes;
-    struct decoder decoder;
-    struct damage damage;
+
+    /* Compression and boxes multiply the work that a small body asks for, so these have limits. */
+    struct {
+        atomic_size_t pixels;
+        atomic_size_t boxes;
+        atomic_size_t box_pixels;
+        atomic_size_t encoded_bytes; /* of the inputs that are not yet consumed */
+    } spent;
 };
 
 /* Takes over what `source` owns, even if it fails. */

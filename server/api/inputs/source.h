@@ -18,40 +18,50 @@ struct row_origin {
     const size_t *columns; /* of each element of the vector, from 0 */
 };
 
+/* What was sent. Its bytes outlive the reader, or lie in `owned`. */
+struct content {
+    enum {
+        CONTENT_FILE,   /* of a picture */
+        CONTENT_PIXELS, /* grey, RGB, or RGB and alpha */
+        CONTENT_JSON,   /* an element of {"inputs": [...]} */
+        CONTENT_ROW,    /* of a table; its vector is in `owned` */
+    } form;
+    union {
+        struct span bytes; /* of a file, or of JSON */
+        struct {
+            struct engram_image image;
+            bool is_bgr;
+        } pixels;
+        struct {
+            const struct row_origin *origin;
+            size_t line;
+        } row;
+    };
+    struct buffer owned;
+};
+
+/* The parts of a picture that were pointed out: plain boxes, or labelled objects. */
+struct marks {
+    bool has_boxes;
+    struct buffer boxes; /* of struct box; NaN marks one that was malformed */
+
+    bool is_annotated; /* what its objects leave out is background; it may have none */
+    bool is_from_file; /* of annotations, which may hold any number of objects, and a few bad */
+    bool in_fractions; /* its objects are in fractions of the upright picture, until decoded */
+    struct frame_size stated_size; /* on which its objects were drawn; 0 if unknown */
+    struct buffer objects;         /* see source_add_object */
+    struct buffer labels;          /* of char *: owns the labels of the objects */
+};
+
 /* A zeroed source is empty. */
 struct source {
-    /* One of these is set. Its bytes outlive the reader, or lie in `owned`. */
-    struct span json;    /* an element of {"inputs": [...]} */
-    struct span picture; /* a picture file; also that of a JSON element, while it is encoded */
-    struct engram_image pixels;   /* grey, RGB, or RGB and alpha */
-    const struct row_origin *row; /* a table's row, whose vector is in `owned` */
-    bool is_bgr;                  /* the pixels' colours come in reverse */
-    size_t line;                  /* of the row */
-    struct buffer owned;
-
     size_t index;                      /* its place in the request */
     json_t *id;                        /* owned: a string, a number or NULL */
     char id_digits[32];                /* the text of an id that is a number */
     char label[LIMIT_LABEL_BYTES + 1]; /* empty if it has none */
     bool is_negative;
-
-    bool has_boxes;
-    struct buffer boxes; /* of struct box; NaN marks one that was malformed */
-
-    bool is_annotated; /* what its objects leave out is background; it may have none */
-    bool in_fractions; /* its objects are in fractions of the upright picture, until decoded */
-    struct frame_size stated_size; /* on which its objects were drawn; 0 if unknown */
-    struct buffer objects;         /* see source_add_object */
-    struct buffer labels;          /* of char *: owns the labels of the objects */
-
-    /* Set by decoding. */
-    struct error *damage; /* why its picture cannot be used; it then has no inputs */
-    struct input *inputs;
-    size_t input_count;
-    size_t small_objects;   /* too small to teach, so turned into regions to ignore */
-    size_t outside_objects; /* dropped, as no part of them is in the picture */
-    size_t blank_objects;   /* all one colour, so turned into regions to ignore */
-    bool has_wrong_size;    /* it gives no inputs, as the picture is not of the stated shape */
+    struct content content;
+    struct marks marks;
 };
 
 /* What a task takes: a whole source, one of its boxes or objects, or an annotated frame. */
@@ -65,6 +75,7 @@ struct input {
     size_t box_index; /* among the boxes or objects that the source was given */
     size_t width;     /* of its picture or box, in pixels; 0 for bits and vectors */
     size_t height;
+    struct span file;      /* of its picture, if it had one; only while it is encoded */
     struct buffer data;    /* what the reader's `encode` made of it */
     struct error *failure; /* in place of the data; only if the reader is tolerant */
 };
@@ -77,12 +88,12 @@ bool source_add_object(struct source *source, struct object object, struct error
 /* Once the source is decoded, they are in pixels and clamped to the picture. */
 static inline const struct object *source_objects(const struct source *source)
 {
-    return (const void *)source->objects.data;
+    return (const void *)source->marks.objects.data;
 }
 
 static inline size_t source_object_count(const struct source *source)
 {
-    return source->objects.size / sizeof(struct object);
+    return source->marks.objects.size / sizeof(struct object);
 }
 
 /* Its id as text, or NULL if it has none. */
@@ -90,6 +101,12 @@ const char *source_id_text(const struct source *source);
 
 /* Frees what it owns. */
 void source_free(struct source *source);
+
+/* Whether the fault lies in what was sent, and not in the daemon or its being interrupted. */
+static inline bool error_is_of_input(const struct error *error)
+{
+    return error_http_status(error->code) < 500 && error->code != ERROR_CANCELLED;
+}
 
 /* Each puts the number and name of what failed before the message, and returns false. */
 bool source_blame(const struct source *source, struct error *error);

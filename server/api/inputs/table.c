@@ -1,7 +1,7 @@
+/* Tables of vectors: CSV and its relatives, and .npy. Each row is a source. */
 #include "server/api/inputs/table.h"
 
-#include "server/api/inputs/table_cell.h"
-#include "server/api/inputs/table_columns.h"
+#include "server/api/inputs/body.h"
 #include "server/api/query.h"
 #include "server/media/charset.h"
 #include "server/media/npy.h"
@@ -35,7 +35,7 @@ static bool blame_cell(const struct table *table, size_t line, size_t column, st
 static double *start_row(struct table *table, size_t line, struct source *source,
                          struct error *error)
 {
-    *source = (struct source){.row = &table->origin, .line = line};
+    *source = (struct source){.content = {CONTENT_ROW, .row = {&table->origin, line}}};
     if (++table->row_count > LIMIT_TABLE_ROWS) {
         error_set(error, ERROR_TOO_MANY_INPUTS, "a table has at most %d rows; split it",
                   LIMIT_TABLE_ROWS);
@@ -44,7 +44,8 @@ static double *start_row(struct table *table, size_t line, struct source *source
     if (table->file.label.size > 0 && !source_set_label(source, table->file.label, error)) {
         return NULL;
     }
-    double *vector = buffer_extend(&source->owned, table->options.vector_length * sizeof *vector);
+    double *vector =
+        buffer_extend(&source->content.owned, table->options.vector_length * sizeof *vector);
     if (!vector) {
         error_no_memory(error);
     }
@@ -269,7 +270,7 @@ static bool read_options(const struct http_request *request, struct table *table
     bool has_header = false;
     bool ok = query_flag(request, "header", &has_header, error);
     table->options = (struct table_options){
-        .vector_length = reader->options.vector_length,
+        .vector_length = input_options_vector_length(&reader->options),
         .label_column = http_query(request, "label_column"),
         .header = !http_query(request, "header") ? HEADER_UNSTATED
                   : has_header                   ? HEADER_PRESENT

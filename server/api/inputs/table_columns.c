@@ -1,6 +1,5 @@
-#include "server/api/inputs/table_columns.h"
+#include "server/api/inputs/table.h"
 
-#include "server/api/inputs/table_cell.h"
 #include "server/base/text.h"
 
 #include <stdlib.h>

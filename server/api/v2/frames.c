@@ -6,17 +6,19 @@ static void set_pixels(struct source *source, const struct tensor *tensor, size_
     size_t width = tensor->shape[2];
     size_t channels = tensor->shape[3];
     const uint8_t *samples = tensor->bytes.data + index * height * width * channels;
-    source->pixels = (struct engram_image){samples, width, height, channels, width * channels};
+    source->content.form = CONTENT_PIXELS;
+    source->content.pixels.image =
+        (struct engram_image){samples, width, height, channels, width * channels};
 }
 
 static void set_boxes(struct source *source, const struct tensor *boxes)
 {
-    source->has_boxes = boxes->form != NULL;
+    source->marks.has_boxes = boxes->form != NULL;
     for (size_t i = 0; i < boxes->shape[0]; i++) {
         float corners[4];
         memcpy(corners, boxes->bytes.data + i * sizeof corners, sizeof corners);
         struct box box = {corners[0], corners[1], corners[2], corners[3]};
-        buffer_append(&source->boxes, &box, sizeof box);
+        buffer_append(&source->marks.boxes, &box, sizeof box);
     }
 }
 
@@ -26,13 +28,14 @@ bool frames_read(const struct inference *inference, struct input_reader *reader,
     const struct tensor *pictures = inference_pictures(inference);
     struct span files = pictures->bytes;
     reader->total = pictures->shape[0];
-    reader->decoder.body_bytes = files.size;
+    reader->body_bytes = files.size;
     for (size_t i = 0; i < reader->total; i++) {
-        struct source source = {.is_bgr = inference->is_bgr};
+        struct source source = {0};
         if (pictures->form->datatype == DATATYPE_BYTES) {
-            tensor_take_element(&files, &source.picture);
+            tensor_take_element(&files, &source.content.bytes);
         } else {
             set_pixels(&source, pictures, i);
+            source.content.pixels.is_bgr = inference->is_bgr;
         }
         set_boxes(&source, &inference->inputs[INPUT_BOXES]);
         reader->done = i + 1;

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 struct inferring {
-    const struct model *model; /* first: see model_input_options */
+    const struct model *model;
     struct recall_options recall;
     struct detect_options detect;
     struct rows rows;
@@ -116,7 +116,8 @@ static bool find_rows(struct inferring *inferring, const struct inference *infer
                       struct error *error)
 {
     struct input_reader reader = {
-        .options = model_input_options(&inferring->model, inferring->recall.work, add_results)};
+        .options =
+            model_input_options(inferring->model, inferring->recall.work, add_results, inferring)};
     reader.options.is_tolerant = true;
     bool ok =
         (!inference->detects || prepare_detection(inferring, inference, &reader.options, error)) &&

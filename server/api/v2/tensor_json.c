@@ -88,7 +88,7 @@ bool tensor_json_read(struct tensor *tensor, const json_t *object, const struct 
                       struct span *binary, struct error *error)
 {
     struct span data = document_part(document, json_object_get(object, "data"));
-    bool has_data = data.size > 0 && !span_equals(data, span_of_text("null"));
+    bool has_data = data.size > 0;
     const json_t *size = document_member(document_member(object, "parameters"), "binary_data_size");
     if (!check_datatype(tensor->form, json_object_get(object, "datatype"), error) ||
         !read_shape(tensor, json_object_get(object, "shape"), error)) {

@@ -3,9 +3,22 @@
 #include <engram/bits.h>
 #include <engram/ink.h>
 
+#include <math.h>
+
 static size_t size(const struct shape *shape)
 {
     return engram_bits_bytes(shape->length);
+}
+
+static const char *find_unfit(const double *vector, size_t length, size_t *at)
+{
+    for (size_t i = 0; i < length; i++) {
+        if ((vector[i] != 0) & (fabs(vector[i]) != 1)) {
+            *at = i;
+            return "this kind takes only 0 and 1, or -1 and 1; the kind art2 takes real values";
+        }
+    }
+    return NULL;
 }
 
 static bool pack_vector(const struct raw_input *input, uint64_t *bits, struct error *error)
@@ -14,14 +27,7 @@ static bool pack_vector(const struct raw_input *input, uint64_t *bits, struct er
     bool has_minus_one = false;
     for (size_t i = 0; i < input->length; i++) {
         double value = input->vector[i];
-        if (value == 1) {
-            engram_bits_set(bits, i);
-        } else if (value != 0 && value != -1) {
-            return FAIL(error, ERROR_INVALID_INPUT,
-                        "vector[%zu] is %g, and this kind takes only 0 and 1, or -1 and 1; the "
-                        "kind art2 takes real values",
-                        i, value);
-        }
+        bits[i / 64] |= (uint64_t)(value == 1) << i % 64;
         has_zero |= value == 0;
         has_minus_one |= value == -1;
     }
@@ -85,4 +91,5 @@ static void write_digits(const struct shape *shape, struct span data, struct fie
     buffer_free(&text);
 }
 
-const struct encoder encoder_bits = {size, encode, is_valid, draw, write_digits, INCLUDE_BITS};
+const struct encoder encoder_bits = {size,         encode,       is_valid,  draw,
+                                     write_digits, INCLUDE_BITS, find_unfit};

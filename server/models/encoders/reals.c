@@ -9,6 +9,19 @@ static size_t size(const struct shape *shape)
     return shape->length * sizeof(double);
 }
 
+static const char *find_unfit(const double *vector, size_t length, size_t *at)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (vector[i] < 0) {
+            *at = i;
+            return "this kind takes no negative values; scale each column from 0 to 1, add a "
+                   "column "
+                   "of 1 - x beside each x, and set vigilance to 0.9";
+        }
+    }
+    return NULL;
+}
+
 static bool encode(const struct shape *shape, const struct raw_input *input, struct buffer *data,
                    struct error *error)
 {
@@ -26,13 +39,6 @@ static bool encode(const struct shape *shape, const struct raw_input *input, str
     }
     for (size_t i = 0; i < input->length; i++) {
         reals[i] = input->vector ? input->vector[i] : input->bits[i] == '1';
-        if (reals[i] < 0) {
-            return FAIL(error, ERROR_INVALID_INPUT,
-                        "vector[%zu] is %g, and this kind takes no negative values; scale each "
-                        "column from 0 to 1, add a column of 1 - x beside each x, and set "
-                        "vigilance to 0.9",
-                        i, reals[i]);
-        }
     }
     return true;
 }
@@ -68,4 +74,5 @@ static void write_vector(const struct shape *shape, struct span data, struct fie
     fields_close(fields);
 }
 
-const struct encoder encoder_reals = {size, encode, is_valid, draw, write_vector, INCLUDE_VECTOR};
+const struct encoder encoder_reals = {size,         encode,         is_valid,  draw,
+                                      write_vector, INCLUDE_VECTOR, find_unfit};

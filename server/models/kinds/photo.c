@@ -131,6 +131,7 @@ const struct kind kind_photo = {
     .complete = complete,
     .encoder = &encoder_pixels,
     .distrusts_file_names = true,
+    .refuses_blanks = true,
     .capacity = capacity,
     .when_full = "forget some, or divide them among several models",
     .states = {[PHOTO_MEMORY] = &photo_memory_state, [PHOTO_DETECTOR] = &photo_detector_state},

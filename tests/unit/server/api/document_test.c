@@ -36,6 +36,15 @@ static void only_one_object_in_utf8_is_taken(void **state)
                                             "{\"a\":\"\\u0000\"}",
                                             "{\"a\":\"\xff\"}",
                                             "{\"a\":1e999}",
+                                            "{\"a\":-Infinity}",
+                                            "{\"a\":1,}",
+                                            "{\"a\":[1}]",
+                                            "{\"a\":[,1]}",
+                                            "{\"a\" 1}",
+                                            "{\"a\":01}",
+                                            "{\"a\":\"\\x\"}",
+                                            "{\"a\":\"\n\"}",
+                                            "{\"a\":tru}",
                                             "{\"a\":\"\\ud83dx\"}",
                                             "{\"a\":\"\\ud83d\\u0041\"}",
                                             "{\"a\":\"\\ude00\"}",
@@ -47,12 +56,32 @@ static void only_one_object_in_utf8_is_taken(void **state)
     assert_non_null(strstr(error.message, "UTF-16"));
 }
 
+static void values_are_what_jansson_reads(void **state)
+{
+    (void)state;
+    struct buffer text = {0};
+    buffer_printf(&text, "%s", "{\"\\u00e9\\n\\/\\\\\\\"x\":[{},[],true,false,null,-0.0,1E+2,1e-2");
+    uint64_t random = 1;
+    for (int i = 0; i < 5000; i++) {
+        random = random * 6364136223846793005 + 1;
+        buffer_printf(&text, ", %.*f", i % 18, (double)(int32_t)(random >> 32) / (1 << i % 31));
+    }
+    buffer_printf(&text, "]}");
+    struct document document;
+    json_t *expected = json_loads((const char *)text.data, 0, NULL);
+    assert_true(document_parse(&document, buffer_span(&text), &error));
+    assert_true(json_equal(document.root, expected));
+    json_decref(expected);
+    document_free(&document);
+    buffer_free(&text);
+}
+
 static void a_fault_in_a_part_is_placed_in_the_whole(void **state)
 {
     (void)state;
     struct span whole = span_of_text("[{},\n {\"a\": ?}]");
     struct document document;
-    assert_false(document_parse_part(&document, whole, span_of(whole.data + 4, 10), &error));
+    assert_false(document_parse_part(&document, whole, span_of(whole.data + 4, 10), NULL, &error));
     assert_non_null(strstr(error.message, "line 2, column 8"));
     document_free(&document);
 }
@@ -118,6 +147,7 @@ int main(void)
     json_set_alloc_funcs(malloc, free); /* ours, which can be made to fail */
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_one_object_in_utf8_is_taken),
+        cmocka_unit_test(values_are_what_jansson_reads),
         cmocka_unit_test(a_fault_in_a_part_is_placed_in_the_whole),
         cmocka_unit_test(only_the_values_at_the_path_are_left_as_text),
         cmocka_unit_test(the_longest_vector_fits_and_a_larger_tree_does_not),

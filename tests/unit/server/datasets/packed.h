@@ -4,7 +4,7 @@
 
 #include "server/base/text.h"
 #include "server/datasets/dataset.h"
-#include "server/media/archive_path.h"
+#include "server/media/archive.h"
 #include "server/media/format.h"
 
 static inline bool packed_add_file(struct dataset *dataset, struct span file, struct error *error)

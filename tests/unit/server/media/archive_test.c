@@ -1,6 +1,5 @@
 #include "server/media/archive.h"
 
-#include "server/media/archive_path.h"
 #include "server/media/hard_links.h"
 #include "tests/unit/server/media/media.h"
 

@@ -1,5 +1,5 @@
 /* PBM, PGM and PPM, in text (P1 to P3) and binary (P4 to P6). */
-#include "server/media/decoders.h"
+#include "server/media/canvas.h"
 
 #include <ctype.h>
 #include <stdlib.h>

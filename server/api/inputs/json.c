@@ -1,10 +1,60 @@
-#include "server/api/inputs/json_source.h"
+#include "server/api/inputs/json.h"
 
 #include "server/api/document.h"
 #include "server/media/base64.h"
+#include "server/media/json_events.h"
 
 #include <math.h>
 #include <unistr.h>
+
+#define EXPECTED_FORM "JSON must have the form {\"inputs\": [{\"bits\": \"0110\"}, ...]}"
+
+enum {
+    TELLING_BYTES = 256, /* in which JSON is known even behind a comment, to say what is wrong */
+    MOST_NUMBERS = 250000,
+};
+
+bool json_body_detect(struct span body)
+{
+    static const char ignored[] = " \t\r\n\xef\xbb\xbf\xff\xfe"; /* and its NUL */
+    size_t start = 0;
+    while (start < body.size && memchr(ignored, body.data[start], sizeof ignored)) {
+        start++;
+    }
+    const char *key = "\"inputs\":";
+    return (start < body.size && (body.data[start] == '{' || body.data[start] == '[')) ||
+           memmem(body.data, body.size < TELLING_BYTES ? body.size : TELLING_BYTES, key,
+                  strlen(key));
+}
+
+static bool split(struct document *document, struct span body, struct error *error)
+{
+    if (!document_parse_around(document, body, NAMES("inputs", "*"), error) ||
+        !document_check_members(document->root, NAMES("inputs"), ERROR_INVALID_INPUT, error)) {
+        struct error cause = *error;
+        return cause.code == ERROR_INVALID_INPUT &&
+               FAIL(error, ERROR_INVALID_INPUT, "%s; " EXPECTED_FORM, cause.message);
+    }
+    return json_is_array(json_object_get(document->root, "inputs")) ||
+           FAIL(error, ERROR_INVALID_INPUT, EXPECTED_FORM);
+}
+
+bool json_read_body(struct span body, struct input_reader *reader, struct error *error)
+{
+    struct document document;
+    bool ok = split(&document, body, error);
+    const json_t *list = json_object_get(document.root, "inputs");
+    reader->json = document_trim(body);
+    reader->total = json_array_size(list);
+    for (size_t i = 0; ok && i < reader->total; i++) {
+        struct source source = {
+            .content = {CONTENT_JSON, .bytes = document_part(&document, json_array_get(list, i))}};
+        reader->done = i + 1;
+        ok = input_reader_add(reader, &source, error);
+    }
+    document_free(&document);
+    return ok;
+}
 
 static const char *const members[] = {"image", "bits",  "vector",  "label", "negative",
                                       "id",    "boxes", "objects", NULL};
@@ -59,12 +109,12 @@ static bool read_boxes(const json_t *boxes, struct source *source, struct error 
         return FAIL(error, ERROR_INVALID_BOX,
                     "\"boxes\" must be a list of boxes: [[x1, y1, x2, y2], ...]");
     }
-    source->has_boxes = true;
+    source->marks.has_boxes = true;
     for (size_t i = 0; i < json_array_size(boxes); i++) {
         struct box box = box_of(json_array_get(boxes, i));
-        buffer_append(&source->boxes, &box, sizeof box);
+        buffer_append(&source->marks.boxes, &box, sizeof box);
     }
-    return !source->boxes.failed || error_no_memory(error);
+    return !source->marks.boxes.failed || error_no_memory(error);
 }
 
 static bool read_object(json_t *item, struct source *source, struct error *error)
@@ -92,12 +142,12 @@ static bool read_objects(const json_t *objects, struct source *source, struct er
             error, ERROR_INVALID_INPUT,
             "\"objects\" must be a list: [{\"box\": [x1, y1, x2, y2], \"label\": NAME}, ...]");
     }
-    if (source->has_boxes || source->label[0] || source->is_negative) {
+    if (source->marks.has_boxes || source->label[0] || source->is_negative) {
         return FAIL(error, ERROR_INVALID_INPUT,
                     "\"objects\" have their own boxes and labels; leave out \"boxes\", \"label\" "
                     "and \"negative\"");
     }
-    source->is_annotated = true;
+    source->marks.is_annotated = true;
     for (size_t i = 0; i < json_array_size(objects); i++) {
         if (!read_object(json_array_get(objects, i), source, error)) {
             error_prefix(error, "object %zu", i);
@@ -108,14 +158,15 @@ static bool read_objects(const json_t *objects, struct source *source, struct er
 }
 
 /* White space is passed over, so that a pattern can be typed in rows. */
-static bool read_bits(const json_t *bits, struct json_source *json, struct error *error)
+static bool read_bits(const json_t *bits, struct buffer *kept, struct raw_input *raw,
+                      struct error *error)
 {
     const char *text = json_string_value(bits);
     if (!text) {
         return FAIL(error, ERROR_INVALID_INPUT,
                     "\"bits\" must be a string such as \"0110\"; a list is a \"vector\"");
     }
-    buffer_extend(&json->content, 0);
+    buffer_extend(kept, 0);
     for (const char *at = text + strspn(text, " \t\r\n"); *at; at += strspn(at, " \t\r\n")) {
         size_t run = strspn(at, "01");
         if (run == 0) {
@@ -123,92 +174,106 @@ static bool read_bits(const json_t *bits, struct json_source *json, struct error
                         "\"bits\" may hold only 0 and 1, and has \"%.*s\" at position %td",
                         u8_strmblen((const uint8_t *)at), at, at - text);
         }
-        buffer_append(&json->content, at, run);
+        buffer_append(kept, at, run);
         at += run;
     }
-    json->raw =
-        (struct raw_input){.bits = (const char *)json->content.data, .length = json->content.size};
-    return !json->content.failed || error_no_memory(error);
+    *raw = (struct raw_input){.bits = (const char *)kept->data, .length = kept->size};
+    return !kept->failed || error_no_memory(error);
 }
 
-static bool read_vector(const json_t *vector, struct json_source *json, struct error *error)
+/* The numbers go straight from the text to their place, as a tree of them would be slow. */
+static bool add_number(void *context, const struct json_event *event, struct error *error)
 {
-    if (!json_is_array(vector)) {
+    struct buffer *values = context;
+    double value = NAN; /* marks what is no number */
+    if (event->depth != 1 || event->type == EVENT_END) {
+        return true;
+    }
+    if (event->type == EVENT_NUMBER && !json_event_number(event->token, &value)) {
+        return FAIL(error, ERROR_INVALID_JSON, "a number in a \"vector\" is too large");
+    }
+    return (BUFFER_COUNT(values, double) < MOST_NUMBERS ||
+            FAIL(error, ERROR_BODY_TOO_LARGE, "a vector has too many elements; the limit is %d",
+                 MOST_NUMBERS)) &&
+           (buffer_append(values, &value, sizeof value) || error_no_memory(error));
+}
+
+static bool read_vector(struct span text, struct buffer *kept, struct raw_input *raw,
+                        struct error *error)
+{
+    size_t offset = 0;
+    if (text.data[0] != '[') {
         return FAIL(error, ERROR_INVALID_INPUT, "\"vector\" must be a list of numbers");
     }
-    size_t length = json_array_size(vector);
-    double *values = buffer_extend(&json->content, length * sizeof *values);
-    if (!values) {
-        return error_no_memory(error);
+    if (!(buffer_extend(kept, 0) || error_no_memory(error)) ||
+        !json_events_read(text, add_number, kept, &offset, error)) {
+        return false;
     }
-    for (size_t i = 0; i < length; i++) {
-        const json_t *value = json_array_get(vector, i);
-        if (!json_is_number(value)) {
+    *raw = (struct raw_input){.vector = BUFFER_ITEMS(kept, double),
+                              .length = BUFFER_COUNT(kept, double)};
+    for (size_t i = 0; i < raw->length; i++) {
+        if (isnan(raw->vector[i])) {
             return FAIL(error, ERROR_INVALID_INPUT,
                         "vector[%zu] is not a number; a vector is one flat list of numbers", i);
         }
-        values[i] = json_number_value(value);
     }
-    json->raw = (struct raw_input){.vector = values, .length = length};
     return true;
 }
 
-static bool read_image(const json_t *image, struct json_source *json, struct source *source,
+static bool read_image(const json_t *image, struct buffer *kept, struct span *file,
                        struct error *error)
 {
     if (!json_is_string(image)) {
         return FAIL(error, ERROR_INVALID_INPUT,
                     "\"image\" must be a string: a picture file in base64");
     }
-    bool ok = base64_decode(span_of(json_string_value(image), json_string_length(image)),
-                            &json->content, error);
-    source->picture = buffer_span(&json->content);
+    bool ok =
+        base64_decode(span_of(json_string_value(image), json_string_length(image)), kept, error);
+    *file = buffer_span(kept);
     return ok;
 }
 
-static bool read_members(json_t *object, struct json_source *json, struct source *source,
-                         struct error *error)
+static bool read_members(const struct document *document, struct source *source,
+                         struct raw_input *raw, struct span *file, struct error *error)
 {
+    json_t *object = document->root;
+    struct buffer *kept = &source->content.owned;
     const json_t *image = document_member(object, "image");
     const json_t *bits = document_member(object, "bits");
-    const json_t *vector = document_member(object, "vector");
+    struct span vector = document_part(document, json_object_get(object, "vector"));
     if (!read_id(document_member(object, "id"), source, error) ||
         !document_check_members(object, members, ERROR_INVALID_INPUT, error) ||
         !read_label(document_member(object, "label"), document_member(object, "negative"), source,
                     error)) {
         return false;
     }
-    if ((image != NULL) + (bits != NULL) + (vector != NULL) != 1) {
+    if ((image != NULL) + (bits != NULL) + (vector.size > 0) != 1) {
         return FAIL(error, ERROR_INVALID_INPUT,
                     "it must have exactly one of \"image\", \"bits\" and \"vector\"");
     }
     if (image) {
         return read_boxes(document_member(object, "boxes"), source, error) &&
                read_objects(document_member(object, "objects"), source, error) &&
-               read_image(image, json, source, error);
+               read_image(image, kept, file, error);
     }
     if (document_member(object, "boxes") || document_member(object, "objects")) {
         return FAIL(error, ERROR_INVALID_BOX, "only an \"image\" can have boxes or objects");
     }
-    return bits ? read_bits(bits, json, error) : read_vector(vector, json, error);
+    return bits ? read_bits(bits, kept, raw, error) : read_vector(vector, kept, raw, error);
 }
 
-bool json_source_read(struct json_source *json, struct span body, struct source *source,
-                      struct error *error)
+bool json_read_element(struct span body, struct source *source, struct raw_input *raw,
+                       struct span *file, struct error *error)
 {
-    struct document document;
-    bool ok = document_parse_part(&document, body, source->json, error);
-    if (!ok && error->code == ERROR_INVALID_INPUT) {
-        error_set(error, ERROR_INVALID_INPUT,
-                  "it must be an object: {\"image\": BASE64}, {\"bits\": \"0110\"} or "
-                  "{\"vector\": [0, 1, 1, 0]}");
+    struct span text = source->content.bytes;
+    if (!span_starts_with(text, span_of_text("{"))) {
+        return FAIL(error, ERROR_INVALID_INPUT,
+                    "it must be an object: {\"image\": BASE64}, {\"bits\": \"0110\"} or "
+                    "{\"vector\": [0, 1, 1, 0]}");
     }
-    ok = ok && read_members(document.root, json, source, error);
+    struct document document;
+    bool ok = document_parse_part(&document, body, text, NAMES("vector"), error) &&
+              read_members(&document, source, raw, file, error);
     document_free(&document);
     return ok;
-}
-
-void json_source_free(struct json_source *json)
-{
-    buffer_free(&json->content);
 }

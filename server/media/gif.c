@@ -1,5 +1,5 @@
 /* The first frame of a GIF, through giflib, a row at a time. */
-#include "server/media/decoders.h"
+#include "server/media/canvas.h"
 
 #include <gif_lib.h>
 

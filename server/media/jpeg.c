@@ -3,7 +3,7 @@
  * work: whether the file is whole, and how much time and memory decoding would take.
  */
 #include "server/base/limits.h"
-#include "server/media/decoders.h"
+#include "server/media/canvas.h"
 
 #include <setjmp.h>
 #include <stdio.h>
@@ -32,6 +32,9 @@ enum {
     MOST_SCANS = 500,
     SCANS_OF_A_PASS = 8, /* so many cost about as much as a baseline picture */
     MOST_STRAY_BYTES = 8,
+
+    QUALITY = 95, /* of what is written */
+    PIECE_BYTES = 16384,
 };
 
 /* Each scan is a pass over the picture, however few its bytes. Encoders write 10 to 20. */
@@ -237,12 +240,92 @@ bool picture_decode_jpeg(struct span bytes, struct canvas *canvas, struct error 
         .colours = outline.components == 1 ? 1 : 3,
         .scratch_bytes = outline.scans > 1 ? pixels * outline.components * sizeof(JCOEF) : 0,
     };
-    if (!check_outline(&outline, whole, error) || !canvas_open(canvas, plan, error)) {
+    if (!check_outline(&outline, whole, error) ||
+        !exif_read_orientation(outline.exif, &canvas->orientation, error) ||
+        !canvas_open(canvas, plan, error)) {
         return false;
     }
     canvas->picture->cost += pixels * (outline.scans / SCANS_OF_A_PASS);
     struct decoder decoder = {.outline = &outline, .error = error};
     bool ok = try_to_read(&decoder, bytes, canvas);
     jpeg_destroy_decompress(&decoder.jpeg);
-    return ok && exif_read_orientation(outline.exif, &canvas->orientation, error);
+    return ok;
+}
+
+struct encoding {
+    struct jpeg_compress_struct info; /* first, so that it leads back to the whole */
+    struct jpeg_error_mgr errors;
+    struct jpeg_destination_mgr destination;
+    jmp_buf escape;
+    struct buffer *jpeg;
+    uint8_t piece[PIECE_BYTES];
+};
+
+/* With a valid picture, only an allocation can fail. */
+static void on_write_error(j_common_ptr info)
+{
+    longjmp(((struct encoding *)info)->escape, 1);
+}
+
+static void begin_piece(j_compress_ptr info)
+{
+    info->dest->next_output_byte = ((struct encoding *)info)->piece;
+    info->dest->free_in_buffer = PIECE_BYTES;
+}
+
+static boolean keep_full_piece(j_compress_ptr info)
+{
+    struct encoding *encoding = (struct encoding *)info;
+    buffer_append(encoding->jpeg, encoding->piece, PIECE_BYTES);
+    begin_piece(info);
+    return TRUE;
+}
+
+static void keep_last_piece(j_compress_ptr info)
+{
+    struct encoding *encoding = (struct encoding *)info;
+    buffer_append(encoding->jpeg, encoding->piece, PIECE_BYTES - info->dest->free_in_buffer);
+}
+
+static bool compress(struct encoding *encoding, const struct engram_image *image)
+{
+    struct jpeg_compress_struct *info = &encoding->info;
+    if (setjmp(encoding->escape) != 0) {
+        return false;
+    }
+    jpeg_create_compress(info);
+    info->dest = &encoding->destination;
+    info->image_width = (JDIMENSION)image->width;
+    info->image_height = (JDIMENSION)image->height;
+    info->input_components = (int)image->channels;
+    info->in_color_space = image->channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
+    jpeg_set_defaults(info);
+    jpeg_set_quality(info, QUALITY, TRUE);
+    /* Colour at full resolution, which small objects need. */
+    info->comp_info[0].h_samp_factor = info->comp_info[0].v_samp_factor = 1;
+    jpeg_start_compress(info, TRUE);
+    while (info->next_scanline < info->image_height) {
+        JSAMPROW row = (JSAMPROW)image->pixels + info->next_scanline * image->stride;
+        jpeg_write_scanlines(info, &row, 1);
+    }
+    jpeg_finish_compress(info);
+    return true;
+}
+
+bool picture_encode_jpeg(const struct engram_image *image, struct buffer *jpeg, struct error *error)
+{
+    if (image->width > JPEG_MAX_DIMENSION || image->height > JPEG_MAX_DIMENSION) {
+        return FAIL(error, ERROR_PICTURE_TOO_LARGE,
+                    "a frame that is kept has at most %ld pixels a side; cut it into parts",
+                    JPEG_MAX_DIMENSION);
+    }
+    struct encoding encoding = {
+        .destination = {NULL, 0, begin_piece, keep_full_piece, keep_last_piece},
+        .jpeg = jpeg,
+    };
+    encoding.info.err = jpeg_std_error(&encoding.errors);
+    encoding.errors.error_exit = on_write_error;
+    bool ok = compress(&encoding, image) && !jpeg->failed;
+    jpeg_destroy_compress(&encoding.info);
+    return ok || error_no_memory(error);
 }

@@ -1,5 +1,5 @@
 /* WebP through libwebp. Its demuxer finds the EXIF block, and the first frame of an animation. */
-#include "server/media/decoders.h"
+#include "server/media/canvas.h"
 
 #include <webp/decode.h>
 #include <webp/demux.h>
@@ -67,9 +67,10 @@ static bool read_file(const WebPDemuxer *file, struct canvas *canvas, struct err
         .has_alpha = frame.has_alpha || WebPDemuxGetI(file, WEBP_FF_FORMAT_FLAGS) & ANIMATION_FLAG,
     };
     plan.scratch_bytes = plan.width * plan.height * 2 * RGBA; /* lossless holds a second copy */
-    bool ok = canvas_open(canvas, plan, error) && paint_frame(&frame, canvas, error);
+    bool ok = read_orientation(file, canvas, error) && canvas_open(canvas, plan, error) &&
+              paint_frame(&frame, canvas, error);
     WebPDemuxReleaseIterator(&frame);
-    return ok && read_orientation(file, canvas, error);
+    return ok;
 }
 
 bool picture_decode_webp(struct span bytes, struct canvas *canvas, struct error *error)

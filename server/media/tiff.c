@@ -1,9 +1,9 @@
 /*
- * The first page of a TIFF, through libtiff. Grey and RGB samples are painted as they are stored.
- * libtiff converts the rest (palettes, bitmaps, CMYK, YCbCr), but would cut deep samples to 8 bits.
+ * The first page of a TIFF, through libtiff. Grey, RGB and deep CMYK samples are painted from how
+ * they are stored. libtiff converts the rest, but would cut deep samples to 8 bits.
  */
 #include "server/base/limits.h"
-#include "server/media/decoders.h"
+#include "server/media/canvas.h"
 
 #include <tiffio.h>
 
@@ -30,6 +30,7 @@ struct layout {
     size_t planes;    /* 1, unless each sample has its own */
     size_t sample_bytes;
     size_t block_bytes; /* in one plane */
+    bool has_deep_inks; /* cyan, magenta, yellow and black, of 16 bits */
 };
 
 /* Before version 4.5 libtiff's handlers are global, so this tells them the file. */
@@ -132,6 +133,9 @@ static bool read_layout(TIFF *tiff, const struct canvas_plan *plan, struct layou
         .sample_bytes = short_field(tiff, TIFFTAG_BITSPERSAMPLE) / 8U,
         .block_bytes = is_tiled ? TIFFTileSize64(tiff) : TIFFStripSize64(tiff),
     };
+    layout->has_deep_inks = short_field(tiff, TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_SEPARATED &&
+                            short_field(tiff, TIFFTAG_INKSET) == INKSET_CMYK &&
+                            layout->sample_bytes == sizeof(uint16_t);
     layout->planes =
         short_field(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? layout->samples : 1;
     uint64_t blocks = is_tiled ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
@@ -164,22 +168,35 @@ static bool plan_samples(TIFF *tiff, const struct layout *layout, struct canvas_
     }
     uint16_t photometric = UINT16_MAX;
     TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &photometric);
-    size_t colours = photometric == PHOTOMETRIC_RGB ? 3 : 1;
+    size_t colours = layout->has_deep_inks ? 4 : photometric == PHOTOMETRIC_RGB ? 3 : 1;
     bool is_inverted = photometric == PHOTOMETRIC_MINISWHITE;
-    if (i == COUNT_OF(types) || photometric > PHOTOMETRIC_RGB || layout->samples < colours ||
-        (is_inverted && types[i].type == SAMPLE_UINT8)) {
+    if (i == COUNT_OF(types) || (photometric > PHOTOMETRIC_RGB && !layout->has_deep_inks) ||
+        layout->samples < colours || (is_inverted && types[i].type == SAMPLE_UINT8)) {
         return false;
     }
     uint16_t extra_count = 0;
     const uint16_t *extras = NULL;
     TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &extra_count, &extras);
-    plan->colours = colours;
+    plan->colours = colours > 1 ? 3 : 1;
     plan->type = types[i].type;
     plan->is_inverted = is_inverted;
     plan->has_alpha =
         layout->samples > colours && extra_count > 0 && extras[0] != EXTRASAMPLE_UNSPECIFIED;
     plan->is_premultiplied = plan->has_alpha && extras[0] == EXTRASAMPLE_ASSOCALPHA;
     return true;
+}
+
+/* Turns a row of inks into red, green and blue, and moves up any alpha. */
+static void mix_inks(uint16_t *pixel, struct canvas_run run, bool has_alpha)
+{
+    const ptrdiff_t step = run.channel_step;
+    for (size_t x = 0; x < run.count; x++, pixel += run.pixel_step) {
+        uint32_t light = UINT16_MAX - pixel[3 * step];
+        for (ptrdiff_t i = 0; i < 3; i++) {
+            pixel[i * step] = (uint16_t)(light * (UINT16_MAX - pixel[i * step]) / UINT16_MAX);
+        }
+        pixel[3 * step] = has_alpha ? pixel[4 * step] : 0;
+    }
 }
 
 /* Reads the block with this corner into `block`, one plane after another, and paints it. */
@@ -210,6 +227,9 @@ static bool paint_block(TIFF *tiff, const struct layout *layout, uint32_t left, 
     }
     for (size_t y = 0; y < height; y++) {
         run.y = top + y;
+        if (layout->has_deep_inks) {
+            mix_inks((void *)(block + y * row_bytes), run, canvas->plan.has_alpha);
+        }
         canvas_paint(canvas, run, block + y * row_bytes);
     }
     return true;
@@ -260,16 +280,18 @@ static bool read_page(TIFF *tiff, struct file *file, struct canvas *canvas, stru
         return false;
     }
     bool is_direct = plan_samples(tiff, &layout, &plan);
-    if (!is_direct && !TIFFRGBAImageOK(tiff, cause)) {
+    TIFFRGBAImage converter = {0};
+    if (!is_direct && !TIFFRGBAImageBegin(&converter, tiff, true, cause)) {
         return refuse_kind(cause, error);
     }
+    TIFFRGBAImageEnd(&converter);
     size_t block_bytes = layout.planes * layout.block_bytes;
     size_t raster_bytes = is_direct ? 0 : plan.width * plan.height * sizeof(uint32_t);
     plan.scratch_bytes = block_bytes + raster_bytes;
+    canvas->orientation = short_field(tiff, TIFFTAG_ORIENTATION);
     if (!canvas_open(canvas, plan, error)) {
         return false;
     }
-    canvas->orientation = short_field(tiff, TIFFTAG_ORIENTATION);
     canvas->picture->cost +=
         (TIFFIsTiled(tiff) ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff)) *
         layout.block_bytes / sizeof(uint32_t);

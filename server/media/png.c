@@ -1,6 +1,6 @@
 /* PNG through libpng's full API: the simplified one applies gamma and accepts any size. */
 #include "server/base/limits.h"
-#include "server/media/decoders.h"
+#include "server/media/canvas.h"
 
 #include <png.h>
 
@@ -11,6 +11,10 @@ enum {
     SIGNATURE_BYTES = 8,
     /* libpng inflates whatever follows the last row, which could be gigabytes. */
     MOST_BYTES_AFTER_ROWS = 64 * 1024,
+
+    BIT_DEPTH = 8,
+    FASTEST_LEVEL = 1,
+    MEMORY_LEVEL = 4, /* zlib's default spends longer clearing its tables than on a small picture */
 };
 
 struct decoder {
@@ -119,6 +123,14 @@ static void configure(struct decoder *decoder)
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, (const png_byte *)"eXIf", 1);
 }
 
+static bool read_orientation(const struct decoder *decoder, struct canvas *canvas)
+{
+    png_byte *exif = NULL;
+    png_uint_32 size = 0;
+    png_get_eXIf_1(decoder->png, decoder->info, &size, &exif);
+    return exif_read_orientation(span_of(exif, size), &canvas->orientation, decoder->error);
+}
+
 static bool read_picture(struct decoder *decoder, struct canvas *canvas)
 {
     png_struct *png = decoder->png;
@@ -132,7 +144,7 @@ static bool read_picture(struct decoder *decoder, struct canvas *canvas)
         .has_alpha = type & PNG_COLOR_MASK_ALPHA || png_get_valid(png, info, PNG_INFO_tRNS),
         .type = png_get_bit_depth(png, info) == 16 ? SAMPLE_UINT16 : SAMPLE_UINT8,
     };
-    if (!canvas_open(canvas, plan, decoder->error)) {
+    if (!read_orientation(decoder, canvas) || !canvas_open(canvas, plan, decoder->error)) {
         return false;
     }
     png_set_expand(png);
@@ -145,11 +157,7 @@ static bool read_picture(struct decoder *decoder, struct canvas *canvas)
         read_pass(decoder, interlaced ? adam7[i] : whole[i], canvas);
     }
     png_read_end(png, info);
-
-    png_byte *exif = NULL;
-    png_uint_32 exif_size = 0;
-    png_get_eXIf_1(png, info, &exif_size, &exif);
-    return exif_read_orientation(span_of(exif, exif_size), &canvas->orientation, decoder->error);
+    return read_orientation(decoder, canvas); /* some programs put it after the pixels */
 }
 
 /* libpng's errors jump back to here. */
@@ -178,4 +186,65 @@ bool picture_decode_png(struct span bytes, struct canvas *canvas, struct error *
     png_destroy_read_struct(&decoder.png, &decoder.info, NULL);
     /* Even after success: libpng drops a chunk, such as eXIf, that it has no memory for. */
     return decoder.no_memory ? error_no_memory(error) : decoded;
+}
+
+static void on_write_error(png_struct *png, const char *message)
+{
+    (void)message;
+    png_longjmp(png, 1);
+}
+
+static void on_write_warning(png_struct *png, const char *message)
+{
+    (void)png, (void)message;
+}
+
+static void on_write(png_struct *png, png_byte *data, size_t size)
+{
+    buffer_append(png_get_io_ptr(png), data, size);
+}
+
+static void on_flush(png_struct *png)
+{
+    (void)png;
+}
+
+static void write_image(png_struct *png, png_info *info, const struct engram_image *image)
+{
+    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+    png_set_compression_level(png, FASTEST_LEVEL);
+    png_set_compression_mem_level(png, MEMORY_LEVEL);
+    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_NONE);
+    png_set_IHDR(png, info, (png_uint_32)image->width, (png_uint_32)image->height, BIT_DEPTH,
+                 image->channels == 1 ? PNG_COLOR_TYPE_GRAY : PNG_COLOR_TYPE_RGB,
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_BASE, PNG_FILTER_TYPE_BASE);
+    png_write_info(png, info);
+    for (size_t y = 0; y < image->height; y++) {
+        png_write_row(png, image->pixels + y * image->stride);
+    }
+    png_write_end(png, NULL);
+}
+
+/* libpng's errors jump back to here. */
+static bool try_to_write(png_struct *png, png_info *info, const struct engram_image *image)
+{
+    if (setjmp(png_jmpbuf(png))) {
+        return false;
+    }
+    write_image(png, info, image);
+    return true;
+}
+
+bool picture_encode_png(const struct engram_image *image, struct buffer *png, struct error *error)
+{
+    if (!picture_check_size(image->width, image->height, error)) {
+        return false;
+    }
+    png_struct *writer =
+        png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, on_write_error, on_write_warning);
+    png_info *info = png_create_info_struct(writer);
+    png_set_write_fn(writer, png, on_write, on_flush);
+    bool written = info && try_to_write(writer, info, image) && !png->failed;
+    png_destroy_write_struct(&writer, &info);
+    return written || error_no_memory(error);
 }
