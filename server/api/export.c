@@ -2,14 +2,9 @@
 #include "server/api/export_format.h"
 #include "server/api/handlers.h"
 #include "server/api/settings_json.h"
-#include "server/http/downloads.h"
 #include "server/models/load.h"
 
 #include <stdio.h>
-
-/* The disk that exports under way may take. Base64 makes one a third larger than its rows. */
-#define DISK_PER_DATABASE_BYTE 1.5
-#define LEAST_DISK_BYTES (32 * MEBIBYTE)
 
 struct exporting {
     struct api_call *call;
@@ -35,7 +30,7 @@ static bool end_line(struct exporting *exporting, struct error *error)
     export_hash_line(&exporting->hash, buffer_span(text));
     buffer_append(text, "\n", 1);
     return (!json_writer_has_failed(&exporting->line) || error_no_memory(error)) &&
-           download_append(exporting->call->response, buffer_span(text), error) &&
+           spool_append(&exporting->call->response->body, text->data, text->size, error) &&
            (engram_work_proceed(http_work(exporting->call->request), "exporting", 0, 1) ||
             error_check(error, ENGRAM_CANCELLED));
 }
@@ -125,27 +120,15 @@ static bool reply_with_model(void *context, const struct model_record *record, s
 {
     struct exporting *exporting = context;
     struct api_call *call = exporting->call;
-    int64_t database_bytes = 0;
     exporting->record = record;
-    if (!model_check_name(record->name, error) ||
-        !snapshot_bytes(exporting->snapshot, &database_bytes, error)) {
+    if (!model_check_name(record->name, error)) {
         return false;
     }
     char disposition[2 * LIMIT_NAME_BYTES];
     snprintf(disposition, sizeof disposition, "attachment; filename=\"%s.engram\"", record->name);
     http_add_header(call->response, "Content-Disposition", disposition);
     call->response->content_type = "application/x-ndjson";
-
-    /* After a restore, a replica may see a revision again, with other content and a later time. */
-    const int64_t identity[] = {record->id, record->revision, record->changed_at};
-    struct download_plan plan = {
-        .identity = span_of(identity, sizeof identity),
-        .disk_limit =
-            (uint64_t)fmax(DISK_PER_DATABASE_BYTE * (double)database_bytes, LEAST_DISK_BYTES),
-        .write = write_model,
-        .context = exporting,
-    };
-    return download_reply(call->request, call->response, &plan, error);
+    return write_model(exporting, error);
 }
 
 static bool export(struct api_call *call, struct error *error)

@@ -13,6 +13,14 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#define LEAST_WAIT_SECONDS 0.002 /* of a brief task, before it gets an extra thread */
+#define TURN_SECONDS 0.02        /* a turn ends with the first input after this */
+/* A task that has run this long is long, and one whose turn has lasted this long has lost it. */
+#define LONG_SECONDS 0.25
+/* For an extra thread, a task ranks as if it had come this many times its seconds later. */
+#define RANK_FACTOR 100
+#define MOST_RANK_SECONDS 2
+
 enum {
     STACK_BYTES = 2 << 20,    /* the usual 8 MiB would eat a capped address space */
     BACKGROUND_NICENESS = 10, /* a tenth of a busy CPU, so that training never starves */
@@ -29,43 +37,80 @@ struct loop {
     LIST_ENTRY(loop) link;
 };
 
-/* A task that is running. It lives on its thread's stack, since the task may free itself. */
-struct run {
-    double started_at;
-    LIST_ENTRY(run) link;
+/* A task that has a thread. It lives on that thread's stack, since the task may free itself. */
+struct pool_run {
+    struct pool *pool;
+    atomic_bool is_long;
+    _Atomic double since; /* its start, or that of its turn */
+    TAILQ_ENTRY(pool_run) link;
 };
 
-TAILQ_HEAD(task_list, pool_task);
+TAILQ_HEAD(run_list, pool_run);
+
+/* The brief tasks, or the long ones. */
+struct sort {
+    TAILQ_HEAD(, pool_task) queue;
+    atomic_size_t queued;      /* also read without the lock */
+    size_t reserved;           /* places in the queue */
+    struct run_list computing; /* the latest `since` first */
+    size_t running;            /* those, and those that await their turn */
+    size_t most_running;
+};
 
 struct pool {
     struct pool_options options;
     pthread_mutex_t lock; /* guards all below; no other lock is taken under it */
     pthread_cond_t work_came;
+    pthread_cond_t turn_passed;
     pthread_cond_t helper_left;
-    pthread_cond_t timer; /* signalled only when the pool closes */
-    struct task_list queue;
-    atomic_size_t queued;  /* also read without the lock */
-    size_t reserved;       /* places in the queue */
-    LIST_HEAD(, run) runs; /* the newest first */
+    pthread_cond_t closed;
+    struct sort briefs, longs;
+    struct run_list awaiting_turn;
     LIST_HEAD(, loop) loops;
-    size_t running; /* threads in a task */
     size_t helping; /* threads in another's loop */
-    bool timing;    /* a thread sleeps until the running tasks have turned long */
+    bool timing;    /* a thread sleeps until a brief task may have an extra thread */
     bool closing;
     size_t started;
     pthread_t threads[];
 };
 
 static _Thread_local bool is_background;
+static _Thread_local struct pool_run *own_run; /* NULL within a loop, where no turn ends */
 
 static size_t least(size_t a, size_t b)
 {
     return a < b ? a : b;
 }
 
-static size_t most_threads(const struct pool_options *options)
+static struct sort *sort_of(struct pool *pool, bool is_long)
 {
-    return options->threads + options->extra_threads;
+    return is_long ? &pool->longs : &pool->briefs;
+}
+
+static size_t running(const struct pool *pool)
+{
+    return pool->briefs.running + pool->longs.running;
+}
+
+static size_t vacancies(const struct sort *sort)
+{
+    return sort->most_running - sort->running;
+}
+
+/* When the `count`th latest of the tasks that compute began; long ago if there are fewer. */
+static double latest_start(const struct sort *sort, size_t count)
+{
+    const struct pool_run *run = TAILQ_FIRST(&sort->computing);
+    for (size_t i = 1; run && i < count; i++) {
+        run = TAILQ_NEXT(run, link);
+    }
+    return run ? run->since : -HUGE_VAL;
+}
+
+static void wait_until(struct pool *pool, pthread_cond_t *condition, double time)
+{
+    struct timespec deadline = clock_timespec(time);
+    pthread_cond_clockwait(condition, &pool->lock, CLOCK_MONOTONIC, &deadline);
 }
 
 static void *work(void *argument);
@@ -88,8 +133,8 @@ static int start_thread(struct pool *pool)
  */
 static size_t provide_threads(struct pool *pool, size_t wanted)
 {
-    size_t taken = pool->running + pool->helping + pool->timing;
-    size_t needed = least(taken + wanted, most_threads(&pool->options));
+    size_t taken = running(pool) + pool->helping + pool->timing;
+    size_t needed = least(taken + wanted, pool->briefs.most_running + pool->longs.most_running);
     while (!pool->closing && pool->started < needed && start_thread(pool) == 0) {
     }
     return least(wanted, pool->started - taken);
@@ -98,8 +143,10 @@ static size_t provide_threads(struct pool *pool, size_t wanted)
 /* One thread for each task that may start now, and one to time the wait of the others. */
 static size_t provide_for_queue(struct pool *pool)
 {
-    size_t vacant = pool->options.threads - least(pool->running, pool->options.threads);
-    return provide_threads(pool, least(pool->queued, vacant + !pool->timing));
+    size_t usual = pool->options.threads - least(pool->briefs.running, pool->options.threads);
+    size_t briefs = least(usual + !pool->timing, vacancies(&pool->briefs));
+    return provide_threads(pool, least(pool->briefs.queued, briefs) +
+                                     least(pool->longs.queued, vacancies(&pool->longs)));
 }
 
 static void wake_threads(struct pool *pool, size_t count)
@@ -109,49 +156,94 @@ static void wake_threads(struct pool *pool, size_t count)
     }
 }
 
-/* The time at which fewer than `threads` of the running tasks count, and so another may start. */
-static double next_start(const struct pool *pool)
+static void begin_computing(struct pool *pool, struct pool_run *run, double now)
 {
-    const struct pool_options *options = &pool->options;
-    if (pool->running < options->threads) {
-        return 0;
+    run->since = now;
+    TAILQ_INSERT_HEAD(&sort_of(pool, run->is_long)->computing, run, link);
+}
+
+static void stop_computing(struct pool *pool, struct pool_run *run)
+{
+    TAILQ_REMOVE(&sort_of(pool, run->is_long)->computing, run, link);
+    if (run->is_long) {
+        pthread_cond_broadcast(&pool->turn_passed);
     }
-    const struct run *run = LIST_FIRST(&pool->runs);
-    for (size_t i = 1; i < options->threads; i++) {
-        run = LIST_NEXT(run, link);
+}
+
+/* Turns lapse, so a task that blocks or has one huge input keeps nobody waiting for long. */
+static void await_turn(struct pool *pool, struct pool_run *run)
+{
+    TAILQ_INSERT_TAIL(&pool->awaiting_turn, run, link);
+    for (;;) {
+        double lapse = latest_start(&pool->longs, pool->options.workers) + LONG_SECONDS;
+        if (TAILQ_FIRST(&pool->awaiting_turn) != run) {
+            pthread_cond_wait(&pool->turn_passed, &pool->lock);
+        } else if (lapse > clock_now()) {
+            wait_until(pool, &pool->turn_passed, lapse);
+        } else {
+            break;
+        }
     }
-    return run->started_at + options->patience * (double)(pool->running - options->threads + 1);
+    TAILQ_REMOVE(&pool->awaiting_turn, run, link);
+    begin_computing(pool, run, clock_now());
+    pthread_cond_broadcast(&pool->turn_passed);
+}
+
+static void pass_turn_if_due(struct pool_run *run)
+{
+    if (run && run->is_long && clock_now() - run->since > TURN_SECONDS) {
+        pthread_mutex_lock(&run->pool->lock);
+        stop_computing(run->pool, run);
+        await_turn(run->pool, run);
+        pthread_mutex_unlock(&run->pool->lock);
+    }
+}
+
+bool pool_lets_continue(struct pool *pool, struct pool_task *task, double now)
+{
+    struct pool_run *run = task->running;
+    if (run->is_long || now - run->since < LONG_SECONDS) {
+        return true;
+    }
+    pthread_mutex_lock(&pool->lock);
+    if (!run->is_long && vacancies(&pool->longs) > 0) {
+        stop_computing(pool, run);
+        pool->briefs.running--;
+        run->is_long = true;
+        pool->longs.running++;
+        begin_computing(pool, run, now);
+        wake_threads(pool, provide_for_queue(pool));
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return run->is_long;
 }
 
 static void unlink_task(struct pool *pool, struct pool_task *task)
 {
-    TAILQ_REMOVE(&pool->queue, task, link);
-    pool->queued--;
+    struct sort *sort = sort_of(pool, task->is_long);
+    TAILQ_REMOVE(&sort->queue, task, link);
+    sort->queued--;
 }
 
-static void run_first_task(struct pool *pool, double now)
+static void run_task(struct pool *pool, struct pool_task *task, double now)
 {
-    struct pool_task *task = TAILQ_FIRST(&pool->queue);
-    struct run run = {.started_at = now};
+    struct pool_run run = {.pool = pool, .is_long = task->is_long};
     unlink_task(pool, task);
-    LIST_INSERT_HEAD(&pool->runs, &run, link);
-    pool->running++;
-    size_t successors = provide_for_queue(pool);
+    task->running = &run;
+    sort_of(pool, run.is_long)->running++;
+    wake_threads(pool, provide_for_queue(pool) > 0);
+    if (run.is_long) {
+        await_turn(pool, &run);
+    } else {
+        begin_computing(pool, &run, now);
+    }
     pthread_mutex_unlock(&pool->lock);
-    wake_threads(pool, successors > 0);
+    own_run = &run;
     task->run(task);
+    own_run = NULL;
     pthread_mutex_lock(&pool->lock);
-    pool->running--;
-    LIST_REMOVE(&run, link);
-}
-
-/* Sleeps for one patience at most, since `when` comes nearer if a task ends. */
-static void sleep_towards(struct pool *pool, double when, double now)
-{
-    struct timespec deadline = clock_timespec(fmin(when, now + pool->options.patience));
-    pool->timing = true;
-    pthread_cond_timedwait(&pool->timer, &pool->lock, &deadline);
-    pool->timing = false;
+    stop_computing(pool, &run);
+    sort_of(pool, run.is_long)->running--;
 }
 
 /*
@@ -164,44 +256,46 @@ static void give_way_if_due(void)
 }
 
 /* Returns false if no index was left. */
-static bool run_next_index(const struct pool *pool, struct loop *loop)
+static bool run_next_index(struct loop *loop)
 {
     size_t index = atomic_fetch_add(&loop->next, 1);
     if (index >= loop->count) {
         return false;
     }
     loop->task(loop->argument, index);
-    if (pool->options.background) {
+    if (is_background) {
         give_way_if_due();
     }
     return true;
 }
 
-static size_t helpers_allowed(const struct pool *pool)
+/* `workers` threads less those that are busy. It is negative if helpers should leave. */
+static ptrdiff_t spare_workers(const struct pool *pool)
 {
-    size_t threads = pool->options.threads;
-    return pool->queued > 0 ? 0 : threads - least(pool->running + pool->helping, threads);
+    return (ptrdiff_t)pool->options.workers -
+           (ptrdiff_t)(running(pool) + pool->helping + pool->briefs.queued + pool->longs.queued);
 }
 
 static struct loop *find_open_loop(struct pool *pool)
 {
-    for (struct loop *at = LIST_FIRST(&pool->loops); at; at = LIST_NEXT(at, link)) {
-        if (at->next < at->count && at->helpers + 1 < pool->options.width) {
-            return at;
-        }
+    struct loop *loop = spare_workers(pool) > 0 ? LIST_FIRST(&pool->loops) : NULL;
+    while (loop && (loop->next >= loop->count || loop->helpers + 1 >= pool->options.workers)) {
+        loop = LIST_NEXT(loop, link);
     }
-    return NULL;
+    return loop;
 }
 
-/* A helper leaves as soon as a task waits, so that a large batch does not hold up small ones. */
 static void help(struct pool *pool, struct loop *loop)
 {
     loop->helpers++;
     pool->helping++;
-    pthread_mutex_unlock(&pool->lock);
-    while (pool->queued == 0 && run_next_index(pool, loop)) {
+    for (bool has_more = true; has_more && spare_workers(pool) >= 0;) {
+        double until = clock_now() + LEAST_WAIT_SECONDS;
+        pthread_mutex_unlock(&pool->lock);
+        while ((has_more = run_next_index(loop)) && clock_now() < until) {
+        }
+        pthread_mutex_lock(&pool->lock);
     }
-    pthread_mutex_lock(&pool->lock);
     pool->helping--;
     loop->helpers--;
     pthread_cond_broadcast(&pool->helper_left);
@@ -228,20 +322,46 @@ static void give_way_to_other_threads(void)
     syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
+/* The brief task to start next, and when: the oldest at once, or a light one on an extra thread. */
+static struct pool_task *next_brief(const struct pool *pool, double *start_at)
+{
+    const struct sort *briefs = &pool->briefs;
+    struct pool_task *next = vacancies(briefs) > 0 ? TAILQ_FIRST(&briefs->queue) : NULL;
+    *start_at = -HUGE_VAL;
+    if (next && briefs->running >= pool->options.threads) {
+        for (struct pool_task *task = next; task; task = TAILQ_NEXT(task, link)) {
+            next = task->rank < next->rank ? task : next;
+        }
+        *start_at =
+            latest_start(briefs, pool->options.threads) + LEAST_WAIT_SECONDS + next->seconds;
+    }
+    return next;
+}
+
 static void take_step(struct pool *pool)
 {
     double now = clock_now();
-    double start_at = next_start(pool);
-    struct loop *loop = helpers_allowed(pool) > 0 ? find_open_loop(pool) : NULL;
-    if (pool->queued > 0 && start_at <= now) {
-        run_first_task(pool, now);
-    } else if (pool->queued > 0 && !pool->timing) {
-        sleep_towards(pool, start_at, now);
+    double start_at;
+    struct pool_task *brief = next_brief(pool, &start_at);
+    struct loop *loop = find_open_loop(pool);
+    if (pool->longs.queued > 0 && vacancies(&pool->longs) > 0) {
+        run_task(pool, TAILQ_FIRST(&pool->longs.queue), now);
+    } else if (brief && start_at <= now) {
+        run_task(pool, brief, now);
+    } else if (brief && !pool->timing) {
+        pool->timing = true; /* not for long, since a lighter task may come */
+        wait_until(pool, &pool->closed, fmin(start_at, now + LEAST_WAIT_SECONDS));
+        pool->timing = false;
     } else if (loop) {
         help(pool, loop);
     } else {
         pthread_cond_wait(&pool->work_came, &pool->lock);
     }
+}
+
+static size_t waiting(const struct sort *sort)
+{
+    return sort->queued + sort->reserved;
 }
 
 static void *work(void *argument)
@@ -253,33 +373,38 @@ static void *work(void *argument)
         give_way_to_other_threads();
     }
     pthread_mutex_lock(&pool->lock);
-    while (pool->queued > 0 || pool->reserved > 0 || !pool->closing) {
+    while (!pool->closing || waiting(&pool->briefs) + waiting(&pool->longs) > 0) {
         take_step(pool);
     }
     pthread_cond_broadcast(&pool->work_came); /* for any that were kept from the last tasks */
-    pthread_cond_signal(&pool->timer);
     pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
 
+static void init_sort(struct sort *sort, size_t most_running)
+{
+    TAILQ_INIT(&sort->queue);
+    TAILQ_INIT(&sort->computing);
+    sort->most_running = most_running;
+}
+
 struct pool *pool_create(const struct pool_options *options, struct error *error)
 {
-    struct pool *pool = calloc(1, sizeof *pool + most_threads(options) * sizeof(pthread_t));
+    size_t most_threads = options->threads + options->workers + 2 * options->extra_threads;
+    struct pool *pool = calloc(1, sizeof *pool + most_threads * sizeof(pthread_t));
     if (!pool) {
         error_no_memory(error);
         return NULL;
     }
     pool->options = *options;
-    pool->options.width = options->width ? options->width : options->threads + 1;
-    TAILQ_INIT(&pool->queue);
+    init_sort(&pool->briefs, options->threads + options->extra_threads);
+    init_sort(&pool->longs, options->workers + options->extra_threads);
+    TAILQ_INIT(&pool->awaiting_turn);
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->work_came, NULL);
+    pthread_cond_init(&pool->turn_passed, NULL);
     pthread_cond_init(&pool->helper_left, NULL);
-    pthread_condattr_t monotonic;
-    pthread_condattr_init(&monotonic);
-    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
-    pthread_cond_init(&pool->timer, &monotonic);
-    pthread_condattr_destroy(&monotonic);
+    pthread_cond_init(&pool->closed, NULL);
 
     int failure = start_thread(pool);
     if (failure) {
@@ -298,42 +423,37 @@ void pool_destroy(struct pool *pool)
     pthread_mutex_lock(&pool->lock);
     pool->closing = true;
     pthread_cond_broadcast(&pool->work_came);
-    pthread_cond_signal(&pool->timer);
+    pthread_cond_signal(&pool->closed);
     pthread_mutex_unlock(&pool->lock);
     for (size_t i = 0; i < pool->started; i++) {
         pthread_join(pool->threads[i], NULL);
     }
-    pthread_cond_destroy(&pool->timer);
+    pthread_cond_destroy(&pool->closed);
     pthread_cond_destroy(&pool->helper_left);
+    pthread_cond_destroy(&pool->turn_passed);
     pthread_cond_destroy(&pool->work_came);
     pthread_mutex_destroy(&pool->lock);
     free(pool);
 }
 
-static bool is_full(const struct pool *pool)
+static bool has_room(struct pool *pool, const struct pool_task *task)
 {
-    return pool->queued + pool->reserved + pool->running >=
-           pool->options.queue_limit + pool->options.threads;
+    const struct sort *sort = sort_of(pool, task->is_long);
+    return waiting(sort) + sort->running < pool->options.threads + pool->options.queue_limit;
 }
 
 static void link_task(struct pool *pool, struct pool_task *task)
 {
-    struct pool_task *earlier = TAILQ_LAST(&pool->queue, task_list);
-    while (earlier && earlier->rank > task->rank) {
-        earlier = TAILQ_PREV(earlier, task_list, link);
-    }
-    if (earlier) {
-        TAILQ_INSERT_AFTER(&pool->queue, earlier, task, link);
-    } else {
-        TAILQ_INSERT_HEAD(&pool->queue, task, link);
-    }
-    pool->queued++;
+    struct sort *sort = sort_of(pool, task->is_long);
+    task->rank = clock_now() + fmin(RANK_FACTOR * task->seconds, MOST_RANK_SECONDS);
+    TAILQ_INSERT_TAIL(&sort->queue, task, link);
+    sort->queued++;
 }
 
 bool pool_enqueue(struct pool *pool, struct pool_task *task)
 {
     pthread_mutex_lock(&pool->lock);
-    bool fits = !is_full(pool);
+    bool fits = has_room(pool, task);
     if (fits) {
         link_task(pool, task);
     }
@@ -343,7 +463,7 @@ bool pool_enqueue(struct pool *pool, struct pool_task *task)
 
 void pool_wake(struct pool *pool)
 {
-    if (pool->queued > 0) {
+    if (pool->briefs.queued + pool->longs.queued > 0) {
         pthread_mutex_lock(&pool->lock);
         size_t count = provide_for_queue(pool);
         pthread_mutex_unlock(&pool->lock);
@@ -358,31 +478,41 @@ bool pool_submit(struct pool *pool, struct pool_task *task)
     return queued;
 }
 
-bool pool_reserve(struct pool *pool)
+bool pool_reserve(struct pool *pool, const struct pool_task *task)
 {
     pthread_mutex_lock(&pool->lock);
-    bool fits = !is_full(pool);
-    pool->reserved += fits;
+    bool fits = has_room(pool, task);
+    sort_of(pool, task->is_long)->reserved += fits;
     pthread_mutex_unlock(&pool->lock);
     return fits;
 }
 
-void pool_submit_reserved(struct pool *pool, struct pool_task *task)
+/* It wakes under the lock, since a pool that is closing may be freed as soon as that is let go. */
+static void end_reservation(struct pool *pool, bool is_long, struct pool_task *task)
 {
     pthread_mutex_lock(&pool->lock);
-    pool->reserved--;
+    sort_of(pool, is_long)->reserved--;
     if (task) {
         link_task(pool, task);
     }
-    /* Under the lock, since a pool that is closing may now be freed. */
     wake_threads(pool, pool->closing ? 1 : provide_for_queue(pool));
     pthread_mutex_unlock(&pool->lock);
+}
+
+void pool_submit_reserved(struct pool *pool, struct pool_task *task)
+{
+    end_reservation(pool, task->is_long, task);
+}
+
+void pool_unreserve(struct pool *pool, const struct pool_task *task)
+{
+    end_reservation(pool, task->is_long, NULL);
 }
 
 bool pool_withdraw(struct pool *pool, struct pool_task *task)
 {
     pthread_mutex_lock(&pool->lock);
-    struct pool_task *found = TAILQ_FIRST(&pool->queue);
+    struct pool_task *found = TAILQ_FIRST(&sort_of(pool, task->is_long)->queue);
     while (found && found != task) {
         found = TAILQ_NEXT(found, link);
     }
@@ -393,11 +523,12 @@ bool pool_withdraw(struct pool *pool, struct pool_task *task)
     return found != NULL;
 }
 
-static void open_loop(struct pool *pool, struct loop *loop, size_t helpers)
+static void open_loop(struct pool *pool, struct loop *loop)
 {
     pthread_mutex_lock(&pool->lock);
     LIST_INSERT_HEAD(&pool->loops, loop, link);
-    size_t count = provide_threads(pool, least(helpers, helpers_allowed(pool)));
+    ptrdiff_t spare = spare_workers(pool);
+    size_t count = spare > 0 ? provide_threads(pool, least(loop->count - 1, (size_t)spare)) : 0;
     pthread_mutex_unlock(&pool->lock);
     wake_threads(pool, count);
 }
@@ -415,15 +546,19 @@ static void close_loop(struct pool *pool, struct loop *loop)
 void pool_parallel_for(void *pool, size_t count, engram_task *task, void *argument)
 {
     struct loop loop = {.task = task, .argument = argument, .count = count};
-    size_t threads = least(count, ((struct pool *)pool)->options.width);
-    if (threads > 1) {
-        open_loop(pool, &loop, threads - 1);
+    bool is_shared = count > 1 && ((struct pool *)pool)->options.workers > 1;
+    struct pool_run *run = own_run;
+    own_run = NULL;
+    if (is_shared) {
+        open_loop(pool, &loop);
     }
-    while (run_next_index(pool, &loop)) {
+    while (run_next_index(&loop)) {
+        pass_turn_if_due(run);
     }
-    if (threads > 1) {
+    if (is_shared) {
         close_loop(pool, &loop);
     }
+    own_run = run;
 }
 
 bool pool_is_background(void)
@@ -434,7 +569,7 @@ bool pool_is_background(void)
 struct pool_load pool_load(struct pool *pool)
 {
     pthread_mutex_lock(&pool->lock);
-    struct pool_load load = {.queued = pool->queued + pool->reserved, .running = pool->running};
+    struct pool_load load = {waiting(&pool->briefs) + waiting(&pool->longs), running(pool)};
     pthread_mutex_unlock(&pool->lock);
     return load;
 }

@@ -9,6 +9,10 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* The `type` of which `pointer` is the `member`. */
+#define CONTAINER_OF(pointer, type, member)                                                        \
+    ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+
 /* A list of strings that ends with NULL, as in NAMES("to", "replace"). */
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 

@@ -6,10 +6,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 enum {
-    WRITE_BYTES = 64 * 1024 /* gathered for each write, once there is a file */
+    WRITE_BYTES = 64 * 1024,      /* gathered for each write, once there is a file */
+    NEGLIGIBLE_BYTES = 16 * 1024, /* less than a connection itself takes */
 };
 
 static bool fail_with_errno(const struct spool *spool, struct error *error)
@@ -53,23 +55,34 @@ static void end_view(struct spool *spool)
     }
 }
 
-bool spool_flush(struct spool *spool, struct error *error)
+/* Small spools are never refused, so that large ones cannot shut them out. */
+static bool charge_disk(struct spool *spool, struct error *error)
 {
-    if (!spool->folder) {
-        return true;
-    }
+    struct statvfs disk;
+    uint64_t free = fstatvfs(spool->file, &disk) == 0 ? disk.f_bavail * disk.f_frsize : UINT64_MAX;
+    return budget_charge_disk(&spool->charge, spool->size, free, error) ||
+           spool->size <= SPOOL_MEMORY_BYTES;
+}
+
+/* Moves the bytes that are in memory to the file, and frees that memory. */
+static bool flush(struct spool *spool, struct error *error)
+{
     if (!(spool->has_file || create_file(spool)) ||
         !write_all(spool->file, buffer_span(&spool->tail))) {
         return fail_with_errno(spool, error);
     }
     buffer_free(&spool->tail);
-    return true;
+    budget_charge_memory(&spool->charge, 0);
+    return charge_disk(spool, error);
 }
 
-static bool fits_in_memory(const struct spool *spool, size_t extra)
+static bool fits_in_memory(struct spool *spool, size_t extra)
 {
     size_t limit = spool->memory_limit ? spool->memory_limit : SPOOL_MEMORY_BYTES;
-    return !spool->folder || spool->tail.size + extra <= (spool->has_file ? WRITE_BYTES : limit);
+    size_t size = spool->tail.size + extra;
+    return !spool->folder || (spool->size <= NEGLIGIBLE_BYTES && size <= limit) ||
+           (size <= (spool->has_file ? WRITE_BYTES : limit) &&
+            budget_charge_memory(&spool->charge, size));
 }
 
 bool spool_append(struct spool *spool, const void *data, size_t size, struct error *error)
@@ -79,7 +92,7 @@ bool spool_append(struct spool *spool, const void *data, size_t size, struct err
     if (fits_in_memory(spool, size)) {
         return buffer_append(&spool->tail, data, size) || error_no_memory(error);
     }
-    return spool_flush(spool, error) &&
+    return flush(spool, error) &&
            (write_all(spool->file, span_of(data, size)) || fail_with_errno(spool, error));
 }
 
@@ -90,7 +103,7 @@ bool spool_view(struct spool *spool, struct span *view, struct error *error)
         return true;
     }
     if (!spool->mapping) {
-        if (!spool_flush(spool, error)) {
+        if (!flush(spool, error)) {
             return false;
         }
         void *mapping = mmap(NULL, spool->size, PROT_READ, MAP_SHARED, spool->file, 0);
@@ -100,20 +113,6 @@ bool spool_view(struct spool *spool, struct span *view, struct error *error)
         spool->mapping = mapping;
     }
     *view = span_of(spool->mapping, spool->size);
-    return true;
-}
-
-bool spool_share(struct spool *spool, struct spool *copy, struct error *error)
-{
-    if (!spool_flush(spool, error)) {
-        return false;
-    }
-    int file = fcntl(spool->file, F_DUPFD_CLOEXEC, 0);
-    if (file < 0) {
-        return fail_with_errno(spool, error);
-    }
-    *copy = (struct spool){
-        .folder = spool->folder, .size = spool->size, .has_file = true, .file = file};
     return true;
 }
 
@@ -131,5 +130,6 @@ void spool_free(struct spool *spool)
         close(spool->file);
     }
     buffer_free(&spool->tail);
-    *spool = (struct spool){.folder = spool->folder};
+    budget_discharge(&spool->charge);
+    *spool = (struct spool){.folder = spool->folder, .charge = spool->charge};
 }

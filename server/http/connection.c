@@ -4,7 +4,6 @@
 #include "server/base/log.h"
 #include "server/base/metrics.h"
 #include "server/http/address.h"
-#include "server/http/dispatch.h"
 #include "server/http/send.h"
 
 #include <stdatomic.h>
@@ -29,7 +28,7 @@ enum stage {
 };
 
 struct connection {
-    struct client client; /* first, so that a client is its connection */
+    struct client client;
     struct connections *connections;
     struct MHD_Connection *handle;
     int socket;
@@ -66,7 +65,7 @@ static enum MHD_Result answer(struct connection *connection)
 
 static void drop(struct client *client)
 {
-    struct connection *connection = (struct connection *)client;
+    struct connection *connection = CONTAINER_OF(client, struct connection, client);
     metrics_add(METRIC_CONNECTIONS_DROPPED, client->phase != CLIENT_IDLE);
     connection->dropped = true;
     shutdown(connection->socket, SHUT_RDWR);
@@ -80,8 +79,7 @@ void connections_init(struct connections *connections, struct http_service *serv
 /* Runs on a lane's thread. */
 static void hand_back(struct http_request *request)
 {
-    struct connection *connection =
-        (struct connection *)(void *)((char *)request - offsetof(struct connection, request));
+    struct connection *connection = CONTAINER_OF(request, struct connection, request);
     struct connections *connections = connection->connections;
     struct connection *top = connections->answered;
     do {
@@ -124,7 +122,7 @@ static void review(struct connection *connection, double now)
 void connections_review(struct connections *connections, double now)
 {
     for (struct client *at = LIST_FIRST(&connections->clients.all); at; at = LIST_NEXT(at, link)) {
-        review((struct connection *)at, now);
+        review(CONTAINER_OF(at, struct connection, client), now);
     }
     clients_drop_overdue(&connections->clients, now);
 }

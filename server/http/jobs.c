@@ -1,7 +1,6 @@
 #include "server/http/jobs.h"
 
 #include "server/base/clock.h"
-#include "server/http/limits.h"
 
 #include <errno.h>
 #include <nettle/base16.h>

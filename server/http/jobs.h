@@ -6,11 +6,19 @@
 #define SERVER_HTTP_JOBS_H
 
 #include "server/base/pool.h"
+#include "server/http/limits.h"
 #include "server/http/message.h"
-#include "server/http/summary.h"
 
 struct job;
 struct jobs;
+
+/* All that the log and the list of jobs say of a request. Longer text is cut. */
+struct request_summary {
+    char id[LIMIT_REQUEST_ID_BYTES + 1];
+    char method[16];
+    char path[200]; /* without the query, in which people put secrets */
+    double started_at;
+};
 
 enum job_status {
     JOB_QUEUED,

@@ -1,6 +1,7 @@
 /*
- * The pools that requests run on. Each sort of work has its own, so that no sort can fill the
- * threads or the queue of another: above all, nothing that the read key may ask holds up a change.
+ * Takes a request to a thread. Each lane is a pool, and there are only as many as the promises
+ * need: recall waits for no training and no database, nothing that the read key may ask holds up a
+ * change, no computing holds up a backup, and an operator can see and cancel work at any time.
  */
 #ifndef SERVER_HTTP_LANES_H
 #define SERVER_HTTP_LANES_H
@@ -10,16 +11,10 @@
 
 enum lane {
     LANE_RECALL,
-    LANE_FRAME,  /* recall or detection in a body of middling size, such as a camera's frame */
-    LANE_BATCH,  /* recall of an archive or a large body */
-    LANE_LOOKUP, /* a replica's recall that may read the database, and so wait for its lock */
     LANE_STATUS,
-    /* The rest run at a low priority. */
-    LANE_READ,
-    LANE_EXPORT,   /* long GETs */
-    LANE_EVALUATE, /* other long reads, and every job that reads */
+    LANE_READ, /* from here on, they run at a low priority */
+    LANE_EXPORT,
     LANE_WRITE,
-    LANE_TRAIN, /* long changes */
     LANE_COUNT,
 };
 
@@ -34,12 +29,22 @@ bool lanes_open(struct lanes *lanes, const struct http_service_options *options,
 /* Waits for all that is queued or running. */
 void lanes_close(struct lanes *lanes);
 
-/* The pool for a request whose body has come, or NULL if it runs on the network thread. */
-struct pool *lanes_choose(const struct lanes *lanes, const struct http_request *request,
-                          bool is_job);
-
-/* Calls pool_wake on each. */
+/*
+ * Has `request->task` run, once lanes_wake has been called. A change first waits in the write
+ * queue, where it holds no thread but counts against its lane's limit. The task must call
+ * lanes_leave, whether or not it does its work.
+ */
+bool lanes_enter(const struct lanes *lanes, struct http_request *request, struct error *error);
 void lanes_wake(const struct lanes *lanes);
+
+/* Queues a request again, as a long one, after its pool told it to give up. It keeps its turn. */
+bool lanes_enter_again(struct http_request *request, struct error *error);
+
+/* Takes back the task of a request. Returns false if it has a thread, or is about to. */
+bool lanes_withdraw(struct pool_task *task);
+
+/* Lets the model's next writer begin. */
+void lanes_leave(struct http_request *request);
 
 bool lanes_are_idle(const struct lanes *lanes);
 

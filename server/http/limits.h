@@ -7,10 +7,6 @@
 #define LIMIT_SMALL_BODY_BYTES (MEBIBYTE / 16)
 #define LIMIT_REQUEST_ID_BYTES 128
 
-/* Of all the bodies and replies in flight. */
-#define LIMIT_HELD_MEMORY_BYTES (128 * MEBIBYTE) /* beyond it, they go to disk */
-#define LIMIT_HELD_BYTES (8192 * MEBIBYTE)       /* beyond it, other large ones are refused */
-
 #define LIMIT_CONNECTIONS 2048
 #define LIMIT_TARGET_BYTES (MEBIBYTE / 32)
 #define LIMIT_HEADER_BYTES (MEBIBYTE / 32)
@@ -27,8 +23,7 @@
 #define LIMIT_STOP_WORK_SECONDS 5 /* for uploads and handlers */
 #define LIMIT_STOP_REPLY_SECONDS 20
 
-#define LIMIT_BRIEF_BODY_BYTES MEBIBYTE /* a larger body takes a lane for long work */
-#define LIMIT_TRAIN_QUEUE 128
+#define LIMIT_BRIEF_BODY_BYTES MEBIBYTE /* with a larger one, a request is long from its start */
 
 /* Of the jobs that have ended. */
 #define LIMIT_JOBS_KEPT 1000

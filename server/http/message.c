@@ -1,6 +1,5 @@
 #include "server/http/message.h"
 
-#include "server/http/downloads.h"
 #include "server/http/headers.h"
 #include "server/http/jobs.h"
 #include "server/http/pairs.h"
@@ -82,8 +81,6 @@ const char *http_response_header(const struct http_response *response, const cha
 void http_response_reset(struct http_response *response)
 {
     spool_free(&response->body);
-    download_release(response->download);
-    response->download = NULL;
     buffer_free(&response->headers);
     buffer_free(&response->error_members);
     response->status = 200;

@@ -61,7 +61,6 @@ struct http_response {
     struct spool body;
     struct buffer headers;       /* names and values in turn, each with its NUL */
     struct buffer error_members; /* from http_add_error_members, each after a comma */
-    struct download *download;   /* NULL, unless others may share the body: see downloads.h */
 };
 
 /* Copies both. A failed allocation turns the whole response into an error later. */
@@ -73,7 +72,10 @@ const char *http_response_header(const struct http_response *response, const cha
 /* Frees what the response holds, and leaves it as a handler first gets it. */
 void http_response_reset(struct http_response *response);
 
-/* If it fails, what it put in `response` is dropped, and the error is sent instead. */
+/*
+ * If it fails, what it put in `response` is dropped, and the error is sent instead. It must then
+ * have changed nothing, since under load one that was told to give up may be called again.
+ */
 typedef bool http_handler(void *context, const struct http_request *request,
                           struct http_response *response, struct error *error);
 

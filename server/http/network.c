@@ -6,11 +6,12 @@
 
 #include "server/base/clock.h"
 #include "server/http/connection.h"
-#include "server/http/dispatch.h"
+#include "server/http/limits.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>

@@ -13,16 +13,15 @@
 #include <strings.h>
 
 void request_init(struct http_request *request, struct http_service *service,
-                  const struct http_service_options *options, struct budget *budget)
+                  const struct http_service_options *options)
 {
     *request = (struct http_request){
         .service = service,
         .options = options,
         .summary.started_at = clock_now(),
         .length = HEADERS_UNKNOWN_LENGTH,
-        .upload = {.spool.folder = options->spool_folder, .charge.budget = budget},
+        .upload.spool.folder = options->spool_folder,
         .response = {.status = 200, .body.folder = options->spool_folder},
-        .response_charge.budget = budget,
     };
 }
 
@@ -40,7 +39,7 @@ void request_add_header(struct http_request *request, const char *name, const ch
 bool request_fail(struct http_request *request)
 {
     struct http_response *response = &request->response;
-    upload_free(&request->upload);
+    spool_free(&request->upload.spool);
     struct buffer members = response->error_members;
     response->error_members = (struct buffer){0};
     http_response_reset(response);
@@ -124,6 +123,8 @@ bool request_admit(struct http_request *request, const char *method, const char 
     if (!route) {
         return refuse_unrouted(request, url.path);
     }
+    enum budget_payer payer = request->may_write ? BUDGET_WRITER : BUDGET_READER;
+    request->upload.spool.charge.payer = request->response.body.charge.payer = payer;
     bool sound = url_read_path(url.path, route->pattern, &request->path_values, error) &&
                  url_read_query(url.query, &request->query, error) &&
                  router_check_query(route, &request->query, error) &&
@@ -136,47 +137,42 @@ bool request_receive(struct http_request *request, struct span bytes)
     return upload_append(&request->upload, bytes, &request->error) || request_fail(request);
 }
 
-static bool seal_response(struct http_request *request)
+bool request_run(struct http_request *request)
 {
     struct http_response *response = &request->response;
-    struct error *error = &request->error;
-    /* A change has been made by now, so its acknowledgement is not refused for its size. */
-    bool acknowledges = request->route->access == HTTP_ACCESS_WRITE;
-    return (!response->headers.failed || error_no_memory(error)) &&
-           (acknowledges || charge_update(&request->response_charge, &response->body, error)) &&
-           spool_view(&response->body, &request->reply, error);
-}
-
-void request_run(struct http_request *request)
-{
     struct error *error = &request->error;
     bool writes = request->route->access == HTTP_ACCESS_WRITE;
     double seconds = request->options->work_seconds;
     double limit = writes || seconds == 0
                        ? INFINITY
                        : seconds + (double)request->upload.spool.size / (double)MEBIBYTE;
-    request->error_members = &request->response.error_members;
-    bool handled =
-        work_begin(&request->work, limit, error) &&
-        spool_view(&request->upload.spool, &request->body, error) &&
-        request->route->handler(request->options->context, request, &request->response, error);
+    request->error_members = &response->error_members;
+    bool handled = work_begin(&request->work, limit, error) &&
+                   spool_view(&request->upload.spool, &request->body, error) &&
+                   request->route->handler(request->options->context, request, response, error);
     /* A read that was told to give up may have left something out, but a change is whole. */
     if (!handled || !writes) {
         handled = work_check(&request->work, error) && handled;
     }
-    upload_free(&request->upload);
-    if (handled && seal_response(request)) {
+    if (!handled && request->work.halt == HALT_TOO_LONG) {
+        http_response_reset(response);
+        return false;
+    }
+    spool_free(&request->upload.spool);
+    if (handled && (!response->headers.failed || error_no_memory(error)) &&
+        spool_view(&response->body, &request->reply, error)) {
         error->code = ERROR_NONE;
     } else {
         request_fail(request);
     }
+    return true;
 }
 
 void request_hand_over(struct http_request *request, struct http_request *copy)
 {
     *copy = *request;
     request->headers = request->path_values = request->query = (struct buffer){0};
-    request->upload = (struct upload){.charge.budget = copy->upload.charge.budget};
+    request->upload = (struct upload){0};
 }
 
 void request_log(const struct http_request *request, const char *event, unsigned status,
@@ -211,7 +207,6 @@ void request_free(struct http_request *request)
     buffer_free(&request->path_values);
     buffer_free(&request->query);
     buffer_free(&request->second_name);
-    upload_free(&request->upload);
+    spool_free(&request->upload.spool);
     http_response_reset(&request->response);
-    charge_release(&request->response_charge);
 }

@@ -6,13 +6,12 @@
 #ifndef SERVER_HTTP_REQUEST_H
 #define SERVER_HTTP_REQUEST_H
 
+#include "server/http/jobs.h"
 #include "server/http/service.h"
-#include "server/http/summary.h"
 #include "server/http/upload.h"
 #include "server/http/work.h"
 
 struct http_request {
-    struct pool_task task; /* first, so that a task is its request */
     struct http_service *service;
     const struct http_service_options *options;
     void (*on_answer)(struct http_request *request); /* called on the lane's thread */
@@ -32,16 +31,19 @@ struct http_request {
     struct buffer second_name;
     bool has_turn;
     struct work work;
-    struct downloads *downloads; /* those of its key */
 
     struct http_response response;
-    struct charge response_charge;
     struct span reply;  /* the response's body, once it is whole */
     struct error error; /* what the response reports, if anything */
 };
 
 void request_init(struct http_request *request, struct http_service *service,
-                  const struct http_service_options *options, struct budget *budget);
+                  const struct http_service_options *options);
+
+static inline struct http_request *request_of_task(struct pool_task *task)
+{
+    return CONTAINER_OF(task, struct http_request, work.task);
+}
 
 void request_add_header(struct http_request *request, const char *name, const char *value);
 
@@ -49,8 +51,11 @@ void request_add_header(struct http_request *request, const char *name, const ch
 bool request_admit(struct http_request *request, const char *method, const char *target);
 bool request_receive(struct http_request *request, struct span bytes);
 
-/* Runs the handler, on a thread of its pool if it has one, and frees the body. */
-void request_run(struct http_request *request);
+/*
+ * Runs the handler, on a thread of its pool if it has one, and frees the body. Returns false, with
+ * the request as it was, if the pool wants it to start again as a long one.
+ */
+bool request_run(struct http_request *request);
 
 /* Makes the response report `request->error`. Always returns false. */
 bool request_fail(struct http_request *request);

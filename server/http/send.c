@@ -35,18 +35,18 @@ static bool add_headers(struct MHD_Response *out, const struct http_request *req
     return added;
 }
 
-struct download {
+struct sending {
     struct span reply;
     struct client *client;
 };
 
 static ssize_t read_block(void *context, uint64_t position, char *block, size_t capacity)
 {
-    const struct download *download = context;
-    struct span rest = span_after(download->reply, position);
+    const struct sending *sending = context;
+    struct span rest = span_after(sending->reply, position);
     size_t size = rest.size < capacity ? rest.size : capacity;
     memcpy(block, rest.data, size);
-    client_credit(download->client, size, clock_now());
+    client_credit(sending->client, size, clock_now());
     return (ssize_t)size;
 }
 
@@ -56,15 +56,15 @@ static struct MHD_Response *create_response(struct span reply, struct client *cl
         return MHD_create_response_from_buffer(reply.size, (void *)reply.data,
                                                MHD_RESPMEM_PERSISTENT);
     }
-    struct download *download = malloc(sizeof *download);
-    if (!download) {
+    struct sending *sending = malloc(sizeof *sending);
+    if (!sending) {
         return NULL;
     }
-    *download = (struct download){reply, client};
+    *sending = (struct sending){reply, client};
     struct MHD_Response *response =
-        MHD_create_response_from_callback(reply.size, BLOCK_BYTES, read_block, download, free);
+        MHD_create_response_from_callback(reply.size, BLOCK_BYTES, read_block, sending, free);
     if (!response) {
-        free(download);
+        free(sending);
     }
     return response;
 }

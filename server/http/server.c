@@ -2,7 +2,7 @@
 
 #include "server/base/clock.h"
 #include "server/base/log.h"
-#include "server/http/dispatch.h"
+#include "server/http/limits.h"
 #include "server/http/network.h"
 
 #include <errno.h>

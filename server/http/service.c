@@ -1,13 +1,10 @@
 #include "server/http/service.h"
 
 #include "server/base/clock.h"
+#include "server/base/log.h"
 #include "server/base/metrics.h"
-#include "server/http/async.h"
-#include "server/http/dispatch.h"
-#include "server/http/downloads.h"
-#include "server/http/jobs.h"
+#include "server/http/headers.h"
 #include "server/http/lanes.h"
-#include "server/http/schedule.h"
 #include "server/http/stats.h"
 
 #include <endian.h>
@@ -16,22 +13,17 @@
 #include <nettle/base16.h>
 #include <semaphore.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/random.h>
-
-enum {
-    HELD_SHARE = 16 /* bodies and replies get one such part of a small memory */
-};
 
 struct http_service {
     struct http_service_options options;
     struct lanes lanes;
     struct stats *stats;
-    struct budget budget;
-    struct downloads downloads[2]; /* for each key, so that the read key shuts out no backup */
-    _Atomic double halt_at;        /* infinite until it is stopped */
-    _Atomic uint64_t next_id;      /* starts at random, so that daemons differ */
-    uint64_t id_at_last_tick;      /* this and the next belong to service_tick */
+    _Atomic double halt_at;   /* infinite until it is stopped */
+    _Atomic uint64_t next_id; /* starts at random, so that daemons differ */
+    uint64_t id_at_last_tick; /* this and the next belong to service_tick */
     bool at_rest;
 };
 
@@ -51,14 +43,9 @@ struct http_service *http_service_create(const struct http_service_options *opti
     *service = (struct http_service){
         .options = *options,
         .stats = stats_create(options->routes, error),
-        .budget = {.memory_limit = LIMIT_HELD_MEMORY_BYTES, .limit = LIMIT_HELD_BYTES},
-        .downloads = {DOWNLOADS_NONE, DOWNLOADS_NONE},
         .halt_at = INFINITY,
         .next_id = first_id,
     };
-    if (options->memory > 0 && options->memory / HELD_SHARE < LIMIT_HELD_MEMORY_BYTES) {
-        service->budget.memory_limit = options->memory / HELD_SHARE;
-    }
     if (!service->stats || !lanes_open(&service->lanes, options, error)) {
         lanes_close(&service->lanes);
         free(service->stats);
@@ -97,7 +84,7 @@ void http_service_write_metrics(struct http_service *service, struct buffer *out
     lanes_write_metrics(&service->lanes, out);
     metrics_write_gauge(out, "engram_http_held_bytes",
                         "Bytes of large bodies and replies in flight.",
-                        (double)service->budget.bytes);
+                        (double)budget_charged_bytes());
     metrics_write_gauge(out, "engram_workers", "Threads that recall may use.",
                         (double)service->options.workers);
 }
@@ -109,17 +96,120 @@ struct http_service *http_service_of(const struct http_request *request)
 
 void service_begin(struct http_service *service, struct http_request *request)
 {
-    request_init(request, service, &service->options, &service->budget);
+    request_init(request, service, &service->options);
     request->work.halt_at = &service->halt_at;
     uint64_t id = htobe64(service->next_id++);
     base16_encode_update(request->summary.id, sizeof id, (const uint8_t *)&id);
 }
 
+static bool wants_job(const struct http_request *request)
+{
+    /* A job's result stands inside its report, where a picture cannot. */
+    return request->route->async && request->options->jobs &&
+           headers_list_has(&request->headers, "Prefer", "respond-async") &&
+           !http_wants_png(request);
+}
+
+static void destroy_job_request(struct http_request *copy)
+{
+    if (copy->work.job) {
+        job_release(copy->work.job);
+    }
+    request_free(copy);
+    free(copy);
+}
+
+static void log_job_start(struct job *job)
+{
+    struct job_report report = job_report(job);
+    const struct log_field fields[] = {
+        {.name = "method", .text = report.request->method},
+        {.name = "path", .text = report.request->path},
+        {.name = "request_id", .text = report.request->id},
+        {.name = "job", .text = report.id},
+    };
+    log_fields(LOG_INFO, "job started", fields, COUNT_OF(fields));
+}
+
+static void run_job(struct pool_task *task)
+{
+    struct http_request *copy = request_of_task(task);
+    struct job *job = copy->work.job;
+    if (job_start(job)) {
+        log_job_start(job);
+        request_run(copy); /* a job is long from its start, so it never starts again */
+        if (copy->error.code == ERROR_NONE) {
+            job_finish(job, copy->response.status, &copy->response.body, copy->reply);
+        } else {
+            job_fail(job, &copy->error, &copy->response.error_members);
+        }
+    }
+    lanes_leave(copy);
+    struct job_report report = job_report(job);
+    request_log(copy, "job", report.http_status, "job", report.id);
+    destroy_job_request(copy);
+}
+
+static bool write_acceptance(struct http_request *request, struct job *job)
+{
+    struct http_response *response = &request->response;
+    struct job_report report = job_report(job);
+    char location[64];
+    snprintf(location, sizeof location, "/v1/jobs/%s", report.id);
+    response->status = 202;
+    http_add_header(response, "Location", location);
+    http_add_header(response, "Preference-Applied", "respond-async");
+    return (!response->headers.failed || error_no_memory(&request->error)) &&
+           request->options->write_job(&report, response, &request->error) &&
+           spool_view(&response->body, &request->reply, &request->error);
+}
+
+/* The reply is written first, so that no job runs whose id the client is not told. */
+static bool queue_job(struct http_request *request, struct http_request *copy)
+{
+    struct job *job = jobs_add(request->options->jobs, &request->summary, request->may_write,
+                               &copy->work.task, lanes_withdraw, &request->error);
+    if (!job) {
+        return false;
+    }
+    copy->work.job = job;
+    bool queued = write_acceptance(request, job) &&
+                  lanes_enter(&request->service->lanes, copy, &request->error);
+    if (!queued) {
+        job_discard(job);
+    }
+    return queued;
+}
+
+/* Gives the request its 202, or else its error. */
+static void start_job(struct http_request *request)
+{
+    struct http_request *copy = malloc(sizeof *copy);
+    if (!copy) {
+        error_no_memory(&request->error);
+        request_fail(request);
+        return;
+    }
+    request_hand_over(request, copy);
+    copy->work.task.run = run_job;
+    if (queue_job(request, copy)) {
+        service_wake(request->service);
+    } else {
+        destroy_job_request(copy);
+        request_fail(request);
+    }
+}
+
 static void run_in_lane(struct pool_task *task)
 {
-    struct http_request *request = (struct http_request *)task;
-    request_run(request);
-    schedule_end(request);
+    struct http_request *request = request_of_task(task);
+    if (!request_run(request)) {
+        if (lanes_enter_again(request, &request->error)) {
+            return;
+        }
+        request_fail(request);
+    }
+    lanes_leave(request);
     request->on_answer(request);
 }
 
@@ -128,19 +218,16 @@ bool service_dispatch(struct http_request *request)
     if (!upload_end(&request->upload, &request->error)) {
         return request_fail(request);
     }
-    request->downloads = &request->service->downloads[request->may_write];
-    bool is_job = async_is_wanted(request);
-    request->work.pool = lanes_choose(&request->service->lanes, request, is_job);
-    if (is_job) {
-        async_start(request);
+    if (wants_job(request)) {
+        start_job(request);
         return false;
     }
-    if (!request->work.pool) {
+    if (request->route->lane == HTTP_LANE_INLINE) {
         request_run(request);
         return false;
     }
-    request->task.run = run_in_lane;
-    return schedule_request(request, &request->error) || request_fail(request);
+    request->work.task.run = run_in_lane;
+    return lanes_enter(&request->service->lanes, request, &request->error) || request_fail(request);
 }
 
 void service_wake(struct http_service *service)
@@ -173,7 +260,7 @@ struct awaited_request {
 
 static void wake_caller(struct http_request *request)
 {
-    sem_post(&((struct awaited_request *)request)->answered);
+    sem_post(&CONTAINER_OF(request, struct awaited_request, request)->answered);
 }
 
 void http_service_call(struct http_service *service, const struct http_call *call,

@@ -46,6 +46,26 @@ void http_service_write_metrics(struct http_service *service, struct buffer *out
 
 struct http_service *http_service_of(const struct http_request *request);
 
+/* These five are for a transport. */
+
+/* Calls request_init, and gives the request an id. */
+void service_begin(struct http_service *service, struct http_request *request);
+
+/*
+ * Serves an admitted request whose body is all there. Returns false if it has its response
+ * already, and true if a lane has taken it and will call `on_answer`.
+ */
+bool service_dispatch(struct http_request *request);
+
+/* Must follow service_dispatch, but once is enough for a burst of requests. */
+void service_wake(struct http_service *service);
+
+/* Counts a request that has ended in the metrics. */
+void service_count(const struct http_request *request, unsigned status);
+
+/* Forgets old jobs. Returns whether work has just come to rest since the last call. */
+bool service_tick(struct http_service *service, double now);
+
 struct http_call {
     const char *method;
     const char *target;         /* as on the wire: "/v1/models/signs/train?label=no%20entry" */

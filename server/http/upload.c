@@ -54,8 +54,7 @@ static bool examine(struct upload *upload, struct error *error)
     if (!spool_view(&upload->spool, &start, error)) {
         return false;
     }
-    upload->is_archive = inputs && starts_archive(start);
-    if (upload->is_archive) {
+    if (inputs && starts_archive(start)) {
         return true;
     }
     if (upload->encoded && start.size > 0) {
@@ -89,18 +88,10 @@ bool upload_append(struct upload *upload, struct span bytes, struct error *error
 {
     return check_size(upload, upload->spool.size + bytes.size, error) &&
            spool_append(&upload->spool, bytes.data, bytes.size, error) &&
-           (upload->examined || upload->spool.size < FORMAT_PREFIX_BYTES ||
-            examine(upload, error)) &&
-           charge_update(&upload->charge, &upload->spool, error);
+           (upload->examined || upload->spool.size < FORMAT_PREFIX_BYTES || examine(upload, error));
 }
 
 bool upload_end(struct upload *upload, struct error *error)
 {
     return upload->examined || examine(upload, error);
-}
-
-void upload_free(struct upload *upload)
-{
-    spool_free(&upload->spool);
-    charge_release(&upload->charge);
 }

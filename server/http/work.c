@@ -37,13 +37,16 @@ static enum halt find_halt(struct work *work, const char *stage, size_t done, si
     if (work->pool && now > *work->halt_at) {
         return HALT_DAEMON_STOPPING;
     }
+    if (work->pool && !pool_lets_continue(work->pool, &work->task, now)) {
+        return HALT_TOO_LONG;
+    }
     return is_over_limit(work, now) ? HALT_OVER_LIMIT : HALT_NONE;
 }
 
 static bool proceed(void *context, const char *stage, size_t done, size_t total)
 {
     struct work *work = context;
-    enum halt halt = find_halt(work, stage, done, total);
+    enum halt halt = work->halt == HALT_NONE ? find_halt(work, stage, done, total) : work->halt;
     if (halt != HALT_NONE) {
         work->halt = halt;
     }
@@ -57,7 +60,9 @@ bool work_begin(struct work *work, double limit, struct error *error)
         .parallel_for = work->pool ? run_in_parallel : NULL,
         .proceed = proceed,
     };
+    work->halt = HALT_NONE;
     work->limit = limit;
+    work->first_cpu = 0;
     work->started_at = clock_now();
     pthread_getcpuclockid(pthread_self(), &work->cpu_clock);
     return proceed(work, "running", 0, 0) || work_check(work, error);

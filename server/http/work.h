@@ -14,10 +14,12 @@ enum halt {
     HALT_JOB_CANCELLED,
     HALT_DAEMON_STOPPING,
     HALT_OVER_LIMIT,
+    HALT_TOO_LONG, /* for a thread of brief requests: it is to start again as a long one */
 };
 
 struct work {
     struct engram_work lent;
+    struct pool_task task;
     struct pool *pool;             /* NULL on the network thread */
     struct job *job;               /* NULL unless the request is one */
     const _Atomic double *halt_at; /* the time after which the daemon does no more work */

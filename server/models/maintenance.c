@@ -173,7 +173,8 @@ struct maintenance *maintenance_start(struct registry *registry, struct error *e
     sem_init(&maintenance->wake, 0, 0);
     struct pool_options pool = {
         .name = "engram-refit",
-        .threads = options->threads > 0 ? options->threads : 1,
+        .threads = 1,
+        .workers = options->threads > 0 ? options->threads : 1,
         .queue_limit = 1,
         .background = true,
     };

@@ -1,4 +1,4 @@
-"""Exports that are taken slowly keep to a bound on the disk, and still arrive whole."""
+"""Exports that are taken slowly count against the budget, and still arrive whole."""
 import contextlib
 import os
 import select
@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness.pictures import as_inputs, random_bits
-from harness.watch import read_raw, send_raw, wait_until
+from harness.watch import metrics, read_raw, send_raw, wait_until
 
 WRITE_KEY, READ_KEY = "write-4f1c9a7e", "read-83b2d605"
 
@@ -40,24 +40,14 @@ def temporary_bytes(daemon):
     return sum(sizes.values())
 
 
-def test_exports_of_one_revision_share_one_file(large):
-    expected = large.api.model("large").export()
+def test_stalled_exports_are_counted_arrive_whole_and_leave_nothing(large):
+    model = large.api.model("large")
+    expected = model.export()
     wait_until(lambda: temporary_bytes(large) == 0)
-    with stalled_exports(large, 6) as sockets:
-        assert temporary_bytes(large) == len(expected)
+    with stalled_exports(large, 3) as sockets:
+        assert metrics(large.api)["engram_http_held_bytes"] == 3 * len(expected)
+        model.patch("/clusters/0", {"label": "renamed"}).ok()
+        assert b"renamed" in model.export()
         sockets.pop(0).close()
         assert all(read_raw(each).ok() == expected for each in sockets)
-    wait_until(lambda: temporary_bytes(large) == 0)
-
-
-def test_past_the_bound_only_the_key_that_used_it_up_must_wait(large):
-    model, readers_model = large.api.model("large"), large.client(READ_KEY).model("large")
-    large.api.create("small")
-    with stalled_exports(large, 1) as [stalled]:
-        model.patch("/clusters/0", {"label": "renamed"}).ok()
-        readers_model.get("/export").fails(503, "busy", "other exports")
-        readers_model.client.model("small").export()
-        assert b"renamed" in model.export()
-        assert b"renamed" not in read_raw(stalled).ok()
-    wait_until(lambda: temporary_bytes(large) == 0)
-    assert b"renamed" in readers_model.export()
+    wait_until(lambda: temporary_bytes(large) == metrics(large.api)["engram_http_held_bytes"] == 0)

@@ -5,6 +5,7 @@ order in which requests end, and never at the clock.
 """
 import contextlib
 import functools
+import gzip
 import json
 import select
 import signal
@@ -20,6 +21,8 @@ from harness.watch import metrics, read_raw, send_raw, wait_until
 KEYS = {"ENGRAM_API_KEY": "write-4f1c9a7e", "ENGRAM_READ_KEY": "read-83b2d605"}
 ASYNC = {"Prefer": "respond-async"}
 SIGNS = b"POST /v1/models/signs"
+RECALLS_RUNNING = 'engram_requests_running{lane="recall"}'
+RECALLS_WAITING = 'engram_queue_depth{lane="recall"}'
 NOISE_TEST = "/evaluate?noise=0.5&trials=70000"
 
 
@@ -36,6 +39,7 @@ def heavy(name):
     return {
         "archive": (SIGNS + b"/recall", blank_archive(), b""),
         "form": (SIGNS + b"/recall", form, b"Content-Type: %s\r\n" % content_type.encode()),
+        "small": (SIGNS + b"/recall", gzip.compress(blank_archive()), b""),
         "noise": (SIGNS + NOISE_TEST.encode(), b"", b""),
         "training": (SIGNS + b"/train?label=blank", blank_archive(), b""),
     }[name]
@@ -75,14 +79,30 @@ def answered(sockets):
     return select.select(sockets, [], [], 0)[0]
 
 
-@pytest.mark.parametrize("name, count", [("archive", 3), ("form", 40)])
+@pytest.mark.parametrize("name, count", [("archive", 3), ("form", 40), ("small", 60)])
 def test_a_small_recall_and_the_metrics_pass_heavy_recalls(start, name, count):
     daemon = start()
     with busy_with(daemon, *[name] * count) as sockets:
         assert daemon.api.model("signs").recall(examples()["stop"])[0]["label"] == "stop"
+        assert daemon.api.model("signs").show()["pattern_count"] == 12
         assert daemon.api.get("/v1/jobs").ok() == {"jobs": []}
         assert not answered(sockets)
         daemon.kill()
+
+
+def test_requests_that_had_to_start_again_are_answered_whole(start):
+    daemon = start()
+    cue = examples("noisy")["stop"]
+    body = gzip.compress(tar({**{f"{number}.png": bombs.blank_png(2000) for number in range(8)},
+                              "cue.png": cue}))
+    key = b"Authorization: Bearer %s\r\n" % KEYS["ENGRAM_READ_KEY"].encode()
+    with busy_with(daemon, *["archive"] * 17):
+        sent = [send_raw(daemon, SIGNS + b"/recall", body, headers=key) for _ in range(20)]
+        wait_until(lambda: answered(sent) or metrics(daemon.api)[RECALLS_RUNNING] == 17
+                   and metrics(daemon.api)[RECALLS_WAITING] > 0)
+    for each in sent:
+        results = read_raw(each).ok()["results"]
+        assert [result["label"] for result in results] == [None] * 8 + ["stop"]
 
 
 def test_a_replicas_recalls_that_wait_for_its_database_hold_up_no_plain_one(start_daemon):

@@ -1,7 +1,7 @@
 #include "server/http/service.h"
 #include "server/api/api.h"
 #include "server/base/clock.h"
-#include "server/http/dispatch.h"
+#include "server/http/request.h"
 #include "server/models/maintenance.h"
 #include "tests/bench/native.h"
 

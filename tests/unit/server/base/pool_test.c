@@ -1,5 +1,6 @@
 #include "server/base/pool.h"
 
+#include "server/base/clock.h"
 #include "server/base/span.h"
 #include "tests/unit/support/unit.h"
 
@@ -38,6 +39,7 @@ static struct pool *create(struct pool_options options)
     sem_init(&started, 0, 0);
     sem_init(&gate, 0, 0);
     options.name = "test";
+    options.workers = options.threads;
     struct pool *pool = pool_create(&options, &error);
     assert_non_null(pool);
     return pool;
@@ -66,11 +68,11 @@ static void a_full_queue_refuses_and_all_that_was_taken_runs(void **state)
     }
 }
 
-static void a_task_starts_beside_long_ones_while_extra_threads_last(void **state)
+static void a_task_starts_beside_slow_ones_while_extra_threads_last(void **state)
 {
     (void)state;
-    struct pool *pool = create((struct pool_options){
-        .threads = 1, .extra_threads = 2, .patience = 0.001, .queue_limit = 9});
+    struct pool *pool =
+        create((struct pool_options){.threads = 1, .extra_threads = 2, .queue_limit = 9});
     struct held_task held[4];
     for (size_t i = 0; i < COUNT_OF(held); i++) {
         held[i] = (struct held_task){.task.run = hold};
@@ -84,37 +86,79 @@ static void a_task_starts_beside_long_ones_while_extra_threads_last(void **state
     pool_destroy(pool);
 }
 
-struct numbered_task {
-    struct pool_task task;
-    int turn;
-};
-
-static void take_number(struct pool_task *task)
-{
-    static int turns;
-    ((struct numbered_task *)task)->turn = turns++;
-}
-
-static void tasks_start_by_rank_and_take_no_extra_thread_early(void **state)
+static void only_a_light_task_passes_those_that_wait(void **state)
 {
     (void)state;
-    struct pool *pool = create((struct pool_options){
-        .threads = 1, .extra_threads = 2, .patience = 3600, .queue_limit = 9});
-    struct held_task held = {.task.run = hold};
-    assert_true(pool_submit(pool, &held.task));
-    sem_wait(&started);
-    const double ranks[] = {5, 2, 5, 1, 2};
-    const int turns[] = {3, 1, 4, 0, 2};
-    struct numbered_task tasks[COUNT_OF(ranks)];
-    for (size_t i = 0; i < COUNT_OF(tasks); i++) {
-        tasks[i].task = (struct pool_task){.run = take_number, .rank = ranks[i]};
-        assert_true(pool_submit(pool, &tasks[i].task));
+    struct pool *pool =
+        create((struct pool_options){.threads = 1, .extra_threads = 2, .queue_limit = 9});
+    struct held_task held[] = {{.task = {hold, .seconds = 3600}},
+                               {.task = {hold, .seconds = 3600}},
+                               {.task = {hold, .seconds = 0}}};
+    for (size_t i = 0; i < COUNT_OF(held); i++) {
+        assert_true(pool_submit(pool, &held[i].task));
     }
+    sem_wait(&started);
+    sem_wait(&started);
+    assert_true(pool_withdraw(pool, &held[1].task));
     sem_post(&gate);
     pool_destroy(pool);
-    for (size_t i = 0; i < COUNT_OF(tasks); i++) {
-        assert_int_equal(tasks[i].turn, turns[i]);
+    assert_true(held[0].ran && held[2].ran);
+}
+
+static void a_task_that_turns_out_long_frees_its_thread_or_is_sent_back(void **state)
+{
+    (void)state;
+    struct pool *pool = create((struct pool_options){.threads = 1, .queue_limit = 9});
+    struct held_task held[] = {{.task.run = hold}, {.task.run = hold}};
+    assert_true(pool_submit(pool, &held[0].task) && pool_submit(pool, &held[1].task));
+    sem_wait(&started);
+    assert_true(pool_lets_continue(pool, &held[0].task, clock_now() + 1));
+    sem_wait(&started);
+    assert_true(pool_lets_continue(pool, &held[1].task, 0));
+    assert_false(pool_lets_continue(pool, &held[1].task, clock_now() + 1));
+    sem_post(&gate);
+    pool_destroy(pool);
+}
+
+/* A long task, whose inputs each outlast a turn. */
+struct slow_task {
+    struct pool_task task;
+    struct pool *pool;
+    char letter;
+};
+
+static char letters[8];
+static atomic_size_t letter_count;
+
+static void write_letter(void *argument, size_t index)
+{
+    const struct slow_task *slow = argument;
+    letters[letter_count++] = slow->letter;
+    while (index == 0 && slow->letter == 'a' && pool_load(slow->pool).running < 2) {
+        usleep(100);
     }
+    usleep(25000);
+}
+
+static void write_letters(struct pool_task *task)
+{
+    struct slow_task *slow = CONTAINER_OF(task, struct slow_task, task);
+    pool_parallel_for(slow->pool, 3, write_letter, slow);
+}
+
+static void long_tasks_take_turns_an_input_at_a_time(void **state)
+{
+    (void)state;
+    struct pool *pool =
+        create((struct pool_options){.threads = 1, .extra_threads = 1, .queue_limit = 9});
+    struct slow_task tasks[] = {{{write_letters, .is_long = true}, pool, 'a'},
+                                {{write_letters, .is_long = true}, pool, 'b'}};
+    assert_true(pool_submit(pool, &tasks[0].task) && pool_submit(pool, &tasks[1].task));
+    while (letter_count < 6) {
+        usleep(100);
+    }
+    pool_destroy(pool);
+    assert_true(strchr(letters, 'b') < strrchr(letters, 'a'));
 }
 
 struct grid {
@@ -179,7 +223,7 @@ static void meet(void *argument, size_t index)
 static void an_idle_thread_helps(void **state)
 {
     (void)state;
-    struct pool *pool = create((struct pool_options){.threads = 1});
+    struct pool *pool = create((struct pool_options){.threads = 2});
     alarm(60);
     pool_parallel_for(pool, 2, meet, NULL);
     assert_int_not_equal(alarm(0), 0);
@@ -190,8 +234,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_full_queue_refuses_and_all_that_was_taken_runs),
-        cmocka_unit_test(a_task_starts_beside_long_ones_while_extra_threads_last),
-        cmocka_unit_test(tasks_start_by_rank_and_take_no_extra_thread_early),
+        cmocka_unit_test(a_task_starts_beside_slow_ones_while_extra_threads_last),
+        cmocka_unit_test(only_a_light_task_passes_those_that_wait),
+        cmocka_unit_test(a_task_that_turns_out_long_frees_its_thread_or_is_sent_back),
+        cmocka_unit_test(long_tasks_take_turns_an_input_at_a_time),
         cmocka_unit_test(nested_loops_run_each_index_once),
         cmocka_unit_test(a_loop_does_not_wait_for_busy_threads),
         cmocka_unit_test(an_idle_thread_helps),

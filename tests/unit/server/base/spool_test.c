@@ -36,16 +36,16 @@ static void a_view_holds_all_that_was_appended_in_memory_or_on_disk(void **state
 static void its_file_is_private_and_has_no_name(void **state)
 {
     (void)state;
-    struct spool spool = {.folder = P_tmpdir};
+    struct spool spool = {.folder = P_tmpdir, .memory_limit = 1};
     struct error error;
     struct span view;
     struct stat status;
-    assert_true(spool_flush(&spool, &error));
+    assert_true(spool_append(&spool, "ab", 2, &error));
     assert_int_equal(fstat(spool.file, &status), 0);
     assert_int_equal(status.st_nlink, 0);
     assert_int_equal(status.st_mode & 0777, 0600);
     assert_true(spool_view(&spool, &view, &error));
-    assert_int_equal(view.size, 0);
+    assert_int_equal(view.size, 2);
     spool_free(&spool);
 }
 

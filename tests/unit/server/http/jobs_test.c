@@ -7,6 +7,10 @@
 
 #define ASYNC HEADERS("Prefer", "wait=1, Respond-Async")
 
+enum {
+    MOST_LONG_CHANGES = 272 /* as docs/limits.md says */
+};
+
 static struct fixture fixture;
 
 static void begin(void)
@@ -76,7 +80,7 @@ static void queued_jobs_are_bounded_and_hold_up_nothing_else(void **state)
 {
     (void)state;
     begin();
-    for (size_t i = 0; i < LIMIT_TRAIN_QUEUE + 1; i++) {
+    for (size_t i = 0; i < MOST_LONG_CHANGES - 1; i++) {
         job_release(start("/hold/a"));
     }
     struct job *last = start("/hold/a");
@@ -102,7 +106,7 @@ static void writers_of_a_model_wait_in_order_with_no_thread(void **state)
     struct http_call both = {"POST", "/hold/a", ASYNC, span_of_text("b")};
     assert_int_equal(send_call(&fixture, both), 202);
     sem_wait(&fixture.held);
-    struct job *waiting[LIMIT_TRAIN_QUEUE + 1];
+    struct job *waiting[MOST_LONG_CHANGES - 1];
     for (size_t i = 0; i < COUNT_OF(waiting); i++) {
         waiting[i] = start(i % 2 ? "/hold/a" : "/hold/b");
     }
