@@ -40,7 +40,9 @@ configMapGenerator:
       - ENGRAM_DB=/data/engram.db
       - ENGRAM_LOG_FORMAT=json
       - ENGRAM_MODEL_MEMORY=1024
+      # In place of a CPU limit, which would stop recall whenever a fit had spent the quota.
+      - ENGRAM_WORKERS=2
   - name: engram-litestream
     files: [litestream.yml, restore.sh, replicate.sh, follow.sh]
   - name: engram-router
-    files: [nginx.conf]
+    files: [nginx.conf, router.sh]

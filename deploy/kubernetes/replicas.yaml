@@ -60,7 +60,7 @@ spec:
             - {name: data, mountPath: /data}
           resources:
             requests: {cpu: "1", memory: 1Gi}
-            limits: {cpu: "2", memory: 3Gi}
+            limits: {memory: 3Gi}
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 2
@@ -85,6 +85,18 @@ kind: Service
 metadata:
   name: engram-replicas
 spec:
+  selector:
+    app.kubernetes.io/component: replica
+  ports:
+    - {name: http, port: 8080, targetPort: http}
+---
+# Its name stands for the address of every replica.
+apiVersion: v1
+kind: Service
+metadata:
+  name: engram-replica-pods
+spec:
+  clusterIP: None
   selector:
     app.kubernetes.io/component: replica
   ports:

@@ -23,14 +23,15 @@ spec:
       containers:
         - name: nginx
           image: nginx
-          command: [nginx, -e, stderr, -p, /tmp, -c, /etc/engram/nginx.conf]
+          command: [sh, /etc/engram/router.sh]
           ports:
             - {name: http, containerPort: 8080}
           volumeMounts:
-            - {name: scratch, mountPath: /tmp}
+            - {name: scratch, mountPath: /run/engram}
             - {name: config, mountPath: /etc/engram}
           resources:
             requests: {cpu: 250m, memory: 64Mi}
+            limits: {memory: 1Gi}
           readinessProbe:
             tcpSocket: {port: http}
             periodSeconds: 2
@@ -42,7 +43,7 @@ spec:
             capabilities: {drop: [ALL]}
       volumes:
         - name: scratch
-          emptyDir: {}
+          emptyDir: {sizeLimit: 16Mi}
         - name: config
           configMap: {name: engram-router}
 ---

@@ -60,7 +60,7 @@ spec:
             - {name: data, mountPath: /data}
           resources:
             requests: {cpu: "1", memory: 2Gi}
-            limits: {cpu: "2", memory: 4Gi}
+            limits: {memory: 4Gi}
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 2

@@ -66,10 +66,20 @@ def test_kubernetes_services_find_their_pods_and_nginx_its_services():
             if item["kind"] in ("Deployment", "StatefulSet")]
     services = {f"{item['metadata']['name']}:{item['spec']['ports'][0]['port']}":
                 item["spec"]["selector"] for item in objects if item["kind"] == "Service"}
-    assert [pods.count(selector) for selector in services.values()] == [1, 1, 1]
+    assert [pods.count(selector) for selector in services.values()] == [1, 1, 1, 1]
     upstreams = re.findall(r"^ +server ([\w-]+:\d+)",
                            (DEPLOY / "kubernetes/nginx.conf").read_text(), re.MULTILINE)
-    assert set(upstreams) == set(services) - {"engram:8080"}
+    assert set(upstreams) == set(services) - {"engram:8080", "engram-replica-pods:8080"}
+
+
+def test_no_daemon_has_a_cpu_quota_and_the_router_has_a_bounded_volume():
+    objects = yaml.safe_load_all(sh("kubectl", "kustomize", DEPLOY / "kubernetes"))
+    pods = {item["metadata"]["name"]: item["spec"]["template"]["spec"] for item in objects
+            if item["kind"] in ("Deployment", "StatefulSet")}
+    assert [list(pod["containers"][0]["resources"]["limits"]) for pod in pods.values()] == [
+        ["memory"]] * 3
+    assert all(volume["emptyDir"]["sizeLimit"] for volume in pods["engram-router"]["volumes"]
+               if "emptyDir" in volume)
 
 
 def test_compose_file_is_valid_and_asks_for_keys():

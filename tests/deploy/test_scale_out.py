@@ -2,6 +2,7 @@
 import collections
 import contextlib
 import itertools
+import socket
 import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -156,6 +157,30 @@ def test_nginx_sends_each_request_where_it_belongs(cluster):
         accepted.ok(202)
         assert cluster.api.await_job(accepted.headers["Location"])["status"] == "done"
     assert len(model.recall([pattern(1)] * 1000)) == 1000  # too large for nginx's memory
+
+
+def test_nginx_keeps_no_body_for_a_client_without_a_key(cluster):
+    create(cluster.start().api)
+    port = int(cluster.api.url.rpartition(":")[2])
+    for path in (b"bits/recall", b"bits/survey", b"bits/train"):
+        for framing in (b"Content-Length: 4000000000\r\n\r\n",
+                        b"Transfer-Encoding: chunked\r\n\r\nfffffff\r\n"):
+            with socket.create_connection(("127.0.0.1", port), 20) as client:
+                client.sendall(b"POST /v1/models/%s HTTP/1.1\r\nHost: engram\r\n" % path
+                               + framing + bytes(10_000))
+                assert client.recv(100).startswith(b"HTTP/1.1 401")
+
+
+def test_nginx_finds_a_job_in_whichever_daemon_has_it(cluster):
+    learn(create(cluster.start().api), 1)
+    await_replicas(cluster)
+    for pod in (cluster.writer, *cluster.replicas):
+        location = pod.api.model("bits").post(
+            "/recall", {"inputs": [pattern(1)]}, headers={"Prefer": "respond-async"}
+        ).headers["Location"]
+        assert cluster.api.await_job(location)["result"]["results"][0]["label"] == "1"
+        assert cluster.api.delete(location).ok()["status"] == "done"
+    cluster.api.get("/v1/jobs/none").fails(404, "not_found")
 
 
 def test_nginx_passes_as_many_boxes_as_the_daemon_takes(cluster):
