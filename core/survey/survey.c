@@ -14,11 +14,11 @@
 static const double ENOUGH_EVIDENCE = 2.3;
 static const double SURE = 0.8; /* the probability from which a subject is listed unnamed */
 
-/* Where shots are so dense, a sign shows in several. */
-static const double DENSE_SECONDS = 0.22;
+/* The denser the shots, the more sightings and evidence a sign needs, up to a point. */
+static const double BRIEFEST_SIGHT = 0.4; /* seconds */
 enum {
-    DENSE_TRACK = 16, /* sightings of the usual sign, in photographs */
-    FEWEST_IF_DENSE = 3,
+    NO_FLICKER = 3,   /* sightings */
+    DENSE_TRACK = 16, /* sightings of the usual sign, by which photographs are known to be dense */
 };
 
 /* Two passes show one sign if they agree this well. */
@@ -86,13 +86,15 @@ static bool gather_tracks(struct surveyor *surveyor, const size_t *track_of)
     return true;
 }
 
-static bool are_shots_dense(const struct surveyor *surveyor, size_t index)
+/* In how many shots a sign must show, where it is first seen in shot `index`. */
+static size_t fewest_sightings(const struct surveyor *surveyor, size_t index)
 {
     const struct engram_shot *shot = &surveyor->drive->shots[index];
-    if (shot->is_photograph || surveyor->drive->shot_count < FEWEST_IF_DENSE) {
-        return surveyor->has_long_tracks;
+    if (shot->is_photograph || surveyor->drive->shot_count < NO_FLICKER) {
+        return surveyor->has_long_tracks ? NO_FLICKER : 1;
     }
-    return fabs(shot->time - (index > 0 ? shot - 1 : shot + 1)->time) <= DENSE_SECONDS;
+    double seconds = fabs(shot->time - (index > 0 ? shot - 1 : shot + 1)->time);
+    return (size_t)fmax(1, fmin(round(BRIEFEST_SIGHT / seconds), NO_FLICKER));
 }
 
 /* False for a flicker, and for something that is neither named nor surely a subject. */
@@ -106,11 +108,12 @@ static bool is_worth_listing(const struct surveyor *surveyor, const struct engra
         evidence -= log1p(-fmin(subject, 0.99));
         sure += subject >= SURE;
     }
-    size_t shot = drive->sightings[track->sightings[0]].shot;
-    size_t fewest = are_shots_dense(surveyor, shot) ? FEWEST_IF_DENSE : 1;
-    return drive->is_stills ? track->is_named || sure > 0
-                            : evidence >= ENOUGH_EVIDENCE &&
-                                  (track->is_named ? track->sighting_count : sure) >= fewest;
+    if (drive->is_stills) {
+        return track->is_named || sure > 0;
+    }
+    size_t fewest = fewest_sightings(surveyor, drive->sightings[track->sightings[0]].shot);
+    return (track->is_named ? track->sighting_count : sure) >= fewest &&
+           evidence >= ENOUGH_EVIDENCE * (double)(1 + fewest) / 2;
 }
 
 static bool share_a_shot(const struct engram_drive *drive, const struct engram_sign *a,
