@@ -39,6 +39,27 @@ static inline struct engram_box box_scaled(struct engram_box box, float factor)
     return box_resized(box, box_width(box) * factor, box_height(box) * factor);
 }
 
+static inline struct engram_box box_moved(struct engram_box box, float right, float down)
+{
+    return (struct engram_box){box.left + right, box.top + down, box.right + right,
+                               box.bottom + down};
+}
+
+/* The box in whole pixels, cut to a picture of these sides. It may then be empty or inverted. */
+static inline struct engram_box box_clipped(struct engram_box box, size_t width, size_t height)
+{
+    return (struct engram_box){fmaxf(roundf(box.left), 0), fmaxf(roundf(box.top), 0),
+                               fminf(roundf(box.right), (float)width),
+                               fminf(roundf(box.bottom), (float)height)};
+}
+
+/* The part of `image` in a clipped box that is not empty. */
+static inline struct engram_image box_crop(struct engram_image image, struct engram_box box)
+{
+    return engram_image_crop(image, (size_t)box.left, (size_t)box.top, (size_t)box_width(box),
+                             (size_t)box_height(box));
+}
+
 /* The area that two boxes share. */
 static inline float box_shared(struct engram_box a, struct engram_box b)
 {

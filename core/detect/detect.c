@@ -1,104 +1,27 @@
-/* From a frame to detections: propose boxes, examine each, name the likely ones, and weigh both. */
+/* From a frame to detections: find what might be subjects, name each, and weigh both. */
 #include "core/detect/boost.h"
-#include "core/detect/box.h"
 #include "core/detect/examine.h"
-#include "core/detect/propose.h"
+#include "core/detect/exceptions.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const float LEAST_ODDS = -6; /* the verifier's log odds from which a box is a find */
-static const double SURE = 0.8;     /* the probability from which a subject is listed unnamed */
-
-/* An exception wins over the other boxes of its subject, unless one of them is far likelier. */
-static const float EXCEPTION_LEAD = 3;
-static const float WHOLE_LEAD = 1.5F; /* and so does a box over a much smaller one inside it */
+static const float CERTAIN = 64; /* the log odds of a taught object */
+static const double SURE = 0.8;  /* the presence from which a subject is listed unnamed */
 
 /* Of the memory's readings: a box that is a negative example, mere clutter, and beyond doubt. */
 static const double REJECTED = 0.15;
-static const double UNLIKE = 0.65;
 static const double CLEAR = 0.97;
 
-struct find {
-    struct engram_box box;
-    float odds;  /* the verifier's log odds */
-    size_t rank; /* among the proposals */
-    bool is_exception;
-};
-
 struct search {
-    const struct detector_state *state;
+    const struct engram_detector *detector;
     const struct engram_photo *photo;
     const struct engram_image *frame;
     const struct engram_detector_query *query;
     struct pyramid pyramid;
-    struct proposals proposals;
-    struct examiner examiner;
-    size_t count;
-    struct find finds[MAX_PROPOSALS];
+    struct finds finds;
+    struct window_scratch scratch;
 };
-
-static int compare_finds(const void *left, const void *right)
-{
-    const struct find *a = left;
-    const struct find *b = right;
-    int order = (a->odds < b->odds) - (a->odds > b->odds);
-    return order ? order : (a->rank > b->rank) - (a->rank < b->rank);
-}
-
-static struct engram_box in_whole_pixels(struct engram_box box, const struct engram_image *frame)
-{
-    return (struct engram_box){fmaxf(roundf(box.left), 0), fmaxf(roundf(box.top), 0),
-                               fminf(roundf(box.right), (float)frame->width),
-                               fminf(roundf(box.bottom), (float)frame->height)};
-}
-
-static bool is_wanted(const struct search *search, struct engram_box box)
-{
-    const struct engram_detector_query *query = search->query;
-    box = in_whole_pixels(box, search->frame);
-    return box_width(box) >= 1 && box_height(box) >= 1 && box_size(box) >= query->min_size &&
-           (query->max_size == 0 || box_size(box) <= query->max_size);
-}
-
-/* Takes the finds from the likeliest down. The tip of a triangle must not hide the whole of it. */
-static void keep_if_best(struct search *search, struct find find)
-{
-    size_t rivals = 0;
-    struct find *rival = NULL;
-    for (size_t i = 0; i < search->count; i++) {
-        if (boxes_show_the_same(find.box, search->finds[i].box)) {
-            rival = &search->finds[i];
-            rivals++;
-        }
-    }
-    if (!rival) {
-        search->finds[search->count++] = find;
-    } else if (rivals == 1 && box_area(find.box) > 2 * box_area(rival->box) &&
-               find.odds > fmaxf(rival->odds - WHOLE_LEAD, 0)) {
-        *rival = find;
-    }
-}
-
-/* Keeps the best box for each thing that might be a subject. */
-static void examine_proposals(struct search *search)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < search->proposals.count && is_worth_examining(&search->proposals, i);
-         i++) {
-        struct engram_box box = search->proposals.items[i].box;
-        float odds = engram_examine(search->state, &search->pyramid, &box, &search->examiner);
-        if (odds >= LEAST_ODDS) {
-            bool is_exception = engram_look_is_exception(search->state, search->examiner.look);
-            search->finds[count++] =
-                (struct find){box, is_exception ? odds + EXCEPTION_LEAD : odds, i, is_exception};
-        }
-    }
-    qsort(search->finds, count, sizeof *search->finds, compare_finds);
-    for (size_t i = 0; i < count; i++) {
-        keep_if_best(search, search->finds[i]);
-    }
-}
 
 /* What the memory makes of a box. */
 struct reading {
@@ -107,12 +30,15 @@ struct reading {
     struct engram_match candidates[ENGRAM_PHOTO_MAX_TOP_K];
 };
 
+static struct engram_box in_frame(const struct search *search, struct engram_box box)
+{
+    return box_clipped(box, search->frame->width, search->frame->height);
+}
+
 static enum engram_status read_box(const struct search *search, struct engram_box box,
                                    struct reading *reading)
 {
-    box = in_whole_pixels(box, search->frame);
-    struct engram_image crop = engram_image_crop(*search->frame, (size_t)box.left, (size_t)box.top,
-                                                 (size_t)box_width(box), (size_t)box_height(box));
+    struct engram_image crop = box_crop(*search->frame, in_frame(search, box));
     return engram_photo_examine(search->photo, &crop, search->query->top_k, reading->candidates,
                                 &reading->count, &reading->evidence);
 }
@@ -121,29 +47,24 @@ static enum engram_status read_box(const struct search *search, struct engram_bo
 static enum engram_status name_box(const struct search *search, const struct find *find,
                                    struct reading *reading)
 {
+    float scale = search->detector->header.crop_scale;
     enum engram_status status = read_box(search, find->box, reading);
-    if (status != ENGRAM_OK || search->state->crop_scale <= 1 || reading->count == 0 ||
-        reading->evidence.likeness < (find->odds > 0 ? REJECTED : UNLIKE) ||
-        reading->candidates[0].score >= CLEAR) {
+    if (status != ENGRAM_OK || scale <= 1 || reading->count == 0 ||
+        reading->evidence.likeness < REJECTED || reading->candidates[0].score >= CLEAR) {
         return status;
     }
     struct reading loose;
-    status = read_box(search, box_scaled(find->box, search->state->crop_scale), &loose);
+    status = read_box(search, box_scaled(find->box, scale), &loose);
     if (status == ENGRAM_OK && loose.candidates[0].score > reading->candidates[0].score) {
         *reading = loose;
     }
     return status;
 }
 
-/*
- * The probability that a find is a subject. A poor likeness counts against it only so far, since an
- * untaught subject has one too, unless it is as poor as a negative example makes it. The weights
- * here and below were fitted to held-out frames.
- */
-static double is_subject(const struct search *search, float odds, double likeness)
+static double presence_of(const struct search *search, float odds, double likeness)
 {
     double lead = likeness - engram_photo_min_score(search->photo);
-    return engram_logistic(odds / 2 + fmin(fmax(45 * lead - 1.4, -1.1), 1.5) +
+    return engram_logistic(odds + fmin(fmax(45 * lead - 1.4, -1.1), 1.5) +
                            100 * fmin(likeness - REJECTED, 0));
 }
 
@@ -155,36 +76,111 @@ static double has_label(const struct search *search, const struct reading *readi
                               : 0;
 }
 
-static enum engram_status name_finds(const struct search *search, const struct engram_work *work,
-                                     struct engram_detection *detections,
-                                     struct engram_match *matches, size_t *found)
+static bool is_wanted(const struct search *search, struct engram_box box)
 {
     const struct engram_detector_query *query = search->query;
-    for (size_t i = 0; i < search->count && *found < ENGRAM_DETECTOR_MAX_FINDS; i++) {
-        const struct find *find = &search->finds[i];
-        if (find->is_exception || !is_wanted(search, find->box) ||
-            is_subject(search, find->odds, 1) < fmin(query->min_score, SURE)) {
-            continue;
-        }
-        struct reading reading;
-        enum engram_status status = engram_work_proceed(work, NULL, 0, 0)
-                                        ? name_box(search, find, &reading)
-                                        : ENGRAM_CANCELLED;
-        if (status != ENGRAM_OK) {
-            return status;
-        }
-        double subject = is_subject(search, find->odds, reading.evidence.likeness);
-        double score = subject * has_label(search, &reading);
-        bool is_named = reading.count > 0 && score >= query->min_score;
-        if (is_named || subject >= SURE) {
-            struct engram_match *candidates = matches + *found * query->top_k;
-            memcpy(candidates, reading.candidates, reading.count * sizeof *candidates);
-            detections[(*found)++] =
-                (struct engram_detection){in_whole_pixels(find->box, search->frame), score,
-                                          is_named, candidates, reading.count};
-        }
+    box = in_frame(search, box);
+    return box_width(box) >= 1 && box_height(box) >= 1 && box_size(box) >= query->min_size &&
+           (query->max_size == 0 || box_size(box) <= query->max_size);
+}
+
+/* Names a find, and lists it if it is likely enough. */
+static enum engram_status add_detection(const struct search *search, const struct find *find,
+                                        struct engram_detections *detections,
+                                        struct engram_match *matches)
+{
+    const struct engram_detector_query *query = search->query;
+    struct reading reading;
+    enum engram_status status = name_box(search, find, &reading);
+    if (status != ENGRAM_OK) {
+        return status;
+    }
+    struct engram_detection detection = {
+        .box = in_frame(search, find->box),
+        .presence = presence_of(search, find->odds, reading.evidence.likeness),
+        .candidate_count = reading.count,
+    };
+    detection.score = detection.presence * has_label(search, &reading);
+    detection.is_named = reading.count > 0 && detection.score >= query->min_score;
+    if (!detection.is_named && detection.presence < SURE) {
+        return ENGRAM_OK;
+    }
+    detections->is_truncated = detections->count == ENGRAM_DETECTOR_MAX_FINDS;
+    if (!detections->is_truncated) {
+        detection.candidates = memcpy(matches + detections->count * query->top_k,
+                                      reading.candidates, reading.count * sizeof *matches);
+        detections->items[detections->count++] = detection;
     }
     return ENGRAM_OK;
+}
+
+static enum engram_status name_finds(struct search *search, const struct engram_work *work,
+                                     struct engram_detections *detections,
+                                     struct engram_match *matches)
+{
+    enum engram_status status = ENGRAM_OK;
+    for (size_t i = 0; status == ENGRAM_OK && i < search->finds.count && !detections->is_truncated;
+         i++) {
+        const struct find *find = &search->finds.items[i];
+        /* A taught object is certain, so nothing hides it. */
+        if (is_wanted(search, find->box) &&
+            presence_of(search, find->odds, 1) >= fmin(search->query->min_score, SURE) &&
+            (find->odds == CERTAIN || !engram_exceptions_hide(search->detector, &search->pyramid,
+                                                              find->box, &search->scratch))) {
+            status = engram_work_proceed(work, NULL, 0, 0)
+                         ? add_detection(search, find, detections, matches)
+                         : ENGRAM_CANCELLED;
+        }
+    }
+    return status;
+}
+
+static bool is_ignored(const struct engram_frame *taught, struct engram_box box)
+{
+    bool is_inside = false;
+    for (size_t i = 0; i < taught->ignored_count; i++) {
+        is_inside |= box_shared(box, taught->ignored[i]) >= box_area(box) / 2;
+    }
+    for (size_t i = 0; i < taught->object_count; i++) {
+        is_inside &= !boxes_show_the_same(box, taught->objects[i]);
+    }
+    return is_inside;
+}
+
+/* A taught frame shows its objects. Only in its ignored regions does the detector have a say. */
+static void overrule(struct finds *finds, const struct engram_frame *taught)
+{
+    size_t objects = taught->object_count < MAX_FINDS ? taught->object_count : MAX_FINDS;
+    size_t kept = 0;
+    for (size_t i = 0; i < finds->count && objects + kept < MAX_FINDS; i++) {
+        if (is_ignored(taught, finds->items[i].box)) {
+            finds->items[kept++] = finds->items[i];
+        }
+    }
+    memmove(finds->items + objects, finds->items, kept * sizeof *finds->items);
+    for (size_t i = 0; i < objects; i++) {
+        finds->items[i] = (struct find){taught->objects[i], CERTAIN};
+    }
+    finds->count = objects + kept;
+}
+
+static enum engram_status find_subjects(struct search *search, const struct engram_work *work)
+{
+    const struct engram_detector_query *query = search->query;
+    if (!engram_pyramid_build(&search->pyramid, search->detector->kernels, search->frame)) {
+        return ENGRAM_NO_MEMORY;
+    }
+    float most = query->max_size > 0 ? (float)query->max_size : ENGRAM_DETECTOR_MAX_SIDE;
+    float usual = engram_detector_min_size(search->detector->header.smallest, search->frame->width,
+                                           search->frame->height);
+    struct size_range sizes = {
+        query->min_size > 0 ? (float)query->min_size : fminf(most / 2, usual), most};
+    enum engram_status status =
+        engram_examine_frame(search->detector, &search->pyramid, sizes, work, &search->finds);
+    if (status == ENGRAM_OK && query->taught) {
+        overrule(&search->finds, query->taught);
+    }
+    return status;
 }
 
 /* Equal scores keep the order in which they were named. */
@@ -194,17 +190,6 @@ static int compare_detections(const void *left, const void *right)
     const struct engram_detection *b = right;
     int order = (a->score < b->score) - (a->score > b->score);
     return order ? order : (a->candidates > b->candidates) - (a->candidates < b->candidates);
-}
-
-static enum engram_status propose(struct search *search, const struct engram_work *work)
-{
-    const struct engram_detector_query *query = search->query;
-    float most = query->max_size > 0 ? (float)query->max_size : ENGRAM_DETECTOR_MAX_SIDE;
-    float least =
-        fminf(most / 2, engram_detector_min_size(search->state->smallest, search->frame->width,
-                                                 search->frame->height));
-    least = fmaxf(query->min_size > 0 ? (float)query->min_size : least, ENGRAM_DETECTOR_MIN_SIZE);
-    return engram_propose(search->state, &search->pyramid, least, most, work, &search->proposals);
 }
 
 static bool query_is_valid(const struct engram_detector_query *query)
@@ -219,32 +204,36 @@ enum engram_status engram_detect(const struct engram_detector *detector,
                                  const struct engram_photo *photo, const struct engram_image *frame,
                                  const struct engram_detector_query *query,
                                  const struct engram_work *work,
-                                 struct engram_detection *detections, struct engram_match *matches,
-                                 size_t *found)
+                                 struct engram_detections *detections, struct engram_match *matches)
 {
-    *found = 0;
+    detections->count = 0;
+    detections->is_truncated = false;
     if (!query_is_valid(query) || frame->width - 1 >= ENGRAM_DETECTOR_MAX_SIDE ||
-        frame->height - 1 >= ENGRAM_DETECTOR_MAX_SIDE) {
+        frame->height - 1 >= ENGRAM_DETECTOR_MAX_SIDE || engram_image_is_drawing(frame)) {
         return ENGRAM_INVALID;
     }
     struct search *search = calloc(1, sizeof *search);
     if (!search) {
         return ENGRAM_NO_MEMORY;
     }
-    search->state = &detector->state;
+    search->detector = detector;
     search->photo = photo;
     search->frame = frame;
     search->query = query;
-    enum engram_status status = engram_pyramid_build(&search->pyramid, detector->kernels, frame)
-                                    ? propose(search, work)
-                                    : ENGRAM_NO_MEMORY;
+    enum engram_status status = find_subjects(search, work);
     if (status == ENGRAM_OK) {
-        examine_proposals(search);
-        status = name_finds(search, work, detections, matches, found);
+        status = name_finds(search, work, detections, matches);
     }
     engram_pyramid_release(&search->pyramid);
     free(search);
-    *found = status == ENGRAM_OK ? *found : 0;
-    qsort(detections, *found, sizeof *detections, compare_detections);
+    detections->count = status == ENGRAM_OK ? detections->count : 0;
+    qsort(detections->items, detections->count, sizeof *detections->items, compare_detections);
     return status;
+}
+
+size_t engram_detect_memory(const struct engram_detector *detector,
+                            const struct engram_image *frame, size_t threads)
+{
+    return sizeof(struct search) + engram_pyramid_size(frame) +
+           engram_examine_memory(detector, threads);
 }

@@ -1,8 +1,12 @@
-/* A close look at a proposal: where its sides really are, and whether it is a subject. */
+/* A close look at each proposal: where its sides really are, and whether it is a subject. */
 #ifndef CORE_DETECT_EXAMINE_H
 #define CORE_DETECT_EXAMINE_H
 
-#include "core/detect/model.h"
+#include "core/detect/propose.h"
+
+enum {
+    MAX_FINDS = 2 * MAX_PROPOSALS
+};
 
 /* Zero it before its first use. */
 struct examiner {
@@ -10,22 +14,30 @@ struct examiner {
     int8_t look[LOOK_FEATURES];
 };
 
+struct find {
+    struct engram_box box;
+    float odds; /* the log odds that it holds a subject */
+};
+
+/* One for each thing in a frame that might be a subject, the likeliest first. */
+struct finds {
+    size_t count;
+    struct find items[MAX_FINDS];
+};
+
+/* The score that the verifier gives a close look, before it is turned into log odds. */
+float engram_examine_score(const struct family *family, const int8_t *look);
+
 /* Moves the sides of `box` to those of the subject in it. */
-struct engram_box engram_examine_sides(const struct detector_state *state,
-                                       const struct pyramid *pyramid, struct engram_box box,
-                                       struct examiner *examiner);
+struct engram_box engram_examine_sides(const struct family *family, const struct pyramid *pyramid,
+                                       struct engram_box box, struct examiner *examiner);
 
-/*
- * Moves the sides twice, and returns the log odds that `box` then holds a subject. Leaves the look
- * at it in `examiner`.
- */
-float engram_examine(const struct detector_state *state, const struct pyramid *pyramid,
-                     struct engram_box *box, struct examiner *examiner);
+/* Scans a frame by all of the detector's families, and examines what they propose. */
+enum engram_status engram_examine_frame(const struct engram_detector *detector,
+                                        const struct pyramid *pyramid, struct size_range sizes,
+                                        const struct engram_work *work, struct finds *finds);
 
-/* The sum of the squared differences between the coarse parts of two looks. */
-uint32_t engram_look_distance(const int8_t *a, const int8_t *b);
-
-/* Whether the look shows one of the detector's exceptions. */
-bool engram_look_is_exception(const struct detector_state *state, const int8_t *look);
+/* The most bytes that it holds. */
+size_t engram_examine_memory(const struct engram_detector *detector, size_t threads);
 
 #endif

@@ -1,36 +1,39 @@
-/* A pass over the frames, which gathers samples from each. */
+/* A pass over taught frames and made-up scenes, which gathers samples for the trees. */
 #ifndef CORE_DETECT_GATHER_H
 #define CORE_DETECT_GATHER_H
 
 #include "core/detect/plan.h"
 #include "core/detect/samples.h"
 
-enum pass_goal {
-    GATHER_SUBJECTS,   /* views of the objects and crops, and random background */
-    GATHER_MISTAKES,   /* the background that the cascades take for subjects */
-    GATHER_EXCEPTIONS, /* the background that the whole detector still does */
+enum {
+    SCENE_SIDE = 512, /* of a made-up scene, in pixels */
+    HELD_OUT = 8,     /* one picture in this many, in a pass that holds some out */
 };
 
 struct pass {
-    enum pass_goal goal;
-    size_t visits;  /* each to another frame */
-    size_t guises;  /* in which each is seen: as it is, and then in disguise */
-    size_t samples; /* about how many of each kind to gather in all */
     uint64_t seed;
+    bool makes_views; /* of the subjects, beside random background; otherwise it scans for mistakes
+                       */
+    bool holds_out;
+    size_t frames;     /* to take from the lesson, spread over all of them */
+    size_t variants;   /* in which each is scanned: as it is, and then flipped and recoloured */
+    size_t scenes;     /* to make up */
+    size_t background; /* about how many samples of it to gather for each family */
 };
 
-/* All that a fit knows so far. */
-struct fit {
+/* Families in the course of being fitted. */
+struct training {
     const struct engram_detector_source *source;
+    const struct lesson *lesson;
+    const struct engram_scan_kernels *kernels;
     const struct engram_work *work;
-    struct plan plan;
-    struct engram_detector *detector;
-    struct sample *lists[SAMPLE_LISTS];
-    size_t steps_done; /* before this pass; each visit and each tree of a cascade is a step */
-    size_t steps;
+    struct family *families;
+    size_t family_count;
+    struct samples samples[MAX_FAMILIES];
+    size_t steps_done, steps; /* for the progress; each picture of a pass is a step */
 };
 
-/* Adds to the fit's lists. A pass of fewer visits than frames always takes in the newest. */
-enum engram_status engram_gather(struct fit *fit, const struct pass *pass);
+/* Adds to the samples of each family. */
+enum engram_status engram_gather(struct training *training, const struct pass *pass);
 
 #endif

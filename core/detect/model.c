@@ -12,14 +12,52 @@ struct engram_detector *engram_detector_create(const struct engram_kernels *kern
     struct engram_detector *detector = calloc(1, sizeof *detector);
     if (detector) {
         detector->kernels = kernels->scan;
-        detector->state.version = ENGRAM_DETECTOR_VERSION;
+        detector->header.version = ENGRAM_DETECTOR_VERSION;
     }
     return detector;
 }
 
 void engram_detector_free(struct engram_detector *detector)
 {
+    if (detector) {
+        free(detector->families);
+        free(detector->exceptions);
+    }
     free(detector);
+}
+
+/* Returns `array`, of `size` bytes, with `more` bytes after them; or NULL, leaving it as it was. */
+static void *extended(void *array, size_t size, const void *bytes, size_t more)
+{
+    char *longer = realloc(array, size + more + 1);
+    if (longer && bytes) {
+        memcpy(longer + size, bytes, more);
+    } else if (longer) {
+        memset(longer + size, 0, more);
+    }
+    return longer;
+}
+
+enum engram_status engram_detector_append(struct engram_detector *detector,
+                                          struct detector_counts more, const void *families,
+                                          const void *exceptions)
+{
+    struct detector_counts *counts = &detector->header.counts;
+    void *array = extended(detector->families, counts->families * sizeof(struct family), families,
+                           more.families * sizeof(struct family));
+    if (!array) {
+        return ENGRAM_NO_MEMORY;
+    }
+    detector->families = array;
+    counts->families += more.families;
+    array = extended(detector->exceptions, counts->exceptions * sizeof(struct exception),
+                     exceptions, more.exceptions * sizeof(struct exception));
+    if (!array) {
+        return ENGRAM_NO_MEMORY;
+    }
+    detector->exceptions = array;
+    counts->exceptions += more.exceptions;
+    return ENGRAM_OK;
 }
 
 /*
@@ -33,14 +71,23 @@ float engram_detector_min_size(struct smallest smallest, size_t width, size_t he
     return fmaxf(size, ENGRAM_DETECTOR_MIN_SIZE);
 }
 
+static size_t size_of(struct detector_counts counts)
+{
+    return sizeof(struct detector_header) + counts.families * sizeof(struct family) +
+           counts.exceptions * sizeof(struct exception);
+}
+
 size_t engram_detector_saved_size(const struct engram_detector *detector)
 {
-    return sizeof detector->state;
+    return size_of(detector->header.counts);
 }
 
 void engram_detector_save(const struct engram_detector *detector, void *bytes)
 {
-    memcpy(bytes, &detector->state, sizeof detector->state);
+    struct detector_counts counts = detector->header.counts;
+    bytes = mempcpy(bytes, &detector->header, sizeof detector->header);
+    bytes = mempcpy(bytes, detector->families, counts.families * sizeof(struct family));
+    memcpy(bytes, detector->exceptions, counts.exceptions * sizeof(struct exception));
 }
 
 /* Whether the trees read only the first `columns` of the first `rows` rows of `stride` bytes. */
@@ -58,34 +105,34 @@ static bool trees_are_sound(const struct scan_tree *trees, size_t count, size_t 
     return true;
 }
 
-static bool cascade_is_sound(const struct cascade *cascade)
+static bool family_is_sound(const struct family *family)
 {
-    size_t columns = (size_t)cascade->shape.columns + 2 * WINDOW_PAD;
-    size_t rows = (size_t)cascade->shape.rows + 2 * WINDOW_PAD;
-    return cascade->shape.columns > 1 && columns <= WINDOW_MAX_SIDE && cascade->shape.rows > 1 &&
-           rows <= WINDOW_MAX_SIDE && cascade->count <= SCAN_MAX_TREES &&
-           cascade->count % SCAN_STAGE == 0 &&
-           trees_are_sound(cascade->trees, cascade->count, rows * SCAN_CHANNELS, columns,
-                           SCAN_STRIDE);
-}
-
-static bool state_is_sound(const struct detector_state *state)
-{
+    size_t columns = (size_t)family->shape.columns + 2 * WINDOW_PAD;
+    size_t rows = (size_t)family->shape.rows + 2 * WINDOW_PAD;
     bool is_sound =
-        state->version == ENGRAM_DETECTOR_VERSION && state->smallest.pixels >= 0 &&
-        state->smallest.pixels <= ENGRAM_DETECTOR_MAX_SIDE && state->smallest.share >= 0 &&
-        state->crop_scale >= 0 && state->crop_scale <= 2 && state->cascade_count - 1 < MAX_SHAPES &&
-        state->refiner_count <= REFINER_TREES && state->verifier_count <= VERIFIER_TREES &&
-        state->exception_count <= MAX_EXCEPTIONS &&
-        trees_are_sound(state->verifier, state->verifier_count, LOOK_FEATURES, 1, 1);
-    for (size_t i = 0; is_sound && i < state->cascade_count; i++) {
-        is_sound = cascade_is_sound(&state->cascades[i]);
-    }
+        family->shape.columns > 1 && columns <= WINDOW_MAX_SIDE && family->shape.rows > 1 &&
+        rows <= WINDOW_MAX_SIDE && family->cascade_count <= SCAN_MAX_TREES &&
+        family->cascade_count % SCAN_STAGE == 0 && family->refiner_count <= REFINER_TREES &&
+        family->verifier_count <= VERIFIER_TREES && isfinite(family->slope) &&
+        isfinite(family->offset) &&
+        trees_are_sound(family->cascade, family->cascade_count, rows * SCAN_CHANNELS, columns,
+                        SCAN_STRIDE) &&
+        trees_are_sound(family->verifier, family->verifier_count, LOOK_FEATURES, 1, 1);
     for (size_t side = 0; is_sound && side < BOX_SIDES; side++) {
         is_sound =
-            trees_are_sound(state->refiners[side], state->refiner_count, LOOK_FEATURES, 1, 1);
+            trees_are_sound(family->refiners[side], family->refiner_count, LOOK_FEATURES, 1, 1);
     }
     return is_sound;
+}
+
+static bool header_is_sound(const struct detector_header *header)
+{
+    return header->version == ENGRAM_DETECTOR_VERSION && header->smallest.pixels >= 0 &&
+           header->smallest.pixels <= ENGRAM_DETECTOR_MAX_SIDE && header->smallest.share >= 0 &&
+           header->crop_scale >= 1 && header->crop_scale <= 2 &&
+           header->counts.families - 1 < MAX_FAMILIES &&
+           header->settled.families <= header->counts.families &&
+           header->settled.exceptions <= header->counts.exceptions;
 }
 
 enum engram_status engram_detector_load(struct engram_detector **out,
@@ -93,18 +140,27 @@ enum engram_status engram_detector_load(struct engram_detector **out,
                                         size_t size)
 {
     *out = NULL;
-    if (size != sizeof(struct detector_state)) {
+    struct detector_header header = {0};
+    if (size >= sizeof header) {
+        memcpy(&header, bytes, sizeof header);
+    }
+    if (!header_is_sound(&header) || size != size_of(header.counts)) {
         return ENGRAM_INVALID;
     }
+    const char *families = (const char *)bytes + sizeof header;
+    const char *exceptions = families + header.counts.families * sizeof(struct family);
     struct engram_detector *detector = engram_detector_create(kernels);
-    if (!detector) {
-        return ENGRAM_NO_MEMORY;
+    enum engram_status status =
+        detector ? engram_detector_append(detector, header.counts, families, exceptions)
+                 : ENGRAM_NO_MEMORY;
+    for (size_t i = 0; status == ENGRAM_OK && i < header.counts.families; i++) {
+        status = family_is_sound(&detector->families[i]) ? ENGRAM_OK : ENGRAM_INVALID;
     }
-    memcpy(&detector->state, bytes, size);
-    if (!state_is_sound(&detector->state)) {
+    if (status != ENGRAM_OK) {
         engram_detector_free(detector);
-        return ENGRAM_INVALID;
+        return status;
     }
+    detector->header = header;
     *out = detector;
     return ENGRAM_OK;
 }

@@ -1,23 +1,33 @@
-/* What a detector holds. */
+/* What a detector holds. All of it is saved as it lies in memory, so nothing here has padding. */
 #ifndef CORE_DETECT_MODEL_H
 #define CORE_DETECT_MODEL_H
 
 #include "core/detect/window.h"
 
 enum {
-    MAX_SHAPES = 4,
+    MAX_FAMILIES = 32,
     BOX_SIDES = 4,
-    REFINER_TREES = 192,
+    REFINER_TREES = 160,
     REFINER_UNIT = 512, /* a refiner's score moves a side by this part of the box */
-    VERIFIER_TREES = 3072,
-    MAX_EXCEPTIONS = 128,
+    VERIFIER_TREES = 2048,
 };
 
-/* Proposes boxes of one shape. Its features are offsets into rows of `struct scan_cells`. */
-struct cascade {
-    struct shape shape;
-    uint32_t count;
-    struct scan_tree trees[SCAN_MAX_TREES];
+/* The trees that find subjects of like outline and colour. */
+struct family {
+    struct shape shape; /* of its scanning window */
+    uint32_t cascade_count;
+    uint32_t refiner_count;
+    uint32_t verifier_count;
+    float slope, offset; /* turn the verifier's score into log odds, as measured by the fit */
+    struct scan_tree cascade[SCAN_MAX_TREES];            /* reads rows of `struct scan_cells` */
+    struct scan_tree refiners[BOX_SIDES][REFINER_TREES]; /* these two read a close look */
+    struct scan_tree verifier[VERIFIER_TREES];
+};
+
+/* A place in a taught frame that has no box, and that the trees take for a subject. */
+struct exception {
+    uint32_t radius; /* a glance nearer than this shows the same place */
+    int8_t glance[LOOK_COARSE];
 };
 
 /* The smallest subjects that were taught. */
@@ -26,35 +36,34 @@ struct smallest {
     float share; /* of their frame's size */
 };
 
-/* A piece of taught background that the trees take for a subject. */
-struct exception {
-    uint32_t radius; /* a look nearer than this, by the sum of squares, shows the same thing */
-    int8_t features[LOOK_COARSE];
+struct detector_counts {
+    uint32_t families;
+    uint32_t exceptions;
 };
 
-/* All that is saved. It has no pointers and no padding. */
-struct detector_state {
+struct detector_header {
+    uint64_t digest; /* of the plan that the settled part was fitted to */
     uint32_t version;
     struct smallest smallest;
-    float crop_scale; /* how much larger than their subjects the taught crops are; 0 if none */
-    uint32_t frames_were_square;
-    uint32_t cascade_count;
-    uint32_t refiner_count;
-    uint32_t verifier_count;
-    uint32_t exception_count;
-    struct cascade cascades[MAX_SHAPES];
-    struct scan_tree refiners[BOX_SIDES][REFINER_TREES]; /* these two read a close look */
-    struct scan_tree verifier[VERIFIER_TREES];
-    struct exception exceptions[MAX_EXCEPTIONS];
+    float crop_scale; /* how much larger than their subjects the taught crops are */
+    struct detector_counts counts;
+    struct detector_counts settled; /* how many of each, from the first, owe nothing to late ones */
 };
 
 struct engram_detector {
     const struct engram_scan_kernels *kernels;
-    struct detector_state state;
+    struct detector_header header;
+    struct family *families;
+    struct exception *exceptions;
 };
 
-/* Makes a detector without trees, or returns NULL. */
+/* Makes a detector that holds nothing, or returns NULL. */
 struct engram_detector *engram_detector_create(const struct engram_kernels *kernels);
+
+/* Appends these many families and exceptions. Where their array is NULL, they are zeros. */
+enum engram_status engram_detector_append(struct engram_detector *detector,
+                                          struct detector_counts more, const void *families,
+                                          const void *exceptions);
 
 /* The size, in pixels, from which to look for subjects in a frame with these sides. */
 float engram_detector_min_size(struct smallest smallest, size_t width, size_t height);

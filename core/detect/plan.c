@@ -1,109 +1,148 @@
 #include "core/detect/plan.h"
 
-#include "core/detect/box.h"
+#include "core/views/views.h"
 
 #include <stdlib.h>
-
-/* From tall to wide, each with about WINDOW_SIZE squared cells. */
-static const struct shape SHAPES[] = {
-    {4, 16}, {5, 13}, {6, 11}, {7, 9}, {8, 8}, {9, 7}, {11, 6}, {13, 5}, {16, 4},
-};
+#include <string.h>
 
 enum {
-    SHAPE_CHOICES = sizeof SHAPES / sizeof SHAPES[0]
+    ROUNDING = 12 /* a count is rounded down by less than 2 parts in this many */
 };
 
-static const float COVERED = 1.5F; /* the misfit up to which one window serves another shape */
-static const float RARE = 0.02F;   /* a share of the subjects that is not worth a window */
 static const float MAX_ASPECT = 12;
 
-/* Crops say little about how large subjects are in a frame. */
-static const struct smallest CROPS_SMALLEST = {2 * WINDOW_SIZE, 1 / 56.0F};
+/* Drawings and crops say little about how large subjects are in a frame. */
+static const struct smallest USUAL_SMALLEST = {2 * WINDOW_SIZE, 1 / 56.0F};
 
-bool engram_plan_can_learn(const struct engram_frame *frame, struct engram_box box)
+/*
+ * Datasets are often exported with every frame squeezed into a square. Their objects are also shown
+ * this much wider: between what a frame of 4:3 and one of 16:9 would need.
+ */
+static const float UNSQUEEZED = 1.6F;
+
+static uint64_t hash_in(uint64_t hash, uint64_t value)
+{
+    struct engram_random random = {hash ^ value};
+    return engram_random_next(&random);
+}
+
+static uint64_t hash_floats(uint64_t hash, float first, float second)
+{
+    uint64_t bits;
+    memcpy(&bits, (float[]){first, second}, sizeof bits);
+    return hash_in(hash, bits);
+}
+
+static uint64_t hash_box(uint64_t hash, struct engram_box box)
+{
+    return hash_floats(hash_floats(hash, box.left, box.top), box.right, box.bottom);
+}
+
+/* How many of `count` things are settled. */
+static size_t round_count(size_t count)
+{
+    size_t step = 1;
+    while (ROUNDING * step <= count) {
+        step *= 2;
+    }
+    return count / step * step;
+}
+
+struct engram_box engram_plan_mask(const struct engram_frame *frame, size_t index)
+{
+    struct engram_box box = index < frame->object_count
+                                ? frame->objects[index]
+                                : frame->ignored[index - frame->object_count];
+    float grid = 4;
+    while (2 * grid < fminf(box_width(box), box_height(box))) {
+        grid *= 2;
+    }
+    box = (struct engram_box){floorf(box.left / grid) * grid, floorf(box.top / grid) * grid,
+                              ceilf(box.right / grid) * grid, ceilf(box.bottom / grid) * grid};
+    return box_clipped(box, frame->width, frame->height);
+}
+
+/* Whether the box is large enough, not too thin, and mostly in its frame. */
+static bool can_learn(const struct engram_frame *frame, struct engram_box box)
 {
     struct engram_box whole = {0, 0, (float)frame->width, (float)frame->height};
     return box_width(box) > 0 && box_size(box) >= ENGRAM_DETECTOR_MIN_SIZE &&
            box_shared(box, whole) > box_area(box) / 2 &&
-           shape_misfit((struct shape){1, 1}, box) <= MAX_ASPECT;
+           box_width(box) <= MAX_ASPECT * box_height(box) &&
+           box_height(box) <= MAX_ASPECT * box_width(box);
 }
 
-static size_t nearest_of(const struct shape *shapes, size_t count, struct engram_box box)
-{
-    size_t best = 0;
-    for (size_t i = 1; i < count; i++) {
-        best = shape_misfit(shapes[i], box) < shape_misfit(shapes[best], box) ? i : best;
-    }
-    return best;
-}
-
-size_t engram_plan_nearest_shape(const struct plan *plan, struct engram_box box)
-{
-    return nearest_of(plan->shapes, plan->shape_count, box);
-}
-
-/* Takes the commonest shape that is not yet served, for as long as it stands for enough. */
-static void choose_shapes(float *shares, struct plan *plan)
-{
-    while (plan->shape_count < MAX_SHAPES) {
-        size_t best = 0;
-        for (size_t i = 1; i < SHAPE_CHOICES; i++) {
-            best = shares[i] > shares[best] ? i : best;
-        }
-        struct engram_box box = {0, 0, (float)SHAPES[best].columns, (float)SHAPES[best].rows};
-        float served = 0;
-        for (size_t i = 0; i < SHAPE_CHOICES; i++) {
-            if (shape_misfit(SHAPES[i], box) <= COVERED) {
-                served += shares[i];
-                shares[i] = 0;
-            }
-        }
-        if (served < RARE) {
-            return;
-        }
-        plan->shapes[plan->shape_count++] = SHAPES[best];
-    }
-}
-
-/* Calls `visit` for each object that can be learnt. */
-static void each_object(const struct engram_detector_source *source, void *context,
-                        void (*visit)(void *, const struct engram_frame *, struct engram_box))
+bool engram_detector_can_fit(const struct engram_detector_source *source)
 {
     for (size_t f = 0; f < source->frame_count; f++) {
-        const struct engram_frame *frame = &source->frames[f];
-        for (size_t i = 0; i < frame->object_count; i++) {
-            if (engram_plan_can_learn(frame, frame->objects[i])) {
-                visit(context, frame, frame->objects[i]);
+        for (size_t i = 0; i < source->frames[f].object_count; i++) {
+            if (can_learn(&source->frames[f], source->frames[f].objects[i])) {
+                return true;
             }
         }
     }
+    return source->crop_count > 0;
 }
 
-struct census {
-    size_t count;
-    float *pixels; /* the size of each object */
-    float *shares; /* the same, over the size of its frame */
-    size_t shapes[SHAPE_CHOICES];
-};
-
-static float share_of(const struct engram_frame *frame, struct engram_box box)
+/* Annotated and unannotated frames are counted apart, so that neither pushes the other out. */
+static void deal_frames(const struct engram_detector_source *source, struct plan *plan)
 {
-    return box_size(box) / sqrtf((float)frame->width * (float)frame->height);
+    size_t totals[2] = {0};
+    for (size_t f = 0; f < source->frame_count; f++) {
+        totals[source->frames[f].is_unannotated]++;
+    }
+    size_t dealt[2] = {0};
+    for (size_t f = 0; f < source->frame_count; f++) {
+        bool sort = source->frames[f].is_unannotated;
+        struct lesson *lesson =
+            dealt[sort]++ < round_count(totals[sort]) ? &plan->settled : &plan->late;
+        lesson->frames[lesson->frame_count++] = f;
+    }
 }
 
-static void count_object(void *context, const struct engram_frame *frame, struct engram_box box)
+/* And so are drawings and crops. */
+static void deal_crops(const struct engram_detector_source *source, struct plan *plan)
 {
-    struct census *census = context;
-    census->shapes[nearest_of(SHAPES, SHAPE_CHOICES, box)]++;
-    census->pixels[census->count] = box_size(box);
-    census->shares[census->count++] = share_of(frame, box);
+    size_t totals[2] = {0};
+    for (size_t i = 0; i < source->crop_count; i++) {
+        struct engram_image image = source->crop(source->context, i);
+        totals[engram_image_is_drawing(&image)]++;
+    }
+    size_t dealt[2] = {0};
+    for (size_t i = 0; i < source->crop_count; i++) {
+        struct engram_image image = source->crop(source->context, i);
+        bool sort = engram_image_is_drawing(&image);
+        struct lesson *lesson =
+            dealt[sort]++ < round_count(totals[sort]) ? &plan->settled : &plan->late;
+        struct engram_box whole = {0, 0, (float)image.width, (float)image.height};
+        lesson->subjects[lesson->subject_count++] = (struct subject){
+            .key = hash_in(0, engram_view_seed(&image)),
+            .frame = NO_FRAME,
+            .image = image,
+            .box = whole,
+            .aspect = fminf(fmaxf(whole.right / whole.bottom, 1 / MAX_ASPECT), MAX_ASPECT),
+        };
+    }
 }
 
-static void count_for_shape(void *context, const struct engram_frame *frame, struct engram_box box)
+static void add_objects(const struct engram_detector_source *source, float stretch,
+                        struct lesson *lesson)
 {
-    (void)frame;
-    struct plan *plan = context;
-    plan->shape_objects[engram_plan_nearest_shape(plan, box)]++;
+    for (size_t f = 0; f < lesson->frame_count; f++) {
+        const struct engram_frame *frame = &source->frames[lesson->frames[f]];
+        for (size_t i = 0; i < frame->object_count; i++) {
+            struct engram_box box = frame->objects[i];
+            if (can_learn(frame, box)) {
+                lesson->subjects[lesson->subject_count++] = (struct subject){
+                    .key =
+                        hash_floats(hash_box(frame->key, engram_plan_mask(frame, i)), stretch, 0),
+                    .frame = lesson->frames[f],
+                    .box = box,
+                    .aspect = fminf(stretch * box_width(box) / box_height(box), MAX_ASPECT),
+                };
+            }
+        }
+    }
 }
 
 static int compare_floats(const void *left, const void *right)
@@ -113,90 +152,145 @@ static int compare_floats(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* Passes over a few strays. The fewer the objects, the likelier that smaller ones are to come. */
-static float least_of(float *sizes, size_t count)
+/* Rounds down to three binary digits. */
+static float coarsened(float value)
 {
-    qsort(sizes, count, sizeof *sizes, compare_floats);
-    return sizes[count / 200] * ((float)count + 8) / ((float)count + 24);
+    int exponent;
+    float digits = floorf(8 * frexpf(value, &exponent));
+    return ldexpf(digits / 8, exponent);
 }
 
-static void reach_down(void *context, const struct engram_frame *frame, struct engram_box box)
+/*
+ * Lowers `smallest` to the lesson's objects. It passes over a few strays, and goes further where
+ * the objects are few, since smaller ones are then likely to come. `sizes` is scratch.
+ */
+static void reach_down(const struct engram_detector_source *source, const struct lesson *lesson,
+                       size_t others, float *sizes, struct smallest *smallest)
 {
-    struct smallest *smallest = context;
-    smallest->pixels = fminf(smallest->pixels, box_size(box));
-    smallest->share = fminf(smallest->share, share_of(frame, box));
+    float *shares = sizes + lesson->subject_count;
+    size_t count = 0;
+    for (size_t i = 0; i < lesson->subject_count; i++) {
+        const struct subject *subject = &lesson->subjects[i];
+        if (subject->frame == NO_FRAME) {
+            smallest->pixels = fminf(smallest->pixels, USUAL_SMALLEST.pixels);
+            smallest->share = fminf(smallest->share, USUAL_SMALLEST.share);
+            continue;
+        }
+        const struct engram_frame *frame = &source->frames[subject->frame];
+        sizes[count] = box_size(subject->box);
+        shares[count] = sizes[count] / sqrtf((float)frame->width * (float)frame->height);
+        count++;
+    }
+    if (count > 0) {
+        qsort(sizes, count, sizeof *sizes, compare_floats);
+        qsort(shares, count, sizeof *shares, compare_floats);
+        float further = (float)(count + others + 8) / (float)(count + others + 24);
+        smallest->pixels = fminf(smallest->pixels, coarsened(sizes[count / 200] * further));
+        smallest->share = fminf(smallest->share, coarsened(shares[count / 200] * further));
+    }
 }
 
-static enum engram_status take_census(const struct engram_detector_source *source,
-                                      struct plan *plan, float *shares)
+static int compare_subjects(const void *left, const void *right)
 {
-    size_t total = 1;
-    for (size_t f = 0; f < source->frame_count; f++) {
-        total += source->frames[f].object_count;
-    }
-    struct census census = {.pixels = calloc(2 * total, sizeof(float))};
-    if (!census.pixels) {
-        return ENGRAM_NO_MEMORY;
-    }
-    census.shares = census.pixels + total;
-    each_object(source, &census, count_object);
-    plan->object_count = census.count;
-    plan->smallest = CROPS_SMALLEST;
-    if (census.count > 0) {
-        plan->smallest = (struct smallest){least_of(census.pixels, census.count),
-                                           least_of(census.shares, census.count)};
-        struct engram_detector_source newest = *source; /* nothing in these is a stray */
-        newest.frame_count = source->frame_count < NEWEST ? source->frame_count : NEWEST;
-        newest.frames += source->frame_count - newest.frame_count;
-        each_object(&newest, &plan->smallest, reach_down);
-        for (size_t i = 0; i < SHAPE_CHOICES; i++) {
-            shares[i] = (float)census.shapes[i] / (float)census.count;
+    const struct subject *a = left;
+    const struct subject *b = right;
+    int order = (a->key > b->key) - (a->key < b->key);
+    return order ? order : memcmp(&a->box, &b->box, sizeof a->box);
+}
+
+/* Keeps the drawings, and the photographs, that have the lowest keys. */
+static void sample_subjects(struct lesson *lesson)
+{
+    qsort(lesson->subjects, lesson->subject_count, sizeof *lesson->subjects, compare_subjects);
+    size_t counts[2] = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < lesson->subject_count; i++) {
+        if (counts[engram_image_is_drawing(&lesson->subjects[i].image)]++ < MAX_SUBJECTS) {
+            lesson->subjects[kept++] = lesson->subjects[i];
         }
     }
-    free(census.pixels);
-    return ENGRAM_OK;
+    lesson->subject_count = kept;
 }
 
-static void note_object(void *context, const struct engram_frame *frame, struct engram_box box)
+static uint64_t digest_of(const struct engram_detector_source *source, const struct lesson *lesson)
 {
-    (void)frame;
-    (void)box;
-    *(bool *)context = true;
+    uint64_t hash = hash_floats(0, lesson->smallest.pixels, lesson->smallest.share);
+    for (size_t i = 0; i < lesson->subject_count; i++) {
+        hash = hash_box(hash_in(hash, lesson->subjects[i].key), lesson->subjects[i].box);
+    }
+    for (size_t f = 0; f < lesson->frame_count; f++) {
+        const struct engram_frame *frame = &source->frames[lesson->frames[f]];
+        uint64_t masks = frame->is_unannotated; /* a sum, since their order does not count */
+        for (size_t i = 0; i < frame_mask_count(frame); i++) {
+            masks += hash_box(0, engram_plan_mask(frame, i));
+        }
+        hash = hash_in(hash_in(hash, frame->key), masks);
+    }
+    return hash;
 }
 
-bool engram_detector_can_fit(const struct engram_detector_source *source)
+static void fill_plan(const struct engram_detector_source *source, float *scratch,
+                      struct plan *plan)
 {
-    bool has_object = false;
-    each_object(source, &has_object, note_object);
-    return source->frame_count > 0 && (has_object || source->crop_count > 0);
+    deal_frames(source, plan);
+    deal_crops(source, plan);
+    bool are_square = true;
+    for (size_t f = 0; f < plan->settled.frame_count; f++) {
+        const struct engram_frame *frame = &source->frames[plan->settled.frames[f]];
+        are_square &= frame->width == frame->height || frame->object_count == 0;
+    }
+    struct smallest smallest = {ENGRAM_DETECTOR_MAX_SIDE, 1};
+    size_t others = 0;
+    for (size_t i = 0; i < 2; i++) {
+        struct lesson *lesson = i == 0 ? &plan->settled : &plan->late;
+        add_objects(source, 1, lesson);
+        reach_down(source, lesson, others, scratch, &smallest);
+        lesson->smallest = smallest;
+        others = lesson->subject_count;
+        if (are_square && others > 0 && lesson == &plan->settled) {
+            add_objects(source, UNSQUEEZED, lesson);
+        }
+        sample_subjects(lesson);
+    }
+    plan->digest = digest_of(source, &plan->settled);
+}
+
+static bool allocate(struct lesson *lesson, size_t subjects, size_t frames)
+{
+    lesson->subjects = malloc(subjects * sizeof *lesson->subjects);
+    lesson->frames = malloc((frames + 1) * sizeof *lesson->frames);
+    return lesson->subjects && lesson->frames;
 }
 
 enum engram_status engram_plan(const struct engram_detector_source *source, struct plan *plan)
 {
-    *plan = (struct plan){.frames_are_square = true};
+    *plan = (struct plan){0};
+    size_t most = source->crop_count;
     for (size_t f = 0; f < source->frame_count; f++) {
         const struct engram_frame *frame = &source->frames[f];
         if (frame->width - 1 >= ENGRAM_DETECTOR_MAX_SIDE ||
             frame->height - 1 >= ENGRAM_DETECTOR_MAX_SIDE) {
             return ENGRAM_INVALID;
         }
-        plan->frames_are_square &= frame->width == frame->height;
+        most += 2 * frame->object_count;
     }
-    float shares[SHAPE_CHOICES] = {0};
-    enum engram_status status =
-        engram_detector_can_fit(source) ? take_census(source, plan, shares) : ENGRAM_INVALID;
-    if (status != ENGRAM_OK) {
-        return status;
+    if (most == 0 || !engram_detector_can_fit(source)) {
+        return ENGRAM_INVALID;
     }
-    /* A few crops count for what they are, and many do not drown the objects. */
-    size_t voters =
-        source->crop_count > plan->object_count ? source->crop_count : plan->object_count;
-    for (size_t i = 0; i < source->crop_count; i++) {
-        struct engram_image crop = source->crop(source->context, i);
-        struct engram_box box = {0, 0, (float)crop.width, (float)crop.height};
-        shares[nearest_of(SHAPES, SHAPE_CHOICES, box)] += 1 / (float)voters;
+    float *scratch = malloc(2 * most * sizeof *scratch);
+    bool ok = scratch && allocate(&plan->settled, most, source->frame_count) &&
+              allocate(&plan->late, most, source->frame_count);
+    if (ok) {
+        fill_plan(source, scratch, plan);
     }
-    choose_shapes(shares, plan);
-    each_object(source, plan, count_for_shape);
-    return source->crop_count > 0 ? engram_crops_measure(source, &plan->margins) : ENGRAM_OK;
+    free(scratch);
+    return ok ? ENGRAM_OK : ENGRAM_NO_MEMORY;
+}
+
+void engram_plan_release(struct plan *plan)
+{
+    free(plan->settled.subjects);
+    free(plan->settled.frames);
+    free(plan->late.subjects);
+    free(plan->late.frames);
 }

@@ -1,35 +1,42 @@
-/* The scan: slides the cascades over a frame at every scale, and merges what they accept. */
+/* The scan: slides the cascades over a frame at every scale, and merges what each accepts. */
 #ifndef CORE_DETECT_PROPOSE_H
 #define CORE_DETECT_PROPOSE_H
 
 #include "core/detect/model.h"
 
 enum {
-    MAX_PROPOSALS = 256,
-    ALWAYS_EXAMINED = 32,
-    EXAMINED_SCORE = -64, /* from which a later one is examined too: a log odds of -1 */
+    MAX_PROPOSALS = 256
 };
 
 struct proposal {
     struct engram_box box;    /* the mean of the windows that were merged */
     struct engram_box window; /* the best of them */
     int32_t score;            /* its score */
-    uint32_t cascade;         /* and which cascade gave it */
 };
 
+/* Those of one family, the best first. */
 struct proposals {
     size_t count;
-    struct proposal items[MAX_PROPOSALS]; /* the best first */
+    struct proposal items[MAX_PROPOSALS];
 };
 
-static inline bool is_worth_examining(const struct proposals *proposals, size_t index)
-{
-    return index < ALWAYS_EXAMINED || proposals->items[index].score >= EXAMINED_SCORE;
-}
+/* Of boxes, in pixels. */
+struct size_range {
+    float least, most;
+};
 
-/* Proposes boxes with sizes from about `min_size` to `max_size` pixels. */
-enum engram_status engram_propose(const struct detector_state *state, const struct pyramid *pyramid,
-                                  float min_size, float max_size, const struct engram_work *work,
-                                  struct proposals *proposals);
+struct scan_goal {
+    struct size_range sizes;
+    size_t count;  /* of the proposals to make for each family, if it accepts as many */
+    int32_t score; /* from which later ones are made too */
+};
+
+/* Fills one list of proposals for each family, of which there must be some. */
+enum engram_status engram_propose(const struct family *families, size_t family_count,
+                                  const struct pyramid *pyramid, struct scan_goal goal,
+                                  const struct engram_work *work, struct proposals *proposals);
+
+/* The most bytes that it holds, whatever the frame's size. */
+size_t engram_propose_memory(size_t family_count, size_t threads);
 
 #endif

@@ -7,82 +7,77 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 enum {
-    HUGE_PAGE = 2 << 20,
     CACHE_LINE = 64,
     ROWS_AHEAD = 6,
+    SPLIT_BLOCK = 2 * SCAN_BLOCK, /* pixels: rows are split faster in whole blocks */
+    PIECE = 512,                  /* pixels of the frame's rows that are halved at once */
 };
 
-static void fill_first(const struct pyramid *pyramid, const struct engram_image *frame)
+/* Writes one row of the second octave. */
+static void halve_frame(const struct pyramid *pyramid, size_t y)
 {
-    uint8_t *const *colours = pyramid->octaves[0].colours;
-    for (size_t y = 0; y < frame->height; y++) {
-        const uint8_t *row = frame->pixels + y * frame->stride;
-        size_t at = y * frame->width;
-        if (frame->channels == SCAN_COLOURS) {
-            pyramid->kernels->split(row, frame->width, colours[0] + at, colours[1] + at,
-                                    colours[2] + at);
-            continue;
+    const struct engram_image *frame = &pyramid->frame;
+    const struct octave *half = &pyramid->octaves[1];
+    const uint8_t *upper = frame->pixels + 2 * y * frame->stride;
+    if (frame->channels == 1) {
+        pyramid->kernels->halve(upper, upper + frame->stride, half->width,
+                                half->colours[0] + y * half->width);
+        return;
+    }
+    for (size_t x = 0; x < half->width; x += PIECE / 2) {
+        size_t count = half->width - x < PIECE / 2 ? half->width - x : PIECE / 2;
+        uint8_t rows[2][SCAN_COLOURS][PIECE];
+        for (size_t i = 0; i < 2; i++) {
+            pyramid->kernels->split(upper + i * frame->stride + 2 * x * SCAN_COLOURS, 2 * count,
+                                    rows[i][0], rows[i][1], rows[i][2]);
         }
         for (size_t c = 0; c < SCAN_COLOURS; c++) {
-            memcpy(colours[c] + at, row, frame->width);
+            pyramid->kernels->halve(rows[0][c], rows[1][c], count,
+                                    half->colours[c] + y * half->width + x);
         }
     }
 }
 
-static void fill_halved(const struct pyramid *pyramid, size_t index)
+/* Writes one row of a later octave. */
+static void halve_octave(const struct pyramid *pyramid, size_t index, size_t y)
 {
     const struct octave *fine = &pyramid->octaves[index - 1];
-    const struct octave *coarse = &pyramid->octaves[index];
-    for (size_t c = 0; c < SCAN_COLOURS; c++) {
-        for (size_t y = 0; y < coarse->height; y++) {
-            const uint8_t *upper = fine->colours[c] + 2 * y * fine->width;
-            pyramid->kernels->halve(upper, upper + fine->width, coarse->width,
-                                    coarse->colours[c] + y * coarse->width);
-        }
+    const struct octave *half = &pyramid->octaves[index];
+    for (size_t c = 0; c < pyramid->frame.channels; c++) {
+        const uint8_t *upper = fine->colours[c] + 2 * y * fine->width;
+        pyramid->kernels->halve(upper, upper + fine->width, half->width,
+                                half->colours[c] + y * half->width);
     }
 }
 
-/* Touching a frame's worth of small pages for the first time takes an eighth of a detection. */
-static void *allocate(size_t size)
+size_t engram_pyramid_size(const struct engram_image *frame)
 {
-    if (size < HUGE_PAGE) {
-        return malloc(size);
-    }
-    size_t whole = size / HUGE_PAGE * HUGE_PAGE;
-    void *storage = aligned_alloc(HUGE_PAGE, whole + HUGE_PAGE);
-    if (storage) {
-        madvise(storage, whole, MADV_HUGEPAGE); /* only a hint */
-    }
-    return storage;
+    return frame->width * frame->height * frame->channels / 3 + SCAN_RUN;
 }
 
 bool engram_pyramid_build(struct pyramid *pyramid, const struct engram_scan_kernels *kernels,
                           const struct engram_image *frame)
 {
-    *pyramid = (struct pyramid){.kernels = kernels};
-    size_t size = 0;
-    for (size_t width = frame->width, height = frame->height; width > 0 && height > 0;
-         width /= 2, height /= 2) {
-        pyramid->octaves[pyramid->count++] = (struct octave){.width = width, .height = height};
-        size += SCAN_COLOURS * width * height;
-    }
-    uint8_t *next = allocate(size + SCAN_RUN);
-    pyramid->storage = next;
+    uint8_t *next = malloc(engram_pyramid_size(frame));
+    *pyramid = (struct pyramid){kernels, *frame, next, 1, {{{0}, frame->width, frame->height}}};
     if (!next) {
         return false;
     }
-    for (size_t i = 0; i < pyramid->count; i++) {
-        struct octave *octave = &pyramid->octaves[i];
-        for (size_t c = 0; c < SCAN_COLOURS; c++, next += octave->width * octave->height) {
-            octave->colours[c] = next;
-        }
-        if (i == 0) {
-            fill_first(pyramid, frame);
-        } else {
-            fill_halved(pyramid, i);
+    for (size_t width = frame->width / 2, height = frame->height / 2; width > 0 && height > 0;
+         width /= 2, height /= 2) {
+        size_t index = pyramid->count++;
+        size_t apart = frame->channels == 1 ? 0 : width * height; /* grey serves as each colour */
+        pyramid->octaves[index] =
+            (struct octave){{next, next + apart, next + 2 * apart}, width, height};
+        next += frame->channels * width * height;
+        for (size_t y = 0; y < height; y++) {
+            if (index == 1) {
+                halve_frame(pyramid, y);
+            } else {
+                halve_octave(pyramid, index, y);
+            }
         }
     }
     memset(next, 0, SCAN_RUN);
@@ -138,7 +133,7 @@ static size_t choose_octave(const struct pyramid *pyramid, const struct grid *gr
 {
     float step = fmaxf(fabsf(grid->cell_width), grid->cell_height) / 2;
     size_t octave = 0;
-    while (octave + 1 < pyramid->count && (octave < grid->finest || step >= (float)(2 << octave))) {
+    while (octave + 1 < pyramid->count && step >= (float)(2 << octave)) {
         octave++;
     }
     return octave;
@@ -149,25 +144,73 @@ static size_t blocks_for(size_t cells)
     return (cells + SCAN_BLOCK - 1) / SCAN_BLOCK;
 }
 
-/* A grid reads a short piece of each row, which the CPU cannot foresee, so it is asked for ahead.
- */
-struct fetching {
-    const struct octave *octave;
-    size_t left, right; /* the columns of the piece */
-    size_t row;         /* the next to ask for */
+/* The piece of each row of an octave that a grid reads. */
+struct strip {
+    const struct pyramid *pyramid;
+    size_t octave;
+    size_t left, width;
+    size_t fetched; /* the next row to ask the CPU for */
+    size_t held[2]; /* which rows of the frame are in the scratch: an even and an odd one */
 };
 
-static inline void fetch_through(struct fetching *fetching, size_t last)
+/* Finds the pixels under `count` samples, and measures `across` from the first of them. */
+static struct strip strip_under(const struct pyramid *pyramid, size_t octave, struct axis *across,
+                                size_t count)
 {
-    const struct octave *octave = fetching->octave;
-    for (; fetching->row <= last && fetching->row < octave->height; fetching->row++) {
-        for (size_t c = 0; c < SCAN_COLOURS; c++) {
-            const uint8_t *row = octave->colours[c] + fetching->row * octave->width;
-            for (size_t x = fetching->left; x < fetching->right; x += CACHE_LINE) {
-                __builtin_prefetch(row + x);
-            }
-            __builtin_prefetch(row + fetching->right);
+    size_t left = place_of(*across, across->step < 0 ? count : 0) >> 16;
+    size_t width = (place_of(*across, across->step < 0 ? 0 : count) >> 16) + 2 - left;
+    size_t room = pyramid->octaves[octave].width - left;
+    width = (width + SPLIT_BLOCK - 1) / SPLIT_BLOCK * SPLIT_BLOCK;
+    width = width < GRID_MAX_PIXELS ? width : GRID_MAX_PIXELS;
+    width = width < room ? width : room;
+    across->first -= (int64_t)left * 65536;
+    across->last = (int64_t)(width - 1) * 65536;
+    return (struct strip){pyramid, octave, left, width, 0, {SIZE_MAX, SIZE_MAX}};
+}
+
+static inline void fetch(const uint8_t *bytes, size_t count)
+{
+    for (size_t i = 0; i < count + CACHE_LINE - 1; i += CACHE_LINE) {
+        __builtin_prefetch(bytes + (i < count ? i : count - 1));
+    }
+}
+
+/* The CPU cannot foresee short pieces of rows, so they are asked for ahead. */
+static inline void fetch_through(struct strip *strip, size_t last)
+{
+    const struct engram_image *frame = &strip->pyramid->frame;
+    const struct octave *octave = &strip->pyramid->octaves[strip->octave];
+    for (; strip->fetched <= last && strip->fetched < octave->height; strip->fetched++) {
+        if (strip->octave == 0) {
+            fetch(frame->pixels + strip->fetched * frame->stride + strip->left * frame->channels,
+                  strip->width * frame->channels);
         }
+        for (size_t c = 0; strip->octave > 0 && c < SCAN_COLOURS; c++) {
+            fetch(octave->colours[c] + strip->fetched * octave->width + strip->left, strip->width);
+        }
+    }
+}
+
+/* Points to each colour of row `y`. They stay valid while the next row is read. */
+static inline void read_row(struct strip *strip, size_t y, struct grid_scratch *scratch,
+                            const uint8_t **colours)
+{
+    const struct engram_image *frame = &strip->pyramid->frame;
+    const struct octave *octave = &strip->pyramid->octaves[strip->octave];
+    for (size_t c = 0; c < SCAN_COLOURS; c++) {
+        colours[c] = strip->octave > 0 ? octave->colours[c] + y * octave->width + strip->left
+                                       : scratch->rows[y % 2][frame->channels > 1 ? c : 0];
+    }
+    if (strip->octave > 0 || strip->held[y % 2] == y) {
+        return;
+    }
+    strip->held[y % 2] = y;
+    const uint8_t *pixels = frame->pixels + y * frame->stride + strip->left * frame->channels;
+    if (frame->channels == 1) {
+        memcpy(scratch->rows[y % 2][0], pixels, strip->width);
+    } else {
+        strip->pyramid->kernels->split(pixels, strip->width, scratch->rows[y % 2][0],
+                                       scratch->rows[y % 2][1], scratch->rows[y % 2][2]);
     }
 }
 
@@ -183,21 +226,21 @@ void engram_pyramid_measure(const struct pyramid *pyramid, const struct grid *gr
     size_t blocks = blocks_for(grid->columns + AROUND);
     size_t count = 2 * SCAN_BLOCK * blocks;
     struct axis across = axis_of(grid->left, grid->cell_width, index, octave->width);
-    lay_taps(across, count, &scratch->taps);
     struct axis down = axis_of(grid->top, grid->cell_height, index, octave->height);
-    struct fetching fetching = {octave, place_of(across, across.step < 0 ? count : 0) >> 16,
-                                place_of(across, across.step < 0 ? 0 : count) >> 16,
-                                place_of(down, 0) >> 16};
+    struct strip strip = strip_under(pyramid, index, &across, count);
+    strip.fetched = place_of(down, 0) >> 16;
+    lay_taps(across, count, &scratch->taps);
 
     for (size_t y = 0; y < 2 * (grid->rows + AROUND); y++) {
         uint32_t place = place_of(down, y);
-        fetch_through(&fetching, (place >> 16) + ROWS_AHEAD);
-        size_t upper = (place >> 16) * octave->width;
-        size_t lower = place & 0xffff ? upper + octave->width : upper;
+        fetch_through(&strip, (place >> 16) + ROWS_AHEAD);
+        const uint8_t *upper[SCAN_COLOURS];
+        const uint8_t *lower[SCAN_COLOURS];
+        read_row(&strip, place >> 16, scratch, upper);
+        read_row(&strip, (place >> 16) + ((place & 0xffff) != 0), scratch, lower);
         for (size_t c = 0; c < SCAN_COLOURS; c++) {
-            kernels->sample(octave->colours[c] + upper, octave->colours[c] + lower,
-                            (int16_t)((place & 0xffff) >> 1), &scratch->taps, blocks,
-                            scratch->samples[y % 4].colours[c]);
+            kernels->sample(upper[c], lower[c], (int16_t)((place & 0xffff) >> 1), &scratch->taps,
+                            blocks, scratch->samples[y % 4].colours[c]);
         }
         if (y < 3 || y % 2 == 0) {
             continue;

@@ -11,12 +11,17 @@ struct sample {
     int8_t features[];
 };
 
-/* A list for each set of trees. */
-enum {
-    SAMPLES_REFINER = MAX_SHAPES, /* after those of the cascades */
+/* The lists of one family. */
+enum sample_list {
+    SAMPLES_CASCADE, /* scanning windows; the others hold close looks */
+    SAMPLES_REFINER,
     SAMPLES_VERIFIER,
-    SAMPLES_EXCEPTIONS,
+    SAMPLES_HELD_OUT, /* like the verifier's, but only to measure it by */
     SAMPLE_LISTS,
+};
+
+struct samples {
+    struct sample *lists[SAMPLE_LISTS];
 };
 
 /* Puts a sample with targets of 0 at the front of `list`. Returns NULL if memory is short. */

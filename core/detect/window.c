@@ -1,22 +1,20 @@
 #include "core/detect/window.h"
 
-#include "core/detect/box.h"
-
 #include <string.h>
 
-static void describe(const struct pyramid *pyramid, struct view view, struct shape shape,
-                     size_t pad, struct window_scratch *scratch, int8_t *features)
+static void describe(const struct pyramid *pyramid, struct engram_box box, bool is_mirrored,
+                     struct shape shape, size_t pad, struct window_scratch *scratch,
+                     int8_t *features)
 {
-    float width = box_width(view.box) / (float)shape.columns * (view.is_mirrored ? -1.0F : 1.0F);
-    float height = box_height(view.box) / (float)shape.rows;
+    float width = box_width(box) / (float)shape.columns * (is_mirrored ? -1.0F : 1.0F);
+    float height = box_height(box) / (float)shape.rows;
     struct grid grid = {
-        .left = (view.is_mirrored ? view.box.right : view.box.left) - (float)pad * width,
-        .top = view.box.top - (float)pad * height,
+        .left = (is_mirrored ? box.right : box.left) - (float)pad * width,
+        .top = box.top - (float)pad * height,
         .cell_width = width,
         .cell_height = height,
         .columns = shape.columns + 2 * pad,
         .rows = shape.rows + 2 * pad,
-        .finest = view.finest,
     };
     engram_pyramid_measure(pyramid, &grid, &scratch->grid, scratch->cells);
     for (size_t row = 0; row < grid.rows; row++) {
@@ -26,19 +24,33 @@ static void describe(const struct pyramid *pyramid, struct view view, struct sha
     }
 }
 
-void engram_window_describe(const struct pyramid *pyramid, struct view view, struct shape shape,
-                            struct window_scratch *scratch, int8_t *features)
+void engram_window_describe(const struct pyramid *pyramid, struct engram_box box, bool is_mirrored,
+                            struct shape shape, struct window_scratch *scratch, int8_t *features)
 {
-    float cell = box_size(view.box) / sqrtf((float)(shape.columns * shape.rows));
-    view.box = box_resized(view.box, cell * (float)shape.columns, cell * (float)shape.rows);
-    describe(pyramid, view, shape, WINDOW_PAD, scratch, features);
+    describe(pyramid, shape_over(shape, box), is_mirrored, shape, WINDOW_PAD, scratch, features);
 }
 
-void engram_window_look(const struct pyramid *pyramid, struct view view,
+void engram_window_glance(const struct pyramid *pyramid, struct engram_box box, bool is_mirrored,
+                          struct window_scratch *scratch, int8_t *features)
+{
+    describe(pyramid, box, is_mirrored, (struct shape){WINDOW_SIZE, WINDOW_SIZE}, WINDOW_PAD,
+             scratch, features);
+}
+
+void engram_window_look(const struct pyramid *pyramid, struct engram_box box, bool is_mirrored,
                         struct window_scratch *scratch, int8_t *features)
 {
-    describe(pyramid, view, (struct shape){WINDOW_SIZE, WINDOW_SIZE}, WINDOW_PAD, scratch,
-             features);
-    describe(pyramid, view, (struct shape){2 * WINDOW_SIZE, 2 * WINDOW_SIZE}, 2 * WINDOW_PAD,
-             scratch, features + LOOK_COARSE);
+    engram_window_glance(pyramid, box, is_mirrored, scratch, features);
+    describe(pyramid, box, is_mirrored, (struct shape){2 * WINDOW_SIZE, 2 * WINDOW_SIZE},
+             2 * WINDOW_PAD, scratch, features + LOOK_COARSE);
+}
+
+uint32_t engram_window_distance(const int8_t *a, const int8_t *b)
+{
+    int32_t sum = 0;
+    for (size_t i = 0; i < LOOK_COARSE; i++) {
+        int16_t difference = (int16_t)(a[i] - b[i]);
+        sum += difference * difference;
+    }
+    return (uint32_t)sum;
 }

@@ -19,13 +19,6 @@ struct shape {
     uint32_t columns, rows;
 };
 
-/* A box, and how to see it. */
-struct view {
-    struct engram_box box;
-    bool is_mirrored;
-    size_t finest; /* the finest octave to read: above 0, the subject looks farther away */
-};
-
 /* Zero it before its first use. */
 struct window_scratch {
     struct grid_scratch grid;
@@ -37,19 +30,26 @@ static inline size_t shape_features(struct shape shape)
     return (size_t)(shape.columns + 2 * WINDOW_PAD) * (shape.rows + 2 * WINDOW_PAD) * SCAN_CHANNELS;
 }
 
-/* The factor, from 1 up, by which the proportions of `box` differ from those of `shape`. */
-static inline float shape_misfit(struct shape shape, struct engram_box box)
+/* The window of `shape` that has the box's place and area. */
+static inline struct engram_box shape_over(struct shape shape, struct engram_box box)
 {
-    float ratio = box_width(box) * (float)shape.rows / (box_height(box) * (float)shape.columns);
-    return ratio < 1 ? 1 / ratio : ratio;
+    float cell = box_size(box) / sqrtf((float)(shape.columns * shape.rows));
+    return box_resized(box, cell * (float)shape.columns, cell * (float)shape.rows);
 }
 
-/* Writes what a scan would see in a window of `shape` that has the box's place and area. */
-void engram_window_describe(const struct pyramid *pyramid, struct view view, struct shape shape,
-                            struct window_scratch *scratch, int8_t *features);
+/* Writes what a scan would see in that window. */
+void engram_window_describe(const struct pyramid *pyramid, struct engram_box box, bool is_mirrored,
+                            struct shape shape, struct window_scratch *scratch, int8_t *features);
 
-/* Writes the LOOK_FEATURES of a close look, for which the box is stretched to a square. */
-void engram_window_look(const struct pyramid *pyramid, struct view view,
+/* Writes the LOOK_COARSE features of the box, stretched to a square. */
+void engram_window_glance(const struct pyramid *pyramid, struct engram_box box, bool is_mirrored,
+                          struct window_scratch *scratch, int8_t *features);
+
+/* Writes the LOOK_FEATURES of a close look, which begin with those of a glance. */
+void engram_window_look(const struct pyramid *pyramid, struct engram_box box, bool is_mirrored,
                         struct window_scratch *scratch, int8_t *features);
+
+/* The sum of the squared differences between two glances. */
+uint32_t engram_window_distance(const int8_t *a, const int8_t *b);
 
 #endif

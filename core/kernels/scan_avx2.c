@@ -12,6 +12,37 @@ static inline __m128i load_half(const void *bytes)
     return _mm_loadu_si128(bytes);
 }
 
+/*
+ * Each half of a vector takes 16 pixels, which fill three loads. A colour's samples lie at
+ * different places in each of the three, so two blends bring them together and a shuffle puts them
+ * in order.
+ */
+static void split(const uint8_t *pixels, size_t count, uint8_t *red, uint8_t *green, uint8_t *blue)
+{
+    const __m256i order = _mm256_broadcastsi128_si256(
+        _mm_setr_epi8(0, 3, 6, 9, 12, 15, 2, 5, 8, 11, 14, 1, 4, 7, 10, 13));
+    const __m256i thirds =
+        _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0, 1, 2, 0));
+    uint8_t *const colours[SCAN_COLOURS] = {red, green, blue};
+    size_t done = 0;
+    for (; done + SPAN <= count; done += SPAN, pixels += SCAN_COLOURS * SPAN) {
+        __m256i first = _mm256_set_m128i(load_half(pixels + 48), load_half(pixels));
+        __m256i second = _mm256_set_m128i(load_half(pixels + 64), load_half(pixels + 16));
+        __m256i third = _mm256_set_m128i(load_half(pixels + 80), load_half(pixels + 32));
+#pragma GCC unroll 3
+        for (char c = 0; c < SCAN_COLOURS; c++) {
+            __m256i in_second = _mm256_cmpeq_epi8(thirds, _mm256_set1_epi8((char)((c + 2) % 3)));
+            __m256i in_third = _mm256_cmpeq_epi8(thirds, _mm256_set1_epi8((char)((c + 1) % 3)));
+            __m256i samples =
+                _mm256_blendv_epi8(_mm256_blendv_epi8(first, second, in_second), third, in_third);
+            _mm256_storeu_si256(
+                (void *)(colours[(size_t)c] + done),
+                _mm256_shuffle_epi8(samples, _mm256_add_epi8(order, _mm256_set1_epi8(c))));
+        }
+    }
+    split_plainly(pixels, count - done, red + done, green + done, blue + done);
+}
+
 static inline __m256i interpolate(const uint8_t *row, const uint32_t *runs, __m256i places,
                                   __m256i weights)
 {

@@ -67,5 +67,5 @@ static uint64_t cascade(const struct scan_tree *trees, size_t count, const int8_
 }
 
 const struct engram_scan_kernels engram_scan_avx512 = {
-    split, halve, sample, pool, normalise, cascade,
+    split_plainly, halve, sample, pool, normalise, cascade,
 };

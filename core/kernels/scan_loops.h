@@ -13,7 +13,7 @@ enum {
     SPAN = 2 * SCAN_BLOCK, /* the samples along a block */
     AROUND = 2 * SCAN_REACH + 1,
     /* Added to divisors, so that the grain of a flat or dark place does not pass for shape. */
-    EDGE_NOISE = 160,
+    EDGE_NOISE = 96,
     LIGHT_NOISE = 96,
     COLOUR_NOISE = 480,
 };
@@ -22,8 +22,9 @@ enum {
 static const float GAIN = 170;
 static const float COLOUR_GAIN = 256;
 
-static void split(const uint8_t *restrict pixels, size_t count, uint8_t *restrict red,
-                  uint8_t *restrict green, uint8_t *restrict blue)
+static inline void split_plainly(const uint8_t *restrict pixels, size_t count,
+                                 uint8_t *restrict red, uint8_t *restrict green,
+                                 uint8_t *restrict blue)
 {
     size_t done = 0;
     for (; done + SPAN <= count; done += SPAN) {

@@ -6,9 +6,11 @@
 #include "core/views/views.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
-    PIXELS_TO_A_LEAF = 120,
+    PIXELS_TO_A_LEAF = 160,
+    PATCH_SIDE = 128,      /* in pixels: each patch of a scene has a style of its own */
     CLUTTER_DOUBLINGS = 7, /* a crop of clutter has fewer than 2 to this power of leaves */
 };
 
@@ -17,6 +19,7 @@ struct style {
     float light;      /* the mean grey */
     float contrast;   /* how far a leaf's grey may differ from it, as a share */
     float saturation; /* of most leaves; a few are vivid */
+    float tint[3];    /* that all of them share, as under a blue sky or in a wood */
     float crowding;   /* the size of the largest leaves, as a share of the picture's */
     float upright;    /* the share that lie level or upright, as so much does in a street */
 };
@@ -51,8 +54,12 @@ static struct style pick_style(struct engram_random *random)
     style.light = between(random, 60, 170);
     style.contrast = between(random, 0.3F, 1);
     style.saturation = between(random, 0.02F, 0.2F);
-    style.crowding = between(random, 0.08F, 0.2F);
+    style.crowding = between(random, 0.08F, 0.3F);
     style.upright = between(random, 0.1F, 0.8F);
+    float strength = happens(random, 0.5) ? 0.4F : 0.05F;
+    for (size_t c = 0; c < 3; c++) {
+        style.tint[c] = 1 + within(random, c == 1 ? strength / 2 : strength);
+    }
     return style;
 }
 
@@ -70,7 +77,7 @@ static struct leaf pick_leaf(struct engram_random *random, const struct style *s
     float grey = style->light * (1 + within(random, style->contrast));
     float saturation = happens(random, 0.06) ? 0.9F : style->saturation;
     for (size_t c = 0; c < 3; c++) {
-        leaf.colour[c] = to_byte(grey * (1 + within(random, saturation)));
+        leaf.colour[c] = to_byte(grey * style->tint[c] * (1 + within(random, saturation)));
     }
     return leaf;
 }
@@ -128,12 +135,12 @@ static void drop_leaf(struct view_canvas scene, const struct leaf *leaf)
     }
 }
 
-/* The first leaf covers everything. Later ones are mostly smaller: leaf n by the root of n. */
-static void drop_leaves(struct view_canvas scene, const struct style *style, size_t count,
-                        struct engram_random *random)
+/* Leaf 0 covers everything. Later ones are mostly smaller: leaf n by the root of n. */
+static void drop_leaves(struct view_canvas scene, const struct style *style, size_t first,
+                        size_t last, struct engram_random *random)
 {
     float side = sqrtf((float)(scene.width * scene.height));
-    for (size_t i = 0; i <= count; i++) {
+    for (size_t i = first; i <= last; i++) {
         float rank = between(random, 0.1F, 1) * (float)i;
         float size = i == 0 ? 100 * (float)(scene.width + scene.height)
                             : style->crowding * side / sqrtf(rank);
@@ -144,10 +151,66 @@ static void drop_leaves(struct view_canvas scene, const struct style *style, siz
     }
 }
 
+/* Mottles a patch in two colours, like a thicket: random heights on a grid, joined by slopes. */
+static void mottle(struct view_canvas patch, const struct style *style,
+                   struct engram_random *random)
+{
+    struct leaf dark = pick_leaf(random, style, 1);
+    struct leaf light = pick_leaf(random, style, 1);
+    float contrast = between(random, 1, 4);
+    float level = between(random, 0.3F, 0.7F);
+    uint8_t tones[UINT8_MAX + 1][3];
+    for (int height = 0; height <= UINT8_MAX; height++) {
+        float share = clamped(0.5F + contrast * ((float)height / UINT8_MAX - level), 0, 1);
+        for (size_t c = 0; c < 3; c++) {
+            tones[height][c] =
+                to_byte(0.5F * dark.colour[c] * (1 - share) + 1.5F * light.colour[c] * share);
+        }
+    }
+    size_t across = (size_t)(256 / mostly_low(random, 1.5F, 8)); /* 256ths of the grid to a pixel */
+    size_t down = (size_t)(256 / mostly_low(random, 1.5F, 8));
+    size_t shear = engram_random_below(random, across);
+    uint8_t heights[PATCH_SIDE][2 * PATCH_SIDE];
+    for (size_t y = 0; y < patch.height * down / 256 + 2; y++) {
+        for (size_t x = 0; x < 2 * PATCH_SIDE; x += sizeof(uint64_t)) {
+            uint64_t bytes = engram_random_next(random);
+            memcpy(&heights[y][x], &bytes, sizeof bytes);
+        }
+    }
+    for (size_t y = 0; y < patch.height; y++) {
+        uint8_t row[2 * PATCH_SIDE];
+        const uint8_t *above = heights[y * down / 256];
+        const uint8_t *below = heights[y * down / 256 + 1];
+        uint16_t share = y * down % 256;
+        for (size_t x = 0; x < 2 * PATCH_SIDE; x++) {
+            row[x] = (uint8_t)((uint16_t)(above[x] * (256 - share) + below[x] * share) >> 8);
+        }
+        for (size_t x = 0, at = y * shear; x < patch.width; x++, at += across) {
+            size_t height =
+                (row[at / 256] * (256 - at % 256) + row[at / 256 + 1] * (at % 256)) / 256;
+            memcpy(patch.pixels + y * patch.stride + 3 * x, tones[height], 3);
+        }
+    }
+}
+
 void engram_view_scene(struct view_canvas scene, struct engram_random *random)
 {
-    struct style style = pick_style(random);
-    drop_leaves(scene, &style, scene.width * scene.height / PIXELS_TO_A_LEAF, random);
+    for (size_t top = 0; top < scene.height; top += PATCH_SIDE) {
+        for (size_t left = 0; left < scene.width; left += PATCH_SIDE) {
+            struct view_canvas patch = {
+                scene.pixels + top * scene.stride + 3 * left,
+                scene.width - left < PATCH_SIDE ? scene.width - left : PATCH_SIDE,
+                scene.height - top < PATCH_SIDE ? scene.height - top : PATCH_SIDE, scene.stride};
+            struct style style = pick_style(random);
+            bool is_mottled = happens(random, 0.4);
+            if (is_mottled) {
+                mottle(patch, &style, random);
+                style.crowding /= 2;
+            }
+            size_t count = patch.width * patch.height / PIXELS_TO_A_LEAF;
+            drop_leaves(patch, &style, is_mottled, is_mottled ? count / 2 : count, random);
+        }
+    }
     engram_view_soften(scene, 0.6F);
 }
 
@@ -156,7 +219,8 @@ struct engram_image engram_view_clutter(struct view_buffer *buffer, struct engra
     size_t side = (size_t)mostly_low(random, 24, 56);
     struct view_canvas canvas = {buffer->pixels, side, side, 3 * side};
     struct style style = pick_style(random);
-    drop_leaves(canvas, &style, (1U << engram_random_below(random, CLUTTER_DOUBLINGS)) - 1, random);
+    drop_leaves(canvas, &style, 0, (1U << engram_random_below(random, CLUTTER_DOUBLINGS)) - 1,
+                random);
     /* A search for subjects tends to put a blob in the middle, often with another inside it. */
     for (float size = 0.4F * (float)side; size > 2 && happens(random, 0.5); size *= 0.7F) {
         struct leaf blob = pick_leaf(random, &style, size);

@@ -20,7 +20,7 @@
 #include <stdint.h>
 
 enum {
-    ENGRAM_DETECTOR_VERSION = 1,        /* of the saved state; fit again where it differs */
+    ENGRAM_DETECTOR_VERSION = 2,        /* of the saved state; fit again where it differs */
     ENGRAM_DETECTOR_MAX_FINDS = 100,    /* in one frame */
     ENGRAM_DETECTOR_MIN_SIZE = 8,       /* in pixels: nothing smaller is learnt or looked for */
     ENGRAM_DETECTOR_MAX_SIDE = 1 << 16, /* of a frame, in pixels */
@@ -42,13 +42,18 @@ struct engram_frame {
     size_t object_count;
     const struct engram_box *ignored; /* neither objects nor background */
     size_t ignored_count;
+    bool is_unannotated; /* it has no boxes, and yet may show subjects */
+    uint64_t key;        /* a hash of its pixels */
 };
 
-/* What a detector is fitted to. The callbacks are called from any thread, several at once. */
+/*
+ * What a detector is fitted to. Frames and crops come in the order in which they were first taught.
+ * The callbacks are called from any thread, several at once.
+ */
 struct engram_detector_source {
     void *context;
 
-    const struct engram_frame *frames; /* the oldest first */
+    const struct engram_frame *frames; /* there may be none */
     size_t frame_count;
     /*
      * Writes frame `index` to `pixels`, as packed rows of red, green and blue, at the size that
@@ -56,26 +61,33 @@ struct engram_detector_source {
      */
     enum engram_status (*read_frame)(void *context, size_t index, uint8_t *pixels);
 
-    /* Labelled pictures of one subject each, other than the frames' objects. There may be none. */
+    /* Drawings and crops of one subject each, other than the frames' objects. */
     size_t crop_count;
     struct engram_image (*crop)(void *context, size_t index); /* valid until the fit returns */
+
+    /* Optional: an earlier fit. Most of it is taken over if the source has changed little. */
+    const struct engram_detector *previous;
 };
 
-/* Whether the source has a frame, and a crop or an object of ENGRAM_DETECTOR_MIN_SIZE. */
+/* Whether the source has a drawing, a crop or an object of ENGRAM_DETECTOR_MIN_SIZE. */
 bool engram_detector_can_fit(const struct engram_detector_source *source);
 
 /*
- * Makes a detector. The result depends on the source alone: not on the kernel set or the threads
- * lent. It holds one frame for each thread at a time, and its work is bounded however many there
- * are. Returns ENGRAM_INVALID unless it can be fitted. On failure `*out` is NULL.
+ * Makes a detector. The result depends on the frames and crops alone: not on `previous`, the kernel
+ * set or the threads lent. It holds one frame for each thread at a time, and its work is bounded
+ * however many there are. Returns ENGRAM_INVALID unless it can be fitted. On failure `*out` is
+ * NULL.
  */
 enum engram_status engram_detector_fit(struct engram_detector **out,
                                        const struct engram_kernels *kernels,
                                        const struct engram_detector_source *source,
                                        const struct engram_work *work);
 
-/* About the most bytes that a fit holds, if its threads have `frame_pixels` in hand at once. */
-size_t engram_detector_fit_memory(size_t frames, size_t objects, size_t crops, size_t frame_pixels);
+/*
+ * About the most bytes that a fit holds, if its threads have `frame_pixels` in hand at once.
+ * Photographs are crops and objects.
+ */
+size_t engram_detector_fit_memory(size_t drawings, size_t photographs, size_t frame_pixels);
 
 /* Accepts NULL. */
 void engram_detector_free(struct engram_detector *detector);
@@ -86,27 +98,40 @@ struct engram_detector_query {
     double min_score; /* from 0 to 1; 0 lists and names every find */
     size_t top_k;     /* the candidates for each detection, from 1 to ENGRAM_PHOTO_MAX_TOP_K */
     double min_match; /* the memory's score for a name, usually engram_photo_min_score() */
+    /* If this very frame was taught with boxes, then those: they overrule the detector. */
+    const struct engram_frame *taught;
 };
 
 struct engram_detection {
     struct engram_box box; /* in whole pixels, inside the frame */
-    double score;          /* from 0 to 1: that there is a subject here, of the first candidate */
+    double presence;       /* the chance that there is a subject here */
+    double score;          /* and that it also has the first candidate's label */
     bool is_named;         /* if not, it is surely a subject, but `score` is below `min_score` */
     const struct engram_match *candidates; /* as engram_photo_recall() gives them for the box */
     size_t candidate_count;
 };
 
+struct engram_detections {
+    size_t count;
+    bool is_truncated; /* the frame has more than are listed */
+    struct engram_detection items[ENGRAM_DETECTOR_MAX_FINDS];
+};
+
 /*
- * Finds the subjects in `frame` and names them by `photo`, by descending score. `detections` holds
- * ENGRAM_DETECTOR_MAX_FINDS, and `matches`, into which they point, `top_k` times as many. The
- * result does not depend on the kernel set or the threads lent.
+ * Finds the subjects in `frame` and names them by `photo`, by descending score. The candidates
+ * point into `matches`, which holds `top_k` times ENGRAM_DETECTOR_MAX_FINDS. The result does not
+ * depend on the kernel set or the threads lent.
  */
 enum engram_status engram_detect(const struct engram_detector *detector,
                                  const struct engram_photo *photo, const struct engram_image *frame,
                                  const struct engram_detector_query *query,
                                  const struct engram_work *work,
-                                 struct engram_detection *detections, struct engram_match *matches,
-                                 size_t *found);
+                                 struct engram_detections *detections,
+                                 struct engram_match *matches);
+
+/* The most bytes that it holds beside the frame, whose pixels are not read. */
+size_t engram_detect_memory(const struct engram_detector *detector,
+                            const struct engram_image *frame, size_t threads);
 
 /* Writes the detector to engram_detector_saved_size() bytes, which is also about its memory. */
 size_t engram_detector_saved_size(const struct engram_detector *detector);

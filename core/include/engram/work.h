@@ -5,6 +5,8 @@
 #ifndef ENGRAM_WORK_H
 #define ENGRAM_WORK_H
 
+#include <engram/status.h>
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -26,5 +28,20 @@ void engram_parallel_for(const struct engram_work *work, size_t count, engram_ta
                          void *argument);
 bool engram_work_proceed(const struct engram_work *work, const char *stage, size_t done,
                          size_t total);
+
+/*
+ * The same as engram_parallel_for(), for tasks that can fail. Once one has, or the caller has
+ * cancelled, no more are begun, and that is the status returned.
+ */
+enum engram_status engram_parallel_try(const struct engram_work *work, size_t count,
+                                       enum engram_status (*task)(void *argument, size_t index),
+                                       void *argument);
+
+/* The same work without its threads, for use inside a task. */
+static inline struct engram_work engram_work_alone(const struct engram_work *work)
+{
+    return work ? (struct engram_work){.context = work->context, .proceed = work->proceed}
+                : (struct engram_work){0};
+}
 
 #endif

@@ -57,7 +57,8 @@ static struct fit_memory memory(const struct model *model, size_t threads)
     size_t objects = model->tables[TABLE_OBJECTS].count;
     size_t crops = model_count(model) > objects ? model_count(model) - objects : 0;
     size_t in_hand = largest * (threads < frames ? threads : frames);
-    return (struct fit_memory){.peak = engram_detector_fit_memory(frames, objects, crops, in_hand)};
+    return (struct fit_memory){
+        .peak = frames > 0 ? engram_detector_fit_memory(0, objects + crops, in_hand) : 0};
 }
 
 /* A model's examples, as the core takes them. */
@@ -129,14 +130,20 @@ static void describe_source(const struct model *model, struct teaching *teaching
                             struct engram_detector_source *source)
 {
     *source = (struct engram_detector_source){
-        teaching, teaching->frames, model_frame_count(model), read_frame, 0, crop_at};
+        teaching, teaching->frames, model_frame_count(model), read_frame, 0, crop_at, NULL};
     struct engram_box *next = teaching->boxes;
     for (size_t i = 0; i < source->frame_count; i++) {
         const struct frame_record *record = model_frame(model, i);
         size_t objects = list_boxes(model, record, ROLE_SUBJECT, next);
         size_t ignored = list_boxes(model, record, ROLE_IGNORED, next + objects);
-        teaching->frames[i] = (struct engram_frame){
-            (size_t)record->width, (size_t)record->height, next, objects, next + objects, ignored};
+        teaching->frames[i] = (struct engram_frame){(size_t)record->width,
+                                                    (size_t)record->height,
+                                                    next,
+                                                    objects,
+                                                    next + objects,
+                                                    ignored,
+                                                    false,
+                                                    i};
         next += objects + ignored;
     }
     for (size_t i = 0; i < model_count(model); i++) {
@@ -255,15 +262,15 @@ static enum engram_status detect(const struct model *model, const struct detect_
         .top_k = options->top_k,
         .min_match = photo_min_score(model),
     };
-    struct engram_detection found[ENGRAM_DETECTOR_MAX_FINDS];
-    struct engram_match *matches = malloc(COUNT_OF(found) * query.top_k * sizeof *matches);
-    *count = 0;
-    enum engram_status status =
-        matches ? engram_detect(detector_of(model), photo_memory_of(model), frame, &query,
-                                options->work, found, matches, count)
-                : ENGRAM_NO_MEMORY;
+    struct engram_detections found = {0};
+    struct engram_match *matches = malloc(COUNT_OF(found.items) * query.top_k * sizeof *matches);
+    enum engram_status status = matches
+                                    ? engram_detect(detector_of(model), photo_memory_of(model),
+                                                    frame, &query, options->work, &found, matches)
+                                    : ENGRAM_NO_MEMORY;
+    *count = found.count;
     for (size_t i = 0; i < *count; i++) {
-        detections[i] = report(model, &found[i], fields);
+        detections[i] = report(model, &found.items[i], fields);
     }
     free(matches);
     return status;

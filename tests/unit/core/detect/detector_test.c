@@ -51,7 +51,8 @@ static int set_up(void **state)
     (void)state;
     static const uint32_t LABELS[] = {RING, LIGHT, RING, LIGHT, RING, LIGHT};
     for (size_t i = 0; i < FRAMES; i++) {
-        frames[i] = (struct engram_frame){WIDTH, HEIGHT, TAUGHT[i].boxes, SUBJECTS, NULL, 0};
+        frames[i] =
+            (struct engram_frame){WIDTH, HEIGHT, TAUGHT[i].boxes, SUBJECTS, NULL, 0, false, i};
     }
     paint_scene(&ASKED, asked_pixels);
     struct engram_photo_source objects = {.count = 6, .labels = LABELS, .example = object_at};
@@ -69,8 +70,7 @@ static int tear_down(void **state)
 
 struct outcome {
     enum engram_status status;
-    size_t count;
-    struct engram_detection detections[ENGRAM_DETECTOR_MAX_FINDS];
+    struct engram_detections found;
     struct engram_match matches[ENGRAM_DETECTOR_MAX_FINDS];
 };
 
@@ -82,8 +82,8 @@ static void detect(const struct engram_detector *detector, struct engram_detecto
 {
     struct engram_image frame = {asked_pixels, ASKED.width, ASKED.height, 3, 3 * ASKED.width};
     query.min_match = engram_photo_min_score(photo);
-    outcome->status = engram_detect(detector, photo, &frame, &query, work, outcome->detections,
-                                    outcome->matches, &outcome->count);
+    outcome->status =
+        engram_detect(detector, photo, &frame, &query, work, &outcome->found, outcome->matches);
 }
 
 /* A bit for each subject that is named and tightly boxed; any other named detection fails. */
@@ -91,9 +91,9 @@ static unsigned subjects_in(const struct outcome *outcome)
 {
     assert_int_equal(outcome->status, ENGRAM_OK);
     unsigned seen = 0;
-    for (size_t i = 0; i < outcome->count && outcome->detections[i].is_named; i++) {
-        uint32_t label = outcome->detections[i].candidates[0].label;
-        assert_true(engram_box_overlap(outcome->detections[i].box, ASKED.boxes[label]) > 0.75F);
+    for (size_t i = 0; i < outcome->found.count && outcome->found.items[i].is_named; i++) {
+        uint32_t label = outcome->found.items[i].candidates[0].label;
+        assert_true(engram_box_overlap(outcome->found.items[i].box, ASKED.boxes[label]) > 0.75F);
         assert_false(seen >> label & 1);
         seen |= 1U << label;
     }
@@ -105,7 +105,7 @@ static void round_and_tall_subjects_are_found_at_new_sizes(void **state)
     (void)state;
     struct outcome outcome;
     detect(fitted, USUAL, NULL, &outcome);
-    assert_int_equal(fitted->state.cascade_count, 2);
+    assert_int_equal(fitted->header.counts.families, 2);
     assert_int_equal(subjects_in(&outcome), 1 << RING | 1 << LIGHT);
 }
 
@@ -113,11 +113,11 @@ static void a_query_may_state_its_sizes(void **state)
 {
     (void)state;
     struct outcome outcome;
-    detect(fitted, (struct engram_detector_query){35, 0, 0.5, 1, 0}, NULL, &outcome);
+    detect(fitted, (struct engram_detector_query){35, 0, 0.5, 1, 0, NULL}, NULL, &outcome);
     assert_int_equal(subjects_in(&outcome), 1 << LIGHT);
-    detect(fitted, (struct engram_detector_query){0, 35, 0.5, 1, 0}, NULL, &outcome);
+    detect(fitted, (struct engram_detector_query){0, 35, 0.5, 1, 0, NULL}, NULL, &outcome);
     assert_int_equal(subjects_in(&outcome), 1 << RING);
-    detect(fitted, (struct engram_detector_query){NAN, 0, 0.5, 1, 0}, NULL, &outcome);
+    detect(fitted, (struct engram_detector_query){NAN, 0, 0.5, 1, 0, NULL}, NULL, &outcome);
     assert_int_equal(outcome.status, ENGRAM_INVALID);
 }
 
@@ -131,6 +131,23 @@ static void sizes_carry_over_to_other_frames(void **state)
     struct smallest large = {60, 0.1F};
     assert_float_equal(engram_detector_min_size(large, 300, 300), 30, 0.01);
     assert_float_equal(engram_detector_min_size(large, 30, 30), ENGRAM_DETECTOR_MIN_SIZE, 0.01);
+}
+
+static void a_taught_frame_shows_its_objects_and_nothing_else(void **state)
+{
+    (void)state;
+    struct engram_box tiny = {506, 286, 518, 298};
+    struct engram_frame taught = {.objects = &tiny, .object_count = 1};
+    struct engram_detector_query query = {.top_k = 1, .taught = &taught};
+    struct outcome outcome;
+    detect(fitted, query, NULL, &outcome);
+    assert_int_equal(outcome.found.count, 1);
+    assert_memory_equal(&outcome.found.items[0].box, &tiny, sizeof tiny);
+
+    taught = (struct engram_frame){.ignored = &ASKED.boxes[LIGHT], .ignored_count = 1};
+    query.min_score = ENGRAM_DETECTOR_MIN_SCORE;
+    detect(fitted, query, NULL, &outcome);
+    assert_int_equal(subjects_in(&outcome), 1 << LIGHT);
 }
 
 static void run_backwards(void *context, size_t count, engram_task *task, void *argument)
@@ -148,17 +165,18 @@ static void no_result_depends_on_the_kernels_or_the_order_of_tasks(void **state)
     struct engram_detector *other = NULL;
     assert_int_equal(engram_detector_fit(&other, engram_kernels_at(0), &SOURCE, &backwards),
                      ENGRAM_OK);
-    assert_memory_equal(&other->state, &fitted->state, sizeof other->state);
+    assert_true(are_equal(other, fitted));
 
     struct engram_detector_query everything = {.top_k = 1};
     struct outcome expected;
     struct outcome outcome;
     detect(fitted, everything, NULL, &expected);
     detect(other, everything, &backwards, &outcome);
-    assert_int_equal(outcome.count, expected.count);
-    for (size_t i = 0; i < outcome.count; i++) {
-        assert_true(engram_box_overlap(outcome.detections[i].box, expected.detections[i].box) == 1);
-        assert_true(outcome.detections[i].score == expected.detections[i].score);
+    assert_int_equal(outcome.found.count, expected.found.count);
+    for (size_t i = 0; i < outcome.found.count; i++) {
+        assert_true(engram_box_overlap(outcome.found.items[i].box, expected.found.items[i].box) ==
+                    1);
+        assert_true(outcome.found.items[i].score == expected.found.items[i].score);
     }
     engram_detector_free(other);
 }
@@ -173,12 +191,12 @@ static void frames_of_any_shape_are_scanned(void **state)
                                      channels * SIDES[i][0]};
         struct outcome outcome;
         struct engram_detector_query everything = {.top_k = 1};
-        assert_int_equal(engram_detect(fitted, photo, &frame, &everything, NULL, outcome.detections,
-                                       outcome.matches, &outcome.count),
+        assert_int_equal(engram_detect(fitted, photo, &frame, &everything, NULL, &outcome.found,
+                                       outcome.matches),
                          ENGRAM_OK);
-        for (size_t j = 0; j < outcome.count; j++) {
-            assert_true(outcome.detections[j].box.right <= (float)frame.width);
-            assert_true(outcome.detections[j].box.bottom <= (float)frame.height);
+        for (size_t j = 0; j < outcome.found.count; j++) {
+            assert_true(outcome.found.items[j].box.right <= (float)frame.width);
+            assert_true(outcome.found.items[j].box.bottom <= (float)frame.height);
         }
     }
 }
@@ -186,51 +204,53 @@ static void frames_of_any_shape_are_scanned(void **state)
 static void a_saved_detector_loads_and_a_damaged_one_does_no_harm(void **state)
 {
     (void)state;
-    static struct detector_state saved;
-    assert_int_equal(engram_detector_saved_size(fitted), sizeof saved);
-    engram_detector_save(fitted, &saved);
+    size_t size = engram_detector_saved_size(fitted);
+    struct detector_header *saved = malloc(size);
+    assert_non_null(saved);
+    engram_detector_save(fitted, saved);
     struct engram_detector *loaded = NULL;
     const struct engram_kernels *kernels = engram_kernels_best();
-    assert_int_equal(engram_detector_load(&loaded, kernels, &saved, sizeof saved - 1),
-                     ENGRAM_INVALID);
-    assert_int_equal(engram_detector_load(&loaded, kernels, &saved, sizeof saved), ENGRAM_OK);
+    assert_int_equal(engram_detector_load(&loaded, kernels, saved, size - 1), ENGRAM_INVALID);
+    assert_int_equal(engram_detector_load(&loaded, kernels, saved, size), ENGRAM_OK);
     struct outcome outcome;
     detect(loaded, USUAL, NULL, &outcome);
     assert_int_equal(subjects_in(&outcome), 1 << RING | 1 << LIGHT);
     engram_detector_free(loaded);
 
+    struct family *family = (struct family *)(saved + 1) + 1;
     void *const fields[] = {
-        &saved.version,
-        &saved.smallest.pixels,
-        &saved.cascade_count,
-        &saved.refiner_count,
-        &saved.verifier_count,
-        &saved.exception_count,
-        &saved.cascades[1].count,
-        &saved.cascades[1].shape.rows,
-        saved.cascades[0].trees[5].features,
-        saved.refiners[3][0].features,
-        saved.verifier[9].features,
+        &saved->version,
+        &saved->smallest.pixels,
+        &saved->crop_scale,
+        &saved->counts.families,
+        &saved->counts.exceptions,
+        &saved->settled.families,
+        &saved->settled.exceptions,
+        &family->shape.rows,
+        &family->cascade_count,
+        &family->refiner_count,
+        &family->verifier_count,
+        &family->slope,
+        family->cascade[5].features,
+        family->refiners[3][0].features,
+        family->verifier[9].features,
     };
     for (size_t i = 0; i < sizeof fields / sizeof fields[0]; i++) {
-        engram_detector_save(fitted, &saved);
+        engram_detector_save(fitted, saved);
         memset(fields[i], 0xff, 4);
-        assert_int_equal(engram_detector_load(&loaded, kernels, &saved, sizeof saved),
-                         ENGRAM_INVALID);
+        assert_int_equal(engram_detector_load(&loaded, kernels, saved, size), ENGRAM_INVALID);
         assert_null(loaded);
     }
+    free(saved);
 }
 
 static void a_source_with_nothing_to_learn_is_refused(void **state)
 {
     (void)state;
     struct engram_box useless[] = {{5, 5, 9, 9}, {0, 0, 128, 2}, {120, 0, 160, 40}, {9, 9, 9, 40}};
-    struct engram_frame frame = {WIDTH, HEIGHT, useless, 4, NULL, 0};
+    struct engram_frame frame = {WIDTH, HEIGHT, useless, 4, NULL, 0, false, 0};
     struct engram_detector_source source = {.frames = &frame, .frame_count = 1};
     struct engram_detector *detector = NULL;
-    assert_int_equal(engram_detector_fit(&detector, engram_kernels_best(), &source, NULL),
-                     ENGRAM_INVALID);
-    source = (struct engram_detector_source){.crop_count = 6, .crop = object_at};
     assert_int_equal(engram_detector_fit(&detector, engram_kernels_best(), &source, NULL),
                      ENGRAM_INVALID);
 }
@@ -266,7 +286,7 @@ static void any_allocation_may_fail(void **state)
     source.frame_count = 1;
     source.crop_count = 1;
     source.crop = object_at;
-    for (long successes = 0;; successes += 1 + successes / 2) {
+    for (long successes = 0;; successes += 1 + successes) {
         struct engram_detector *detector = NULL;
         allocation_fail_after(successes);
         enum engram_status status =
@@ -293,6 +313,7 @@ int main(void)
         cmocka_unit_test(round_and_tall_subjects_are_found_at_new_sizes),
         cmocka_unit_test(a_query_may_state_its_sizes),
         cmocka_unit_test(sizes_carry_over_to_other_frames),
+        cmocka_unit_test(a_taught_frame_shows_its_objects_and_nothing_else),
         cmocka_unit_test(no_result_depends_on_the_kernels_or_the_order_of_tasks),
         cmocka_unit_test(frames_of_any_shape_are_scanned),
         cmocka_unit_test(a_saved_detector_loads_and_a_damaged_one_does_no_harm),

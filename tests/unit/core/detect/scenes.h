@@ -5,6 +5,7 @@
 #include <engram/detector.h>
 #include <engram/random.h>
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -67,6 +68,21 @@ static inline void paint_scene(const struct scene *scene, uint8_t *pixels)
             }
         }
     }
+}
+
+/* Whether two detectors save the same bytes. */
+static inline bool are_equal(const struct engram_detector *a, const struct engram_detector *b)
+{
+    size_t size = engram_detector_saved_size(a);
+    char *bytes = size == engram_detector_saved_size(b) ? malloc(2 * size) : NULL;
+    if (!bytes) {
+        return false;
+    }
+    engram_detector_save(a, bytes);
+    engram_detector_save(b, bytes + size);
+    bool is_same = memcmp(bytes, bytes + size, size) == 0;
+    free(bytes);
+    return is_same;
 }
 
 #endif
