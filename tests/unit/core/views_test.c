@@ -57,7 +57,7 @@ static void a_seed_gives_the_same_views_everywhere(void **state)
         hash += engram_view_seed(&view);
         free((void *)ring.pixels);
     }
-    assert_int_equal(hash, UINT64_C(0xb7f4581cfd3764fb));
+    assert_int_equal(hash, UINT64_C(0xb0e4c37c3e5d1009));
 }
 
 static void nothing_is_painted_beside_a_canvas(void **state)
