@@ -24,6 +24,7 @@ struct subject {
     struct engram_image image; /* an object has none until it is cut from its frame */
     struct engram_box box;     /* where it lies in the image, or until then in the frame */
     float aspect;              /* the width over the height with which it is to be found */
+    bool keeps_frame;          /* a drawing that is to be found with its margin, as a crop is */
     size_t family;             /* these two are set by engram_families_form() */
     size_t views;
 };

@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    CUT_BYTES = VIEW_SIDE * VIEW_SIDE * 3,
+    CUT_BYTES = VIEW_SIDE * VIEW_SIDE * 4,
     FAINT = 32, /* a difference of less than one part in this many does not show */
     TRIES = 3,  /* at a view that shows something */
 };
@@ -110,14 +110,59 @@ static enum engram_status cut_from_frame(void *argument, size_t place)
     return status;
 }
 
+static bool has_first_colour(const struct engram_image *crop, size_t x, size_t y)
+{
+    return memcmp(engram_image_crop(*crop, x, y, 1, 1).pixels, crop->pixels, crop->channels) == 0;
+}
+
+/*
+ * A crop whose corners have one exact colour is a drawing on a plain backdrop. That is made clear
+ * from both ends of each row. It keeps its frame, since the memory knows it so.
+ */
+static void clear_backdrop(struct subject *subject, uint8_t *pixels)
+{
+    const struct engram_image crop = subject->image;
+    size_t last = crop.width - 1;
+    if (crop.width * crop.height * 4 > CUT_BYTES || !has_first_colour(&crop, last, 0) ||
+        !has_first_colour(&crop, 0, crop.height - 1) ||
+        !has_first_colour(&crop, last, crop.height - 1)) {
+        return;
+    }
+    subject->image = (struct engram_image){pixels, crop.width, crop.height, 4, 4 * crop.width};
+    subject->keeps_frame = true;
+    for (size_t y = 0; y < crop.height; y++) {
+        size_t from = 0;
+        size_t to = crop.width;
+        while (from < to && has_first_colour(&crop, from, y)) {
+            from++;
+        }
+        while (from < to && has_first_colour(&crop, to - 1, y)) {
+            to--;
+        }
+        for (size_t x = 0; x < crop.width; x++, pixels += 4) {
+            for (size_t c = 0; c < 3; c++) {
+                pixels[c] = engram_image_crop(crop, x, y, 1, 1).pixels[c % crop.channels];
+            }
+            pixels[3] = x >= from && x < to ? UINT8_MAX : 0;
+        }
+    }
+}
+
 enum engram_status engram_subjects_cut(const struct engram_detector_source *source,
                                        struct lesson *lesson, const struct engram_work *work,
                                        uint8_t **pixels)
 {
-    *pixels = malloc(lesson->frame_count > 0 ? lesson->subject_count * CUT_BYTES + 1 : 1);
+    *pixels = malloc(lesson->subject_count * CUT_BYTES + 1);
+    if (!*pixels) {
+        return ENGRAM_NO_MEMORY;
+    }
+    for (size_t i = 0; i < lesson->subject_count; i++) {
+        if (is_crop(&lesson->subjects[i])) {
+            clear_backdrop(&lesson->subjects[i], *pixels + i * CUT_BYTES);
+        }
+    }
     struct cutting cutting = {source, lesson, *pixels};
-    return *pixels ? engram_parallel_try(work, lesson->frame_count, cut_from_frame, &cutting)
-                   : ENGRAM_NO_MEMORY;
+    return engram_parallel_try(work, lesson->frame_count, cut_from_frame, &cutting);
 }
 
 /* Fills the canvas from a random place of `scenery`, wrapping around. */
@@ -200,7 +245,9 @@ static void make_view(const struct subject *subject, float size, unsigned hazard
     float top = height / 2 + between(random, 0, 1);
     view->box = (struct engram_box){left, top, left + width, top + height};
     if (is_drawing) {
-        view->box = engram_view_lay(canvas, &subject->image, view->box, hazards, random);
+        struct engram_box outline =
+            engram_view_lay(canvas, &subject->image, view->box, hazards, random);
+        view->box = subject->keeps_frame ? view->box : outline;
         engram_view_soften(canvas, between(random, 0.3F, 1));
     } else {
         lay_photograph(canvas, subject, view->box, hazards, random);

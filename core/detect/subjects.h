@@ -26,7 +26,8 @@ enum engram_status engram_frame_read(const struct engram_detector_source *source
  */
 enum engram_status engram_subjects_place(struct plan *plan, float *crop_scale);
 
-/* Cuts each object from its frame, into new memory at `*pixels`. Free that either way. */
+/* Cuts each object from its frame, and each flattened drawing from its backdrop, into new memory at
+ * `*pixels`. Free that either way. */
 enum engram_status engram_subjects_cut(const struct engram_detector_source *source,
                                        struct lesson *lesson, const struct engram_work *work,
                                        uint8_t **pixels);
