@@ -774,7 +774,7 @@ paths:
       operationId: listBatches
       tags: [Patterns]
       summary: List the batches
-      description: A batch is what one `train` request created. The oldest comes first.
+      description: A batch is what one `train` request taught. The oldest comes first.
       parameters:
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
@@ -829,10 +829,9 @@ paths:
       tags: [Patterns]
       summary: Forget a label, or take a batch back
       description: >-
-        Forgets the patterns that `label`, `negative` or `batch` picks; one of them is needed. A batch
-        takes its new frames with it. Patterns that it relabelled get their earlier labels back, and
-        frames that it taught again their earlier objects. What a later batch has taught again stays,
-        and passes to that batch.
+        Forgets the patterns that `label`, `negative` or `batch` picks; one of them is needed.
+        Taking a batch back leaves the model as if it had never been sent, so what another batch
+        taught too stays.
       security: [{writeKey: []}]
       parameters:
         - $ref: "#/components/parameters/only_label"
@@ -1711,7 +1710,7 @@ components:
     only_batch:
       name: batch
       in: query
-      description: Only those that this batch created.
+      description: Only those whose earliest batch this is.
       schema: {$ref: "#/components/schemas/Batch"}
     only_source:
       name: source
@@ -2044,7 +2043,7 @@ components:
       minItems: 4
       maxItems: 4
     Batch:
-      description: The number that all the patterns created by one request share.
+      description: The number of one `train` request.
       type: integer
       minimum: 0
     Time:
@@ -2482,7 +2481,7 @@ components:
 
     Training:
       type: object
-      required: [patterns, skipped, labels, batch, frame_count, added, pattern_count, revision]
+      required: [patterns, skipped, labels, batch, frame_count, added, relabelled, pattern_count, revision]
       additionalProperties: false
       properties:
         patterns:
@@ -2511,6 +2510,9 @@ components:
         added:
           $ref: "#/components/schemas/Count"
           description: How many of the patterns were new.
+        relabelled:
+          $ref: "#/components/schemas/Count"
+          description: How many stored examples got another label.
         pattern_count: {$ref: "#/components/schemas/Count"}
         stable: {$ref: "#/components/schemas/Stable"}
         calibrated_min_score: {$ref: "#/components/schemas/CalibratedMinScore"}
@@ -2523,6 +2525,7 @@ components:
           batch: 1
           frame_count: 0
           added: 1
+          relabelled: 0
           pattern_count: 1
           stable: 1
           revision: 2
@@ -3096,16 +3099,19 @@ components:
           type: array
           items:
             type: object
-            required: [batch, count, taught_at]
+            required: [batch, count, relabelled, taught_at]
             additionalProperties: false
             properties:
               batch: {$ref: "#/components/schemas/Batch"}
               count:
                 $ref: "#/components/schemas/Count"
-                description: Its patterns that are still stored.
+                description: The stored patterns whose earliest batch it is.
               frame_count:
                 $ref: "#/components/schemas/Count"
-                description: Its annotated frames that are still stored.
+                description: The stored frames whose earliest batch it is.
+              relabelled:
+                $ref: "#/components/schemas/Count"
+                description: How many stored examples it gave another label when it was taught.
               taught_at:
                 description: Null if it was taught before version 0.2.0.
                 anyOf: [{$ref: "#/components/schemas/Time"}, {type: "null"}]

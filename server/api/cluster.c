@@ -6,6 +6,7 @@
 #include "server/api/reply.h"
 #include "server/base/text.h"
 #include "server/models/shape.h"
+#include "server/models/teach.h"
 
 #include <inttypes.h>
 
@@ -196,7 +197,7 @@ static bool learn_all(struct clustering *clustering, const char *key, struct inp
     }
     call_report(call, &reader->report);
     call->receipt = (struct receipt_record){.key = key, .request = clustering->request};
-    return draft_prepare(call->draft, error);
+    return teach_clusters(call->draft, error) && draft_prepare(call->draft, error);
 }
 
 static bool read_until(struct clustering *clustering, struct error *error)

@@ -6,7 +6,7 @@
 #include "server/api/inputs/body.h"
 #include "server/api/recalling.h"
 #include "server/api/reply.h"
-#include "server/models/blobs.h"
+#include "server/base/blobs.h"
 #include "server/models/registry.h"
 
 #include <stdlib.h>

@@ -1,13 +1,51 @@
 /* The /patterns and /clusters of a model: one at a time, in pages, or by label or batch. */
 #include "server/api/document.h"
-#include "server/api/entry_filter.h"
 #include "server/api/handlers.h"
 #include "server/api/model_fields.h"
 #include "server/api/query.h"
+#include "server/api/receipts.h"
 #include "server/models/forget.h"
 #include "server/models/teach.h"
+#include "server/store/snapshot.h"
 
 #include <stdio.h>
+
+/* Which entries a request is about: ?label=, ?negative=, ?batch= and ?source=. */
+struct filter {
+    const char *label;
+    bool is_negative;
+    bool has_batch;
+    int64_t batch;
+    const char *source;
+};
+
+static bool read_filter(const struct http_request *request, struct filter *filter,
+                        struct error *error)
+{
+    *filter = (struct filter){.has_batch = http_query(request, "batch") != NULL,
+                              .source = http_query(request, "source")};
+    return query_label(request, "label", &filter->label, error) &&
+           query_flag(request, "negative", &filter->is_negative, error) &&
+           (!filter->label ||
+            query_forbid(request, NAMES("negative"), "does not go with label", error)) &&
+           query_integer(request, "batch", 0, INT64_MAX, &filter->batch, error);
+}
+
+/* The index of the first entry from `index` on that passes, or the count. */
+static size_t next_passing(const struct model *model, const struct filter *filter,
+                           const struct buffer *ids_of_source, size_t index)
+{
+    for (; index < model_count(model); index++) {
+        const struct model_entry *entry = model_entry(model, index);
+        if ((!filter->label || label_is(label_text(entry->label), filter->label)) &&
+            (!filter->is_negative || !entry->label) &&
+            (!filter->has_batch || (entry->batch == filter->batch && entry->batch > 0)) &&
+            (!filter->source || ids_include(ids_of_source, entry->id))) {
+            break;
+        }
+    }
+    return index;
+}
 
 /* `model` is that of the call, or its draft's with the same entries. */
 static bool write_entry(struct api_call *call, const struct model *model, size_t index,
@@ -26,7 +64,7 @@ static bool write_entry(struct api_call *call, const struct model *model, size_t
         if (lookup->origin.has_box) {
             fields_box(fields, "box", lookup->origin.box);
         }
-        batch_write(model, entry->batch, fields);
+        batch_write(&lookup->batch, fields);
     } else {
         return false;
     }
@@ -44,23 +82,28 @@ static bool list(struct api_call *call, const struct entry_type *type, struct er
         return false;
     }
     const struct model *model = call->model;
-    struct entry_filter filter = {0};
+    struct filter filter = {0};
+    struct buffer ids = {0};
     struct page page = {0};
     unsigned include = 0;
     bool ok = model_check_task(model, type->task, error) &&
-              entry_filter_read(&filter, call, error) && query_page(call->request, &page, error) &&
-              query_include(call->request, kind_data_forms(&model->settings), &include, error);
+              read_filter(call->request, &filter, error) &&
+              query_page(call->request, &page, error) &&
+              query_include(call->request, kind_data_forms(&model->settings), &include, error) &&
+              (!filter.source || (lookup_snapshot(call->lookup, error) &&
+                                  snapshot_ids_by_source(call->lookup->snapshot, model->record.id,
+                                                         filter.source, &ids, error)));
     struct fields *reply = call_reply(call);
-    size_t next = entry_filter_next(&filter, model, id_rows_seek(&model->entries, page.first_id));
+    size_t next = next_passing(model, &filter, &ids, id_rows_seek(&model->entries, page.first_id));
     fields_open_list(reply, type->plural);
     for (int64_t listed = 0; ok && listed < page.limit && next < model_count(model); listed++) {
         fields_open_object(reply, NULL);
         ok = write_entry(call, model, next, include, error);
         fields_close(reply);
-        next = entry_filter_next(&filter, model, next + 1);
+        next = next_passing(model, &filter, &ids, next + 1);
     }
     page_end(reply, next < model_count(model) ? &model_entry(model, next)->id : NULL);
-    buffer_free(&filter.ids);
+    buffer_free(&ids);
     return ok;
 }
 
@@ -130,7 +173,10 @@ static bool forget(struct api_call *call, const struct entry_type *type, struct 
     size_t index;
     call->response->status = 204;
     return draft_fork(call->draft, error) && find(call, type, &index, error) &&
-           forget_entries(call->draft, &index, 1, error) && draft_prepare(call->draft, error);
+           forget_entry(call->draft, index, error) &&
+           (!type->counts_inputs ||
+            receipts_strike(call->draft, model_entry(call->model, index)->id, error)) &&
+           draft_prepare(call->draft, error);
 }
 
 static bool rename_label(struct api_call *call, struct error *error)
@@ -138,57 +184,45 @@ static bool rename_label(struct api_call *call, struct error *error)
     struct draft *draft = call->draft;
     const char *from = NULL;
     struct new_label new;
-    size_t count = 0;
     bool ok =
         draft_fork(draft, error) && model_check_task(call->model, TASK_TRAIN, error) &&
         query_label(call->request, "label", &from, error) &&
         (from || FAIL(error, ERROR_INVALID_PARAMETER, "say which label to rename, with ?label=")) &&
-        read_new_label(call, &new, error) &&
-        teach_label_anew(draft, from, new.label, &count, error) && draft_prepare(draft, error);
+        read_new_label(call, &new, error) && teach_label_anew(draft, from, new.label, error) &&
+        draft_prepare(draft, error);
     if (ok) {
+        size_t count = 0; /* also if the new name is the old one */
+        for (size_t i = 0; i < model_count(call->model); i++) {
+            count += label_is(model_label(call->model, i), from);
+        }
         fields_count(call_reply(call), "relabelled", count);
         model_write_status(draft->next, call_reply(call));
     }
     return ok;
 }
 
-static bool forget_filtered(struct api_call *call, const struct entry_filter *filter,
-                            struct error *error)
+static bool forget_filtered(struct api_call *call, const struct filter *filter, struct error *error)
 {
-    const struct model *model = call->model;
     if (filter->has_batch) {
         return query_forbid(call->request, NAMES("label", "negative"),
                             "does not go with batch, as a batch is taken back whole", error) &&
                forget_batch(call->draft, filter->batch, error);
     }
-    if (!filter->label && !filter->is_negative) {
-        return FAIL(error, ERROR_INVALID_PARAMETER,
-                    "say which patterns to forget, with ?label=, ?negative=true or ?batch=");
-    }
-    struct buffer indices = {0};
-    for (size_t i = entry_filter_next(filter, model, 0); i < model_count(model);
-         i = entry_filter_next(filter, model, i + 1)) {
-        buffer_append(&indices, &i, sizeof i);
-    }
-    bool ok = (!indices.failed || error_no_memory(error)) &&
-              forget_entries(call->draft, BUFFER_ITEMS(&indices, size_t),
-                             BUFFER_COUNT(&indices, size_t), error) &&
-              (!filter->label || forget_label(call->draft, filter->label, error));
-    buffer_free(&indices);
-    return ok;
+    return (filter->label || filter->is_negative ||
+            FAIL(error, ERROR_INVALID_PARAMETER,
+                 "say which patterns to forget, with ?label=, ?negative=true or ?batch=")) &&
+           forget_label(call->draft, filter->label, error);
 }
 
 static bool forget_many(struct api_call *call, struct error *error)
 {
     struct draft *draft = call->draft;
-    struct entry_filter filter = {0};
+    struct filter filter;
     bool ok = draft_fork(draft, error) && model_check_task(call->model, TASK_TRAIN, error) &&
-              entry_filter_read(&filter, call, error) && forget_filtered(call, &filter, error) &&
+              read_filter(call->request, &filter, error) && forget_filtered(call, &filter, error) &&
               draft_prepare(draft, error);
-    buffer_free(&filter.ids);
     if (ok) {
-        size_t kept = id_rows_seek(&draft->next->entries, call->model->record.next_entry);
-        fields_count(call_reply(call), "deleted", model_count(call->model) - kept);
+        fields_count(call_reply(call), "deleted", draft->change.removed);
         model_write_status(draft->next, call_reply(call));
     }
     return ok;

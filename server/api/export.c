@@ -3,16 +3,16 @@
 #include "server/api/handlers.h"
 #include "server/api/settings_json.h"
 #include "server/models/load.h"
+#include "server/store/dump.h"
 
 #include <stdio.h>
 
 struct exporting {
     struct api_call *call;
-    struct snapshot *snapshot;
+    struct sql *snapshot;
+    struct model_record model;
     struct sha256_ctx hash;
     struct json_writer line;
-    enum table_name table;             /* that is being written */
-    const struct model_record *record; /* NULL until it is found */
 };
 
 static struct fields *begin_line(struct exporting *exporting)
@@ -35,55 +35,102 @@ static bool end_line(struct exporting *exporting, struct error *error)
             error_check(error, ENGRAM_CANCELLED));
 }
 
-static bool write_entry(void *context, const struct entry_record *entry, struct error *error)
+static bool write_origin(const struct exporting *exporting, int64_t entry, struct fields *line,
+                         struct error *error)
 {
-    struct fields *line = begin_line(context);
-    fields_integer(line, "id", entry->id);
-    fields_text(line, "label", entry->label);
-    fields_integer(line, "count", entry->count);
-    if (entry->batch > 0) {
-        fields_integer(line, "batch", entry->batch);
+    struct cursor rows = snapshot_teachings(exporting->snapshot, exporting->model.id, entry, error);
+    struct teaching_record first;
+    if (next_teaching(&rows, &first)) {
+        fields_integer(line, "batch", first.batch);
+        if (first.origin.source.type != VALUE_NONE) {
+            fields_value(line, "source", first.origin.source);
+        }
+        if (first.origin.has_box) {
+            fields_box(line, "box", first.origin.box);
+        }
     }
-    if (entry->origin.source.type != VALUE_NONE) {
-        fields_value(line, "source", entry->origin.source);
-    }
-    if (entry->origin.has_box) {
-        fields_box(line, "box", entry->origin.box);
-    }
-    if (entry->is_object) {
-        fields_flag(line, "is_object", true);
-    }
-    fields_value(line, "data", value_bytes(entry->data));
-    return end_line(context, error);
+    return cursor_close(&rows);
 }
 
-static bool write_record(void *context, const void *record, struct error *error)
+static bool write_entry(struct exporting *exporting, const struct entry_status *entry,
+                        struct span data, struct error *error)
 {
-    struct exporting *exporting = context;
-    const struct table *table = &tables[exporting->table];
     struct fields *line = begin_line(exporting);
-    fields_text(line, "table", table->name);
-    for (const struct column *column = table->columns; column->name; column++) {
-        fields_value(line, column->name, column_get(column, record));
+    if (!entry->is_in_force) {
+        fields_text(line, "table", EXPORT_ENTRIES);
     }
+    fields_integer(line, "id", entry->id);
+    if (entry->is_in_force) {
+        fields_text(line, "label", entry->label);
+        fields_integer(line, "count", entry->count);
+        if (entry->batch > 0 && !write_origin(exporting, entry->id, line, error)) {
+            return false;
+        }
+        if (entry->has_history) {
+            fields_flag(line, "has_teachings", true);
+        }
+    }
+    if (entry->is_drawing) {
+        fields_flag(line, "is_drawing", true);
+    }
+    fields_value(line, "data", value_bytes(data));
     return end_line(exporting, error);
 }
 
-static bool write_picture(void *context, const struct picture_record *picture, struct error *error)
+/* The two queries give the same entries, in the same order. */
+static bool write_entries(struct exporting *exporting, struct error *error)
 {
-    struct fields *line = begin_line(context);
-    fields_text(line, "table", EXPORT_PICTURES);
-    fields_integer(line, "id", picture->id);
-    fields_value(line, "source", picture->source);
-    fields_value(line, "data", value_bytes(picture->data));
-    return end_line(context, error);
+    int64_t model = exporting->model.id;
+    struct cursor statuses = snapshot_entry_statuses(exporting->snapshot, model, SCOPE_ALL, error);
+    struct cursor entries = snapshot_entries(exporting->snapshot, model, 0, error);
+    struct entry_status status;
+    struct entry_record entry;
+    bool ok = true;
+    while (ok && next_entry_status(&statuses, &status) && next_entry(&entries, &entry)) {
+        ok = write_entry(exporting, &status, entry.data, error);
+    }
+    ok = cursor_close(&statuses) && ok;
+    return cursor_close(&entries) && ok;
 }
 
-static bool write_header(struct exporting *exporting, const struct model_record *record,
-                         struct error *error)
+static bool write_table(struct exporting *exporting, const struct dump_table *table,
+                        struct error *error)
+{
+    struct cursor rows = dump_rows(exporting->snapshot, exporting->model.id, table, error);
+    bool ok = true;
+    while (ok && cursor_next(&rows)) {
+        struct fields *line = begin_line(exporting);
+        fields_text(line, "table", table->name);
+        for (size_t i = 0; table->columns[i]; i++) {
+            if (rows.column[i].type != VALUE_NONE) {
+                fields_value(line, table->columns[i], rows.column[i]);
+            }
+        }
+        ok = end_line(exporting, error);
+    }
+    return cursor_close(&rows) && ok;
+}
+
+static bool write_pictures(struct exporting *exporting, struct error *error)
+{
+    struct cursor rows =
+        snapshot_pictures(exporting->snapshot, exporting->model.id, 0, INT64_MAX, error);
+    bool ok = true;
+    for (struct picture_record picture; ok && next_picture(&rows, &picture);) {
+        struct fields *line = begin_line(exporting);
+        fields_text(line, "table", EXPORT_PICTURES);
+        fields_integer(line, "frame", picture.frame);
+        fields_integer(line, "version", picture.version);
+        fields_value(line, "data", value_bytes(picture.data));
+        ok = end_line(exporting, error);
+    }
+    return cursor_close(&rows) && ok;
+}
+
+static bool write_header(struct exporting *exporting, struct error *error)
 {
     struct settings settings;
-    if (!load_settings(exporting->snapshot, record, &settings, error)) {
+    if (!load_settings(exporting->snapshot, &exporting->model, &settings, &(uint64_t){0}, error)) {
         return false;
     }
     struct fields *line = begin_line(exporting);
@@ -92,43 +139,27 @@ static bool write_header(struct exporting *exporting, const struct model_record 
     fields_open_object(line, "settings");
     settings_write(&settings, line);
     fields_close(line);
-    fields_integer(line, "next_id", record->next_entry);
+    fields_integer(line, "next_id", exporting->model.next_entry);
     return end_line(exporting, error);
 }
 
-static bool write_model(void *context, struct error *error)
+static bool write_model(struct exporting *exporting, struct error *error)
 {
-    struct exporting *exporting = context;
-    struct snapshot *snapshot = exporting->snapshot;
-    const struct model_record *record = exporting->record;
-    bool ok =
-        write_header(exporting, record, error) &&
-        snapshot_entries(snapshot, record->id, 0, INT64_MAX, true, write_entry, exporting, error);
-    for (exporting->table = 0; ok && exporting->table < TABLE_COUNT; exporting->table++) {
-        ok = snapshot_records(snapshot, record->id, exporting->table, write_record, exporting,
-                              error);
+    struct http_response *response = exporting->call->response;
+    char disposition[2 * LIMIT_NAME_BYTES];
+    snprintf(disposition, sizeof disposition, "attachment; filename=\"%s.engram\"",
+             exporting->model.name);
+    http_add_header(response, "Content-Disposition", disposition);
+    response->content_type = "application/x-ndjson";
+    bool ok = write_header(exporting, error) && write_entries(exporting, error);
+    for (const struct dump_table *table = dump_tables; ok && table->select; table++) {
+        ok = write_table(exporting, table, error);
     }
-    if (!ok || !snapshot_pictures(snapshot, record->id, 0, INT64_MAX, true, write_picture,
-                                  exporting, error)) {
+    if (!ok || !write_pictures(exporting, error)) {
         return false;
     }
     fields_text(begin_line(exporting), "sha256", export_checksum(&exporting->hash).hex);
     return end_line(exporting, error);
-}
-
-static bool reply_with_model(void *context, const struct model_record *record, struct error *error)
-{
-    struct exporting *exporting = context;
-    struct api_call *call = exporting->call;
-    exporting->record = record;
-    if (!model_check_name(record->name, error)) {
-        return false;
-    }
-    char disposition[2 * LIMIT_NAME_BYTES];
-    snprintf(disposition, sizeof disposition, "attachment; filename=\"%s.engram\"", record->name);
-    http_add_header(call->response, "Content-Disposition", disposition);
-    call->response->content_type = "application/x-ndjson";
-    return write_model(exporting, error);
 }
 
 static bool export(struct api_call *call, struct error *error)
@@ -141,8 +172,9 @@ static bool export(struct api_call *call, struct error *error)
     };
     sha256_init(&exporting.hash);
     bool ok = exporting.snapshot &&
-              snapshot_model_named(exporting.snapshot, name, reply_with_model, &exporting, error) &&
-              (exporting.record || registry_refuse_unknown(name, error));
+              snapshot_model_named(exporting.snapshot, name, &exporting.model, error) &&
+              (exporting.model.id || registry_refuse_unknown(name, error)) &&
+              model_check_name(name, error) && write_model(&exporting, error);
     snapshot_close(exporting.snapshot);
     buffer_free(&exporting.line.text);
     return ok;

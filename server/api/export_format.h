@@ -1,5 +1,5 @@
 /*
- * An export is JSON Lines: a header with the settings, a line for each entry, record and picture,
+ * An export is JSON Lines: a header with the settings, a line for each entry, row and picture,
  * and a last line with the SHA-256 of those before it. docs/storage.md defines it.
  */
 #ifndef SERVER_API_EXPORT_FORMAT_H
@@ -11,8 +11,9 @@
 #include <nettle/sha2.h>
 
 #define EXPORT_FORMAT "engram-model"
-#define EXPORT_VERSION 2
-#define EXPORT_PICTURES "pictures" /* the table that the pictures of frames are in */
+#define EXPORT_VERSION 3
+#define EXPORT_ENTRIES "entries"   /* the table of the lines for entries that are not in force */
+#define EXPORT_PICTURES "pictures" /* and for the pictures of frames */
 
 struct export_checksum {
     char hex[BASE16_ENCODE_LENGTH(SHA256_DIGEST_SIZE) + 1];

@@ -6,12 +6,12 @@
 #include "server/media/picture.h"
 #include "server/models/forget.h"
 
-static void write_objects(const struct model *model, struct object_range range,
+static void write_objects(const struct model *model, const struct model_frame *frame,
                           struct fields *fields)
 {
     fields_open_list(fields, "objects");
-    for (int64_t i = 0; i < range.count; i++) {
-        const struct object_record *object = model_object(model, range, i);
+    for (size_t i = 0; i < frame->object_count; i++) {
+        const struct model_object *object = model_object(model, frame, i);
         size_t index;
         bool has_entry = id_rows_find(&model->entries, object->entry, &index);
         fields_open_object(fields, NULL);
@@ -26,18 +26,21 @@ static void write_objects(const struct model *model, struct object_range range,
 
 static bool write_frame(struct api_call *call, size_t index, unsigned include, struct error *error)
 {
-    const struct frame_record *frame = model_frame(call->model, index);
+    const struct model_frame *frame = model_frame(call->model, index);
     struct fields *fields = call_reply(call);
-    if (!lookup_frame(call->lookup, index, include & INCLUDE_IMAGE, error)) {
+    if (!lookup_frame_origin(call->lookup, index, error)) {
         return false;
     }
     fields_integer(fields, "id", frame->id);
     fields_value(fields, "source", call->lookup->origin.source);
-    batch_write(call->model, frame->batch, fields);
-    fields_integer(fields, "width", frame->width);
-    fields_integer(fields, "height", frame->height);
-    write_objects(call->model, frame->objects, fields);
+    batch_write(&call->lookup->batch, fields);
+    fields_count(fields, "width", frame->width);
+    fields_count(fields, "height", frame->height);
+    write_objects(call->model, frame, fields);
     if (include & INCLUDE_IMAGE) {
+        if (!lookup_picture(call->lookup, index, error)) {
+            return false;
+        }
         fields_value(fields, "image",
                      call->lookup->is_found ? value_bytes(buffer_span(&call->lookup->data))
                                             : value_text(NULL));
@@ -69,8 +72,7 @@ static bool list(struct api_call *call, struct error *error)
         return false;
     }
     struct fields *reply = call_reply(call);
-    size_t next =
-        next_in_batch(model, batch, id_rows_seek(&model->tables[TABLE_FRAMES], page.first_id));
+    size_t next = next_in_batch(model, batch, id_rows_seek(&model->frames, page.first_id));
     fields_open_list(reply, "frames");
     for (int64_t listed = 0; listed < page.limit && next < model_frame_count(model); listed++) {
         fields_open_object(reply, NULL);
@@ -87,7 +89,7 @@ static bool list(struct api_call *call, struct error *error)
 static bool find(const struct api_call *call, size_t *index, struct error *error)
 {
     return model_check_task(call->model, TASK_TRAIN, error) &&
-           path_find_row(call, &call->model->tables[TABLE_FRAMES], "frame", index, error);
+           path_find_row(call, &call->model->frames, "frame", index, error);
 }
 
 static bool show(struct api_call *call, struct error *error)
@@ -103,7 +105,7 @@ static bool show(struct api_call *call, struct error *error)
         return write_frame(call, index, include, error);
     }
     struct picture picture = {0};
-    bool ok = lookup_frame(call->lookup, index, true, error) &&
+    bool ok = lookup_picture(call->lookup, index, error) &&
               (call->lookup->is_found ||
                FAIL(error, ERROR_NOT_FOUND, "the frame has just been forgotten")) &&
               picture_decode(buffer_span(&call->lookup->data), &picture, error) &&

@@ -5,7 +5,6 @@
 #include "server/api/import_rows.h"
 #include "server/api/model_fields.h"
 #include "server/api/settings_json.h"
-#include "server/models/restore.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -21,6 +20,8 @@ struct importing {
     size_t line_number;
     struct document line; /* the current one */
     struct sha256_ctx hash;
+    int64_t version;
+    struct import_rows rows;
 };
 
 /* Takes the next line that is not blank, less trailing space. Gives an empty span at the end. */
@@ -87,6 +88,7 @@ static bool read_header(struct importing *importing, struct settings *settings, 
                     "version %d; upgrade engramd",
                     version, EXPORT_VERSION);
     }
+    importing->version = version;
     json_t *object = json_object_get(header, "settings");
     bool ok = document_check_members(header, members, ERROR_INVALID_EXPORT, error) &&
               import_number(header, "next_id", 0, next_id, error) &&
@@ -109,7 +111,11 @@ static bool check_ending(struct importing *importing, int64_t next_id, struct er
     if (take_line(importing).size > 0) {
         return FAIL(error, ERROR_INVALID_EXPORT, "something follows the checksum");
     }
-    return restore_finish(importing->draft, next_id, error);
+    int64_t *next_entry = &importing->draft->next->record.next_entry;
+    bool is_above = next_id >= *next_entry;
+    *next_entry = next_id;
+    return is_above ||
+           FAIL(error, ERROR_INVALID_EXPORT, "the header's next_id is not above every id");
 }
 
 static bool read_rows(struct importing *importing, int64_t next_id, struct error *error)
@@ -119,7 +125,7 @@ static bool read_rows(struct importing *importing, int64_t next_id, struct error
         if (json_object_get(importing->line.root, "sha256")) {
             return check_ending(importing, next_id, error);
         }
-        if (!import_row(importing->draft, importing->line.root, error)) {
+        if (!import_row(&importing->rows, importing->line.root, error)) {
             return false;
         }
         if (!engram_work_proceed(importing->draft->work, "reading", total - importing->rest.size,
@@ -143,6 +149,16 @@ static bool blame_line(const struct importing *importing, struct error *error)
     return false;
 }
 
+/* The database refuses rows that disagree, and the core a prototype that it could never learn. */
+static bool blame_whole(struct error *error)
+{
+    if (error->code == ERROR_INTERNAL) {
+        error_prefix(error, "the export is not that of a possible model");
+        error->code = ERROR_INVALID_EXPORT;
+    }
+    return false;
+}
+
 static bool import(struct api_call *call, struct error *error)
 {
     struct draft *draft = call->draft;
@@ -153,9 +169,11 @@ static bool import(struct api_call *call, struct error *error)
     bool ok =
         (read_header(&importing, &settings, &next_id, error) || blame_line(&importing, error)) &&
         draft_create(draft, &settings, error) &&
+        import_rows_begin(&importing.rows, draft, importing.version, error) &&
         (read_rows(&importing, next_id, error) || blame_line(&importing, error));
     document_free(&importing.line);
-    ok = ok && draft_prepare(draft, error);
+    import_rows_free(&importing.rows);
+    ok = ok && (draft_prepare(draft, error) || blame_whole(error));
     if (ok) {
         model_reply_created(call);
     }

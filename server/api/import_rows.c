@@ -4,8 +4,9 @@
 #include "server/api/export_format.h"
 #include "server/api/json_writer.h"
 #include "server/media/base64.h"
-#include "server/models/restore.h"
+#include "server/media/picture.h"
 #include "server/models/teach.h"
+#include "server/store/dump.h"
 
 #include <inttypes.h>
 
@@ -63,94 +64,223 @@ static bool read_origin(const json_t *line, struct origin *origin, struct error 
            (!box || is_box || refuse_member("box", "four numbers", error));
 }
 
-static bool import_entry(struct draft *draft, json_t *line, struct buffer *data,
-                         struct error *error)
+static bool keeps_frames(const struct import_rows *rows)
 {
-    bool has_batch = json_object_get(line, "batch") != NULL;
-    struct entry_record record = {.is_object = json_is_true(json_object_get(line, "is_object"))};
-    bool ok = document_check_members(line,
-                                     has_batch ? NAMES("id", "label", "count", "batch", "source",
-                                                       "box", "is_object", "data")
-                                               : NAMES("id", "label", "count", "data"),
-                                     ERROR_INVALID_EXPORT, error) &&
-              import_number(line, "id", 0, &record.id, error) &&
-              import_number(line, "count", 1, &record.count, error) &&
-              (!has_batch || import_number(line, "batch", 1, &record.batch, error)) &&
-              read_label(line, "label", &record.label, error) &&
-              read_origin(line, &record.origin, error) && read_bytes(line, "data", data, error);
-    record.data = buffer_span(data);
-    return ok && teach_exported(draft, &record, error);
+    const struct train_task *train = rows->draft->next->settings.kind->tasks.train;
+    return train && train->keeps_frames;
 }
 
-static bool read_column(const json_t *line, const struct column *column, void *record,
-                        struct buffer *bytes, struct error *error)
+static bool read_entry(struct import_rows *rows, const json_t *line, struct entry_record *entry,
+                       struct error *error)
 {
-    const json_t *member = json_object_get(line, column->name);
-    struct value value = {0};
-    bool ok = false;
-    switch (column->type) {
-    case COLUMN_INTEGER:
-        ok = import_number(line, column->name, 0, &value.integer, error);
-        break;
-    case COLUMN_REAL:
-        value.real = json_number_value(member);
-        ok = json_is_number(member) || refuse_member(column->name, "a number", error);
-        break;
-    case COLUMN_LABEL:
-        ok = read_label(line, column->name, &value.text, error);
-        break;
-    case COLUMN_DIGEST:
-        ok = read_bytes(line, column->name, bytes, error) &&
-             (bytes->size == sizeof(struct digest) ||
-              refuse_member(column->name, "16 bytes", error));
-        value.bytes = buffer_span(bytes);
-        break;
-    }
-    if (ok) {
-        column_set(column, record, value);
-    }
+    bool ok = import_number(line, "id", 0, &entry->id, error) &&
+              read_bytes(line, "data", &rows->bytes, error);
+    entry->is_drawing = json_is_true(json_object_get(line, "is_drawing"));
+    entry->data = buffer_span(&rows->bytes);
     return ok;
 }
 
-static bool import_record(struct draft *draft, json_t *line, enum table_name table,
-                          struct buffer *bytes, struct error *error)
+/* The line stands for the entry's one teaching too, unless other lines give its teachings. */
+static bool import_entry(struct import_rows *rows, json_t *line, struct error *error)
 {
-    const char *members[TABLE_MOST_COLUMNS + 2] = {"table"};
-    union any_record record = {0};
-    bool ok = true;
-    for (size_t i = 0; ok && tables[table].columns[i].name; i++) {
-        members[i + 1] = tables[table].columns[i].name;
-        ok = read_column(line, &tables[table].columns[i], &record, bytes, error);
+    struct script *script = &rows->draft->script;
+    const char *flag = rows->version < 3 ? "is_object" : "has_teachings";
+    bool is_flagged = json_is_true(json_object_get(line, flag));
+    bool has_batch = json_object_get(line, "batch") != NULL;
+    struct entry_record entry = {0};
+    struct teaching_record teaching = {0};
+    bool ok = document_check_members(
+                  line,
+                  has_batch ? NAMES("id", "label", "count", "batch", "source", "box", flag,
+                                    "is_drawing", "data")
+                            : NAMES("id", "label", "count", flag, "is_drawing", "data"),
+                  ERROR_INVALID_EXPORT, error) &&
+              read_entry(rows, line, &entry, error) &&
+              import_number(line, "count", 1, &entry.count, error) &&
+              (!has_batch || import_number(line, "batch", 1, &teaching.batch, error)) &&
+              read_label(line, "label", &teaching.label, error) &&
+              read_origin(line, &teaching.origin, error) &&
+              teach_exported(rows->draft, entry, teaching.label, true, error);
+    teaching.entry = teaching.place = entry.id;
+    if (ok && script->is_format_2) {
+        return dump_put_old_entry(script, &teaching, is_flagged, error);
     }
-    return ok && document_check_members(line, members, ERROR_INVALID_EXPORT, error) &&
-           restore_record(draft, table, &record, error);
+    return ok && (is_flagged || script_put_teaching(script, &teaching, error));
 }
 
-static bool import_picture(struct draft *draft, json_t *line, struct buffer *data,
-                           struct error *error)
+static bool import_replaced_entry(struct import_rows *rows, json_t *line, struct error *error)
 {
-    struct origin origin;
-    int64_t frame = 0;
-    return document_check_members(line, NAMES("table", "id", "source", "data"),
+    struct entry_record entry = {.count = 1};
+    return document_check_members(line, NAMES("table", "id", "is_drawing", "data"),
                                   ERROR_INVALID_EXPORT, error) &&
-           import_number(line, "id", 1, &frame, error) && read_origin(line, &origin, error) &&
-           read_bytes(line, "data", data, error) &&
-           restore_picture(draft, frame, &origin, buffer_span(data), error);
+           read_entry(rows, line, &entry, error) &&
+           teach_exported(rows->draft, entry, NULL, false, error);
 }
 
-bool import_row(struct draft *draft, json_t *line, struct error *error)
+static bool check_picture(const struct import_rows *rows, const struct picture_record *picture,
+                          struct error *error)
 {
-    const char *name = json_string_value(json_object_get(line, "table"));
-    enum table_name table = 0;
-    while (name && table < TABLE_COUNT && strcmp(tables[table].name, name) != 0) {
-        table++;
+    size_t index;
+    if (!id_rows_find(&rows->frames, picture->frame, &index)) {
+        return FAIL(error, ERROR_INVALID_EXPORT, "the picture follows no frame");
+    }
+    const struct frame_record *frame = engram_rows_at(&rows->frames, index);
+    struct picture decoded = {0};
+    bool ok =
+        picture_decode(picture->data, &decoded, error) &&
+        (((int64_t)decoded.image.width == frame->width &&
+          (int64_t)decoded.image.height == frame->height) ||
+         FAIL(error, ERROR_INVALID_EXPORT, "the picture does not have the size of its frame"));
+    picture_free(&decoded);
+    return ok;
+}
+
+static bool import_picture(struct import_rows *rows, json_t *line, struct error *error)
+{
+    struct script *script = &rows->draft->script;
+    struct picture_record picture = {0};
+    struct origin origin;
+    bool ok = script->is_format_2
+                  ? document_check_members(line, NAMES("table", "id", "source", "data"),
+                                           ERROR_INVALID_EXPORT, error) &&
+                        import_number(line, "id", 1, &picture.frame, error) &&
+                        read_origin(line, &origin, error) &&
+                        dump_put_old_picture(script, picture.frame, origin.source, error)
+                  : document_check_members(line, NAMES("table", "frame", "version", "data"),
+                                           ERROR_INVALID_EXPORT, error) &&
+                        import_number(line, "frame", 1, &picture.frame, error) &&
+                        import_number(line, "version", 0, &picture.version, error);
+    if (!ok || !read_bytes(line, "data", &rows->bytes, error)) {
+        return false;
+    }
+    picture.data = buffer_span(&rows->bytes);
+    picture.digest = digest_of(picture.data);
+    /* A later batch names its pictures by its own number. */
+    int64_t *next_batch = &rows->draft->next->record.next_batch;
+    *next_batch = picture.version < *next_batch ? *next_batch : picture.version + 1;
+    return check_picture(rows, &picture, error) && script_put_picture(script, &picture, error);
+}
+
+/* `type` is as in struct dump_table. An absent member gives VALUE_NONE, which SQL may refuse. */
+static bool read_column(const json_t *line, const char *name, char type, struct value *value,
+                        struct digest *digest, struct error *error)
+{
+    const json_t *member = json_object_get(line, name);
+    *value = json_scalar(member);
+    if (!member || type == 's') {
+        return value->type != VALUE_BYTES || refuse_member(name, "a string or a number", error);
+    }
+    if (type == 'i') {
+        return import_number(line, name, 0, &value->integer, error);
+    }
+    if (type == 'r') {
+        *value = value_real(json_number_value(member));
+        return json_is_number(member) || refuse_member(name, "a number", error);
+    }
+    if (type == 'l') {
+        return read_label(line, name, &value->text, error);
     }
     struct buffer bytes = {0};
-    bool ok = !name                 ? import_entry(draft, line, &bytes, error)
-              : table < TABLE_COUNT ? import_record(draft, line, table, &bytes, error)
-              : strcmp(name, EXPORT_PICTURES) == 0
-                  ? import_picture(draft, line, &bytes, error)
-                  : FAIL(error, ERROR_INVALID_EXPORT, "there is no table \"%.100s\"", name);
+    bool ok = read_bytes(line, name, &bytes, error) &&
+              (bytes.size == sizeof *digest || refuse_member(name, "16 bytes", error));
+    *value =
+        value_bytes(span_of(ok ? memcpy(digest, bytes.data, bytes.size) : digest, sizeof *digest));
     buffer_free(&bytes);
     return ok;
+}
+
+/* The ids of batches and frames ascend, and the model's next ones follow them. */
+static bool take_id(const json_t *line, int64_t *next, struct error *error)
+{
+    int64_t id = 0;
+    bool ok = import_number(line, "id", 1, &id, error) &&
+              (id >= *next ||
+               FAIL(error, ERROR_INVALID_EXPORT, "the id %" PRId64 " is out of order", id));
+    *next = id + 1;
+    return ok;
+}
+
+static bool note_frame(struct import_rows *rows, const json_t *line, struct error *error)
+{
+    if (rows->frames.count >= LIMIT_FRAMES) {
+        return FAIL(error, ERROR_INVALID_EXPORT, "a model keeps at most %d frames", LIMIT_FRAMES);
+    }
+    struct frame_record *frame = engram_rows_append(&rows->frames);
+    return (frame || error_no_memory(error)) &&
+           take_id(line, &rows->draft->next->record.next_frame, error) &&
+           import_number(line, "id", 1, &frame->id, error) &&
+           import_number(line, "width", 1, &frame->width, error) &&
+           import_number(line, "height", 1, &frame->height, error);
+}
+
+static bool import_table_row(struct import_rows *rows, const struct dump_table *table, json_t *line,
+                             struct error *error)
+{
+    const char *members[SQL_MOST_COLUMNS] = {"table"};
+    struct value values[SQL_MOST_COLUMNS] = {value_integer(rows->count)};
+    struct digest digests[SQL_MOST_COLUMNS];
+    bool ok = true;
+    for (size_t i = 0; ok && table->columns[i]; i++) {
+        members[1 + i] = table->columns[i];
+        ok = read_column(line, table->columns[i], table->types[i], &values[1 + i], &digests[i],
+                         error);
+    }
+    return ok && document_check_members(line, members, ERROR_INVALID_EXPORT, error) &&
+           (strcmp(table->name, "batches") != 0 ||
+            take_id(line, &rows->draft->next->record.next_batch, error)) &&
+           (strcmp(table->name, "frames") != 0 || note_frame(rows, line, error)) &&
+           dump_put_row(&rows->draft->script, table, values, error);
+}
+
+/* Any kind that trains has batches, and teachings with a label. The rest are for frames. */
+static bool may_have(const struct import_rows *rows, const char *table, const json_t *line)
+{
+    const struct train_task *train = rows->draft->next->settings.kind->tasks.train;
+    return keeps_frames(rows) ||
+           (train &&
+            (strcmp(table, "batches") == 0 ||
+             (strcmp(table, "teachings") == 0 &&
+              (train->takes_negatives || json_is_string(json_object_get(line, "label"))))));
+}
+
+bool import_row(struct import_rows *rows, json_t *line, struct error *error)
+{
+    const char *name = json_string_value(json_object_get(line, "table"));
+    rows->count++;
+    if (!name) {
+        return import_entry(rows, line, error);
+    }
+    if (!may_have(rows, name, line)) {
+        return FAIL(error, ERROR_INVALID_EXPORT, "a %s model has no such %.100s",
+                    rows->draft->next->record.kind, name);
+    }
+    if (strcmp(name, EXPORT_PICTURES) == 0) {
+        return import_picture(rows, line, error);
+    }
+    if (strcmp(name, EXPORT_ENTRIES) == 0) {
+        return import_replaced_entry(rows, line, error);
+    }
+    for (const struct dump_table *table = dump_tables; table->name; table++) {
+        if (strcmp(table->name, name) == 0 &&
+            (!table->version || table->version == rows->version)) {
+            return import_table_row(rows, table, line, error);
+        }
+    }
+    return FAIL(error, ERROR_INVALID_EXPORT, "there is no table \"%.100s\"", name);
+}
+
+bool import_rows_begin(struct import_rows *rows, struct draft *draft, int64_t version,
+                       struct error *error)
+{
+    *rows = (struct import_rows){.draft = draft, .version = version};
+    engram_rows_init(&rows->frames, sizeof(struct frame_record));
+    draft->script.is_import = true;
+    draft->script.is_format_2 = version == 2 && keeps_frames(rows);
+    return script_put_batch(&draft->script, 0, 0, error);
+}
+
+void import_rows_free(struct import_rows *rows)
+{
+    engram_rows_release(&rows->frames);
+    buffer_free(&rows->bytes);
 }

@@ -1,5 +1,4 @@
 /* /v1/models/{name}/labels: each label with its count, in the order of their first entries. */
-#include "server/api/census.h"
 #include "server/api/handlers.h"
 #include "server/api/query.h"
 

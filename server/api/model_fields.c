@@ -42,22 +42,20 @@ void model_reply_created(struct api_call *call)
     model_write(call->draft->next, call_reply(call));
 }
 
-void batch_write(const struct model *model, int64_t batch, struct fields *fields)
+void batch_write(const struct batch_record *batch, struct fields *fields)
 {
-    const struct engram_rows *batches = &model->tables[TABLE_BATCHES];
-    size_t index;
-    if (!id_rows_find(batches, batch, &index)) {
+    if (batch->id == 0) {
         fields_null(fields, "batch");
         fields_null(fields, "taught_at");
         return;
     }
-    int64_t taught_at = ((const struct batch_record *)engram_rows_at(batches, index))->taught_at;
+    int64_t taught_at = batch->taught_at;
     struct tm parts = {0};
     char text[48];
     gmtime_r(&(time_t){taught_at / 1000}, &parts);
     size_t length = strftime(text, sizeof text, "%FT%T", &parts);
     snprintf(text + length, sizeof text - length, ".%03dZ", (int)(taught_at % 1000));
-    fields_integer(fields, "batch", batch);
+    fields_integer(fields, "batch", batch->id);
     fields_text(fields, "taught_at", text);
 }
 

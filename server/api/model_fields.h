@@ -13,8 +13,8 @@ void model_write(const struct model *model, struct fields *fields);
 /* Makes the draft's model the reply, with 201 and a Location. */
 void model_reply_created(struct api_call *call);
 
-/* "batch" and "taught_at", which are null for 0. */
-void batch_write(const struct model *model, int64_t batch, struct fields *fields);
+/* "batch" and "taught_at", which are null for batch 0. */
+void batch_write(const struct batch_record *batch, struct fields *fields);
 
 /* Makes the picture of some data of the call's model the whole reply. */
 bool data_reply_png(struct api_call *call, struct span data, struct error *error);

@@ -1,5 +1,4 @@
 /* POST /v1/models/{name}/train. */
-#include "server/api/census.h"
 #include "server/api/handlers.h"
 #include "server/api/inputs/body.h"
 #include "server/api/model_fields.h"
@@ -11,7 +10,6 @@ struct training {
     struct api_call *call;
     struct census census;
     size_t frames;
-    struct buffer objects; /* of struct object_record: those of the current frame */
 };
 
 static struct origin origin_of(const struct input *input)
@@ -19,23 +17,17 @@ static struct origin origin_of(const struct input *input)
     return (struct origin){json_scalar(input->source->id), input->has_box, input->box};
 }
 
-static void add_object(struct training *training, struct box box, int64_t entry)
-{
-    buffer_append(&training->objects, &(struct object_record){.entry = entry, .box = box},
-                  sizeof(struct object_record));
-}
-
-static bool teach_example(struct training *training, const struct input *input, bool is_object,
+static bool teach_example(struct training *training, const struct input *input, int64_t frame,
                           struct error *error)
 {
     struct api_call *call = training->call;
-    struct example example = {input->label, buffer_span(&input->data), origin_of(input), is_object};
+    struct example example = {.label = input->label,
+                              .data = buffer_span(&input->data),
+                              .origin = origin_of(input),
+                              .frame = frame};
     struct taught taught;
     if (!teach_pattern(call->draft, &example, &taught, error)) {
         return input_blame(input, error);
-    }
-    if (is_object) {
-        add_object(training, input->box, taught.id);
     }
     call->counted += taught.is_created;
     struct fields *reply = call_reply(call);
@@ -47,40 +39,41 @@ static bool teach_example(struct training *training, const struct input *input, 
     return census_add(&training->census, input->label, taught.id, error);
 }
 
-/* Its labelled objects have been taught, and are in training->objects. */
-static bool keep_frame(struct training *training, const struct input *frame, struct error *error)
+/* Teaches a frame, and the objects that follow it among `count` inputs of its source. */
+static bool teach_annotated(struct training *training, const struct input *inputs, size_t count,
+                            struct error *error)
 {
-    for (size_t i = 0; i < source_object_count(frame->source); i++) {
-        const struct object *object = &source_objects(frame->source)[i];
-        if (!object->label) {
-            add_object(training, object->box, 0);
-        }
+    struct draft *draft = training->call->draft;
+    const struct source *source = inputs->source;
+    struct annotation annotation = {
+        .data = buffer_span(&inputs->data),
+        .source = json_scalar(source->id),
+        .objects = source_objects(source),
+        .object_count = source_object_count(source),
+    };
+    struct taught frame;
+    if (!teach_frame(draft, &annotation, &frame, error)) {
+        return input_blame(inputs, error);
     }
-    struct origin origin = origin_of(frame);
-    struct buffer *objects = &training->objects;
     training->frames++;
-    bool ok = (!objects->failed || error_no_memory(error)) &&
-              teach_frame(training->call->draft, buffer_span(&frame->data), &origin,
-                          BUFFER_ITEMS(objects, struct object_record),
-                          BUFFER_COUNT(objects, struct object_record), error);
-    buffer_truncate(objects, 0);
-    return ok || input_blame(frame, error);
+    bool ok = true;
+    for (size_t i = 1; ok && i < count; i++) {
+        ok = teach_example(training, &inputs[i], frame.id, error);
+    }
+    return ok && teach_regions(draft, frame.id, &annotation, error);
 }
 
 static bool teach_inputs(void *context, const struct input *inputs, size_t count,
                          struct error *error)
 {
     struct training *training = context;
-    const struct input *frame = NULL; /* of the current source */
     bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
-        frame = inputs[i].is_frame ? &inputs[i] : frame;
-        ok = inputs[i].is_frame ||
-             teach_example(training, &inputs[i], frame && inputs[i].label, error);
-        if (ok && frame && (i + 1 == count || inputs[i + 1].source != frame->source)) {
-            ok = keep_frame(training, frame, error);
-            frame = NULL;
+    for (size_t i = 0, end = 1; ok && i < count; i = end++) {
+        while (inputs[i].is_frame && end < count && inputs[end].source == inputs[i].source) {
+            end++;
         }
+        ok = inputs[i].is_frame ? teach_annotated(training, &inputs[i], end - i, error)
+                                : teach_example(training, &inputs[i], 0, error);
     }
     return ok && call_flush(training->call, error);
 }
@@ -108,9 +101,10 @@ static void write_summary(const struct training *training, const struct report *
         write_label_count(NULL, census->unlabelled, reply);
     }
     fields_close(reply);
-    fields_integer(reply, "batch", call->draft->batch);
+    fields_integer(reply, "batch", call->draft->teaching.batch);
     fields_count(reply, "frame_count", training->frames);
     fields_count(reply, "added", call->counted);
+    fields_count(reply, "relabelled", call->draft->change.relabelled);
     model_write_status(call->draft->next, reply);
 }
 
@@ -129,16 +123,15 @@ static bool train(struct api_call *call, struct error *error)
         reader.options.annotations = ANNOTATIONS_FRAMES_AND_OBJECTS;
     }
     call->counter = METRIC_PATTERNS_TRAINED;
-    teach_begin_batch(draft);
     fields_open_list(call_reply(call), "patterns");
-    bool ok = inputs_read(call->request, &reader, error) && draft_prepare(draft, error);
+    bool ok = teach_begin_batch(draft, error) && inputs_read(call->request, &reader, error) &&
+              draft_prepare(draft, error);
     if (ok) {
         fields_close(call_reply(call));
         write_summary(&training, &reader.report);
     }
     input_reader_free(&reader);
     census_free(&training.census);
-    buffer_free(&training.objects);
     return ok;
 }
 

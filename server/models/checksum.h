@@ -7,12 +7,19 @@
 
 #include "server/models/model.h"
 
-uint64_t checksum_of_entry(const struct model *model, size_t index);
-uint64_t checksum_of_record(enum table_name table, const void *record);
+/* Takes the rows_checksum of `after` on from that of `before`, which may be NULL. */
+void checksum_update(const struct model *before, struct model *after);
+
 uint64_t checksum_of_setting(const char *name, struct value value);
 uint64_t checksum_of_fit(const struct fit_record *fit);
 
-/* From the sum of the above for all of a model's rows. Never 0. */
-int64_t checksum_of_model(const struct model_record *record, uint64_t sum);
+/* `sum` is of its settings and its fits. */
+int64_t checksum_of_model(const struct model *model, uint64_t sum);
+
+/* A model that an earlier format left has none. */
+static inline bool checksum_is_present(const struct model_record *record)
+{
+    return record->checksum % 2 == 1;
+}
 
 #endif

@@ -4,9 +4,9 @@
  *
  *     draft_open
  *     draft_create or draft_fork   makes the copy
- *     ...                          changes it: see below, teach.h and forget.h
- *     draft_prepare                does all that may be slow or may fail, but for the disk
- *     draft_commit                 writes it to disk, and then shows it to readers
+ *     ...                          writes the change down: see below, teach.h and forget.h
+ *     draft_prepare                runs it on the record, reads back what is in force, and fits
+ *     draft_commit                 makes it durable, and then shows it to readers
  *     draft_close                  always; what was not committed leaves no trace
  *
  * After any failure, a draft can only be closed.
@@ -17,6 +17,7 @@
 #include "server/models/lookup.h"
 #include "server/models/registry.h"
 #include "server/models/save.h"
+#include "server/store/script.h"
 
 struct draft {
     struct registry *registry;
@@ -30,15 +31,27 @@ struct draft {
     bool is_copy;           /* `base` stays, beside `next` */
     bool is_rebuilt;        /* the states were emptied, and all need a fit */
     bool must_save;         /* even if neither its content nor its settings change */
-    int64_t revision;       /* of the change, once prepared; 0 if there is none */
+    bool has_learned;       /* its clusters have, which the script only writes down */
+    bool forgets;           /* rows may leave the record */
 
     struct lookup lookup; /* into `base` */
+    struct script script;
     struct saving saving;
     struct reservation reservation;
 
-    int64_t batch;       /* that is being taught, or 0 */
-    void *added_digests; /* a search tree of the new entries */
-    bool has_leftovers;  /* some records may have lost their use: see forget_leftovers */
+    struct {
+        int64_t batch;   /* that is being taught, or 0 */
+        int64_t places;  /* given out in it */
+        bool may_differ; /* from what is in force */
+        void *seen;      /* a search tree of its new entries and its frames */
+        size_t entries;  /* that it adds to what is in force */
+        size_t frames;
+    } teaching;
+
+    /* Once prepared. */
+    int64_t revision; /* of the change; 0 if there is none */
+    struct change change;
+    struct sql *transaction; /* in which the script has run, if it is still open */
 };
 
 /* `name` must outlive the draft. */
@@ -62,7 +75,10 @@ bool draft_copy(struct draft *draft, const char *to, struct error *error);
 /* Refuses the draft if the model, `extra` bytes larger than now, is past the memory for models. */
 bool draft_check_growth(struct draft *draft, size_t extra, struct error *error);
 
-/* After this, `next` is what readers will see. A draft that changed nothing keeps its revision. */
+/*
+ * After this, `next` is what readers will see. A draft that changed nothing keeps its revision. It
+ * may leave the write lock held, so nothing slow may come before draft_commit or draft_close.
+ */
 bool draft_prepare(struct draft *draft, struct error *error);
 
 /* `receipt` may be NULL. Once this returns true the change is durable. */

@@ -115,48 +115,60 @@ struct catching_up {
     struct model *model;
     size_t state;
     struct buffer gone; /* indices among the known entries */
-    size_t added;
+    size_t first_added; /* an index in the model, or its count */
+    size_t first_moved; /* the index among the known entries at which that one belongs */
 };
+
+static const struct state_type *type_of(const struct catching_up *catching)
+{
+    return catching->model->settings.kind->states[catching->state];
+}
 
 /* Relabels at once, while the state still has the indices of the known entries. */
 static bool note_change(void *context, struct row_change change, struct error *error)
 {
     struct catching_up *catching = context;
-    const struct state_type *type = catching->model->settings.kind->states[catching->state];
     const struct model_entry *before = change.before;
     const struct model_entry *after = change.after;
+    if (change.before_index >= catching->first_moved &&
+        change.after_index >= catching->first_added) {
+        return true;
+    }
     if (!after) {
         return buffer_append(&catching->gone, &change.before_index, sizeof(size_t)) ||
                error_no_memory(error);
     }
-    catching->added += !before;
-    if (!before || !type->relabel || label_number(before->label) == label_number(after->label)) {
+    if (!before) {
+        catching->first_added = change.after_index;
+        catching->first_moved = change.before_index;
+        return true;
+    }
+    if (!type_of(catching)->relabel || label_number(before->label) == label_number(after->label)) {
         return true;
     }
     void *content = model_edit_state(catching->model, catching->state);
-    return error_check(
-        error, content ? type->relabel(content, change.before_index, label_number(after->label))
-                       : ENGRAM_NO_MEMORY);
+    return error_check(error, content ? type_of(catching)->relabel(content, change.before_index,
+                                                                   label_number(after->label))
+                                      : ENGRAM_NO_MEMORY);
 }
 
-static bool remove_and_add(const struct catching_up *catching, struct examples *examples,
-                           struct error *error)
+static bool add_example(void *context, size_t index, struct span data, struct error *error)
 {
-    struct model *model = catching->model;
-    const struct state_type *type = model->settings.kind->states[catching->state];
-    size_t gone = BUFFER_COUNT(&catching->gone, size_t);
-    size_t first_added = model_count(model) - catching->added;
-    void *content = model_edit_state(model, catching->state);
-    bool ok =
-        (content || error_no_memory(error)) &&
-        (gone == 0 ||
-         error_check(error, type->remove(content, BUFFER_ITEMS(&catching->gone, size_t), gone))) &&
-        examples_read_data(examples, first_added, error);
-    for (size_t i = first_added; ok && i < model_count(model); i++) {
-        ok = error_check(error, type->add(content, examples_data(examples, i).data,
-                                          label_number(model_entry(model, i)->label)));
-    }
-    return ok;
+    const struct catching_up *catching = context;
+    void *content = model_edit_state(catching->model, catching->state);
+    uint32_t label = label_number(model_entry(catching->model, index)->label);
+    return error_check(error, content ? type_of(catching)->add(content, data.data, label)
+                                      : ENGRAM_NO_MEMORY);
+}
+
+static bool remove_gone(const struct catching_up *catching, struct error *error)
+{
+    void *content = model_edit_state(catching->model, catching->state);
+    return error_check(error, content && !catching->gone.failed
+                                  ? type_of(catching)->remove(content,
+                                                              BUFFER_ITEMS(&catching->gone, size_t),
+                                                              BUFFER_COUNT(&catching->gone, size_t))
+                                  : ENGRAM_NO_MEMORY);
 }
 
 bool state_catch_up(struct model *model, size_t state, const struct engram_rows *known,
@@ -165,10 +177,16 @@ bool state_catch_up(struct model *model, size_t state, const struct engram_rows 
     if (!model->settings.kind->states[state]->add || !model_state(model, state)) {
         return true;
     }
-    struct catching_up catching = {.model = model, .state = state};
-    bool ok =
-        id_rows_compare(known, &model->entries, note_change, &catching, error) &&
-        (catching.gone.size + catching.added == 0 || remove_and_add(&catching, examples, error));
+    size_t known_count = known ? known->count : 0;
+    struct catching_up catching = {model, state, {0}, model_count(model), known_count};
+    bool ok = id_rows_compare(known, &model->entries, note_change, &catching, error);
+    /* A state adds only at its end. So those after an entry that comes back are added again. */
+    for (size_t i = catching.first_moved; i < known_count; i++) {
+        buffer_append(&catching.gone, &i, sizeof i);
+    }
+    ok = ok &&
+         ((catching.gone.size == 0 && !catching.gone.failed) || remove_gone(&catching, error)) &&
+         examples_each(examples, catching.first_added, add_example, &catching, error);
     buffer_free(&catching.gone);
     return ok;
 }

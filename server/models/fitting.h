@@ -1,6 +1,6 @@
 /*
- * The states that are fitted: fitting one, saving and restoring it, and letting it follow the
- * entries in between. `state` is a place in the kind's list, and `examples` are those of `model`,
+ * Keeping a state up to date: fitting it, saving and restoring it, and letting it follow the
+ * entries. `state` is a place in the kind's list, and `examples` are those of `model`,
  * which is in the making.
  */
 #ifndef SERVER_MODELS_FITTING_H
@@ -27,7 +27,8 @@ bool state_save(const struct model *model, size_t state, struct buffer *saved, s
 bool state_restore(struct model *model, size_t state, struct span saved, struct examples *examples,
                    bool *is_restored, struct error *error);
 
-/* Tells a state how the entries have changed since they were `known`, if it follows them. */
+/* Tells a state how the entries have changed since they were `known`, if it follows them.
+ * NULL stands for none. */
 bool state_catch_up(struct model *model, size_t state, const struct engram_rows *known,
                     struct examples *examples, struct error *error);
 

@@ -1,77 +1,228 @@
 #include "server/models/forget.h"
 
+#include "server/media/picture.h"
 #include "server/models/frame.h"
+#include "server/models/teach.h"
+#include "server/store/snapshot.h"
 
-/* Turns the objects whose entries are gone into regions to ignore, and gives their boxes. */
-static bool ignore_lost_objects(struct model *model, struct object_range range,
-                                struct buffer *boxes, struct error *error)
+#include <stdlib.h>
+
+struct forgetting {
+    struct draft *draft;
+    struct sql *snapshot;
+    const char *label;     /* that goes as a whole, or NULL */
+    struct buffer entries; /* ascending ids */
+};
+
+static bool is_forgotten(const struct forgetting *forgetting, int64_t entry, const char *label)
 {
-    bool ok = true;
-    for (int64_t i = 0; ok && i < range.count; i++) {
-        struct object_record object = *model_object(model, range, i);
-        if (object.entry && !id_rows_find(&model->entries, object.entry, NULL)) {
-            object.entry = 0;
-            ok = id_rows_put(&model->tables[TABLE_OBJECTS], &object, error) &&
-                 (buffer_append(boxes, &object.box, sizeof object.box) || error_no_memory(error));
+    return entry ? ids_include(&forgetting->entries, entry)
+                 : forgetting->label && label_is(label, forgetting->label);
+}
+
+/* The pixels of a frame that are to be erased. */
+struct mask {
+    uint8_t *pixels;
+    struct engram_image image;
+};
+
+static void fill_box(const struct mask *mask, struct box box, bool is_erased)
+{
+    struct engram_image part = box_crop(box, &mask->image);
+    for (size_t row = 0; row < part.height; row++) {
+        memset(mask->pixels + (part.pixels - mask->pixels) + row * part.stride, is_erased,
+               part.width);
+    }
+}
+
+static bool any_is_erased(struct engram_image part)
+{
+    size_t row = 0;
+    while (row < part.height && !memchr(part.pixels + row * part.stride, true, part.width)) {
+        row++;
+    }
+    return row < part.height;
+}
+
+static bool draw_mask(const struct forgetting *forgetting, const struct model_frame *frame,
+                      const struct mask *mask, struct error *error)
+{
+    const struct model *model = forgetting->draft->base;
+    struct cursor rows =
+        snapshot_objects(forgetting->snapshot, model->record.id, frame->id, 0, error);
+    for (struct teaching_record object; next_teaching(&rows, &object);) {
+        if (is_forgotten(forgetting, object.entry, object.label)) {
+            fill_box(mask, object.origin.box, true);
         }
     }
+    for (size_t i = 0; i < frame->object_count; i++) {
+        const struct model_object *object = model_object(model, frame, i);
+        if (object->entry && !is_forgotten(forgetting, object->entry, NULL)) {
+            fill_box(mask, object->box, false);
+        }
+    }
+    return cursor_close(&rows);
+}
+
+/* The mask spares the objects that stay in force, so any other under it was replaced. */
+static bool ignore_objects(const struct forgetting *forgetting, int64_t frame,
+                           const struct mask *mask, struct error *error)
+{
+    struct draft *draft = forgetting->draft;
+    struct cursor rows =
+        snapshot_objects(forgetting->snapshot, draft->base->record.id, frame, 0, error);
+    bool ok = true;
+    for (struct teaching_record object; ok && next_teaching(&rows, &object);) {
+        if (is_forgotten(forgetting, object.entry, object.label) ||
+            ((object.entry || object.label) &&
+             any_is_erased(box_crop(object.origin.box, &mask->image)))) {
+            ok = script_set_entry(&draft->script, &object, 0, error);
+        }
+    }
+    return cursor_close(&rows) && ok;
+}
+
+static bool paint_pictures(const struct forgetting *forgetting, int64_t frame,
+                           const struct mask *mask, struct error *error)
+{
+    struct draft *draft = forgetting->draft;
+    struct cursor rows =
+        snapshot_pictures(forgetting->snapshot, draft->base->record.id, frame, frame, error);
+    bool ok = true;
+    for (struct picture_record picture; ok && next_picture(&rows, &picture);) {
+        struct buffer erased = {0};
+        ok = frame_erase(picture.data, &mask->image, &erased, error);
+        picture.data = buffer_span(&erased);
+        picture.digest = digest_of(picture.data);
+        ok = ok && script_put_picture(&draft->script, &picture, error);
+        buffer_free(&erased);
+    }
+    return cursor_close(&rows) && ok;
+}
+
+static bool erase_from_frame(const struct forgetting *forgetting, size_t index, struct error *error)
+{
+    const struct model *model = forgetting->draft->base;
+    const struct model_frame *frame = model_frame(model, index);
+    uint8_t *pixels = calloc(frame->height, frame->width);
+    struct mask mask = {pixels, {pixels, frame->width, frame->height, 1, frame->width}};
+    bool ok =
+        (pixels || error_no_memory(error)) && draw_mask(forgetting, frame, &mask, error) &&
+        ignore_objects(forgetting, frame->id, &mask, error) &&
+        (!any_is_erased(mask.image) || paint_pictures(forgetting, frame->id, &mask, error)) &&
+        (engram_work_proceed(forgetting->draft->work, "erasing", index, model_frame_count(model)) ||
+         error_check(error, ENGRAM_CANCELLED));
+    free(pixels);
     return ok;
 }
 
-static bool erase_regions(struct draft *draft, size_t index, const struct buffer *boxes,
-                          struct error *error)
+/* Forgets what these teachings taught. They come in the order of their entries. */
+static bool forget_teachings(struct forgetting *forgetting, struct cursor rows, struct error *error)
 {
-    struct frame_record frame = *model_frame(draft->next, index);
-    struct buffer erased = {0};
-    bool ok = lookup_frame(&draft->lookup, index, true, error) &&
-              frame_erase(buffer_span(&draft->lookup.data), BUFFER_ITEMS(boxes, struct box),
-                          BUFFER_COUNT(boxes, struct box), &erased, error);
-    frame.digest = digest_of(buffer_span(&erased));
-    ok = ok &&
-         blobs_add(&draft->saving.unsaved.pictures, frame.id, buffer_span(&erased),
-                   (struct span){0}, error) &&
-         id_rows_put(&draft->next->tables[TABLE_FRAMES], &frame, error) &&
-         (engram_work_proceed(draft->work, "erasing", index, model_frame_count(draft->next)) ||
-          error_check(error, ENGRAM_CANCELLED));
-    buffer_free(&erased);
-    return ok;
-}
-
-bool forget_entries(struct draft *draft, const size_t *ascending, size_t count, struct error *error)
-{
-    struct model *model = draft->next;
-    const struct engram_rows *reteachings = &model->tables[TABLE_RETEACHINGS];
-    struct buffer boxes = {0};
-    bool ok = model_remove(model, ascending, count, error);
-    draft->has_leftovers = true;
+    struct draft *draft = forgetting->draft;
+    const struct model *model = draft->base;
+    struct buffer *entries = &forgetting->entries;
+    bool *has_object = calloc(model_frame_count(model) + 1, sizeof *has_object);
+    int64_t last = -1;
+    for (struct teaching_record teaching; has_object && next_teaching(&rows, &teaching);) {
+        size_t frame;
+        if (id_rows_find(&model->frames, teaching.frame, &frame)) {
+            has_object[frame] = true;
+        }
+        if (teaching.entry != last && (teaching.entry || !teaching.frame)) {
+            last = teaching.entry;
+            buffer_append(entries, &last, sizeof last);
+        }
+    }
+    bool ok = cursor_close(&rows) && ((has_object && !entries->failed) || error_no_memory(error));
     for (size_t i = 0; ok && i < model_frame_count(model); i++) {
-        buffer_truncate(&boxes, 0);
-        ok = ignore_lost_objects(model, model_frame(model, i)->objects, &boxes, error) &&
-             (boxes.size == 0 || erase_regions(draft, i, &boxes, error));
+        ok = !has_object[i] || erase_from_frame(forgetting, i, error);
     }
-    for (size_t i = 0; ok && i < reteachings->count; i++) {
-        const struct reteaching_record *reteaching = engram_rows_at(reteachings, i);
-        ok = ignore_lost_objects(model, reteaching->objects, &boxes, error);
+    for (size_t i = 0; ok && i < BUFFER_COUNT(entries, int64_t); i++) {
+        ok = script_delete_entry(&draft->script, BUFFER_ITEMS(entries, int64_t)[i], error);
     }
-    buffer_free(&boxes);
+    draft->forgets = true;
+    free(has_object);
+    buffer_free(entries);
     return ok;
 }
 
-static bool is_takeover_from(const void *label, const void *takeover)
+bool forget_entry(struct draft *draft, size_t index, struct error *error)
 {
-    return label_is(((const struct takeover_record *)takeover)->label, label);
+    const struct model *model = draft->base;
+    struct sql *snapshot = lookup_snapshot(&draft->lookup, error);
+    return snapshot && forget_teachings(&(struct forgetting){draft, snapshot, NULL, {0}},
+                                        snapshot_teachings(snapshot, model->record.id,
+                                                           model_entry(model, index)->id, error),
+                                        error);
 }
 
 bool forget_label(struct draft *draft, const char *label, struct error *error)
 {
-    struct model *model = draft->next;
-    draft->has_leftovers = true;
-    return id_rows_drop(&model->tables[TABLE_TAKEOVERS], is_takeover_from, label, error) &&
-           model_relabel_records(model, label, NULL, error);
+    struct sql *snapshot = lookup_snapshot(&draft->lookup, error);
+    return snapshot &&
+           forget_teachings(
+               &(struct forgetting){draft, snapshot, label, {0}},
+               snapshot_teachings_labelled(snapshot, draft->base->record.id, label, error),
+               error) &&
+           (!label || script_retire_label(&draft->script, label, error));
 }
 
 bool forget_frame(struct draft *draft, size_t index, struct error *error)
 {
-    draft->has_leftovers = true;
-    return error_check(error, engram_rows_remove(&draft->next->tables[TABLE_FRAMES], &index, 1));
+    draft->forgets = true;
+    return script_delete_frame(&draft->script, model_frame(draft->base, index)->id, error);
+}
+
+static bool decode_first_picture(struct draft *draft, int64_t frame, struct picture *decoded,
+                                 struct error *error)
+{
+    struct cursor rows =
+        snapshot_pictures(draft->lookup.snapshot, draft->base->record.id, frame, frame, error);
+    struct picture_record picture = {0};
+    next_picture(&rows, &picture);
+    picture_free(decoded);
+    bool ok = !rows.has_failed && picture_decode(picture.data, decoded, error);
+    return cursor_close(&rows) && ok;
+}
+
+static bool cut_object(struct draft *draft, const struct teaching_record *object,
+                       const struct engram_image *frame, struct error *error)
+{
+    struct engram_image crop = box_crop(object->origin.box, frame);
+    struct buffer data = {0};
+    int64_t entry = 0;
+    bool ok =
+        frame_looks_erased(&crop) ||
+        (kind_encode(&draft->next->settings, &(struct raw_input){.image = &crop}, &data, error) &&
+         teach_data(draft, buffer_span(&data), &entry, error));
+    buffer_free(&data);
+    return ok && script_set_entry(&draft->script, object, entry, error);
+}
+
+/* Format 2 kept only the label of a replaced object, so its example is cut from the frame again. */
+static bool cut_replaced_objects(struct draft *draft, int64_t batch, struct error *error)
+{
+    struct sql *snapshot = lookup_snapshot(&draft->lookup, error);
+    if (!snapshot) {
+        return false;
+    }
+    struct cursor rows = snapshot_uncut_objects(snapshot, draft->base->record.id, batch, error);
+    struct picture picture = {0};
+    int64_t frame = 0;
+    bool ok = true;
+    for (struct teaching_record object; ok && next_teaching(&rows, &object); frame = object.frame) {
+        ok =
+            (object.frame == frame || decode_first_picture(draft, object.frame, &picture, error)) &&
+            cut_object(draft, &object, &picture.image, error);
+    }
+    picture_free(&picture);
+    return cursor_close(&rows) && ok;
+}
+
+bool forget_batch(struct draft *draft, int64_t batch, struct error *error)
+{
+    draft->forgets = true;
+    return (model_frame_count(draft->base) == 0 || cut_replaced_objects(draft, batch, error)) &&
+           script_delete_batch(&draft->script, batch, error);
 }

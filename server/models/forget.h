@@ -4,23 +4,23 @@
 
 #include "server/models/draft.h"
 
-/* Where they are objects, their regions of the frames are erased, and ignored from then on. */
-bool forget_entries(struct draft *draft, const size_t *ascending, size_t count,
-                    struct error *error);
-
-/* Strikes a label, whose entries are forgotten, from what is kept for taking batches back. */
-bool forget_label(struct draft *draft, const char *label, struct error *error);
-
-/* The examples of its objects go too, unless another frame has them. */
-bool forget_frame(struct draft *draft, size_t index, struct error *error);
+/*
+ * Removes an entry from every batch. Where it is or was an object, its region of the frame is
+ * erased and ignored, except what an object in force covers; and so are the replaced objects that
+ * lay there.
+ */
+bool forget_entry(struct draft *draft, size_t index, struct error *error);
 
 /*
- * Removes the examples and frames that a batch created, and undoes what it changed of older ones.
- * What a later batch has taught again passes to that batch, and stays as that batch left it.
+ * Forgets so every entry that has this label, or for NULL none. One that has since been given
+ * another label keeps that for good.
  */
-bool forget_batch(struct draft *draft, int64_t batch, struct error *error);
+bool forget_label(struct draft *draft, const char *label, struct error *error);
 
-/* Removes whatever has lost its use, such as the example of an object that was replaced. */
-bool forget_leftovers(struct draft *draft, struct error *error);
+/* The examples of its objects go too, unless they were also taught otherwise. */
+bool forget_frame(struct draft *draft, size_t index, struct error *error);
+
+/* Leaves the model as if the batch had never been sent. */
+bool forget_batch(struct draft *draft, int64_t batch, struct error *error);
 
 #endif

@@ -2,8 +2,11 @@
 
 #include "server/media/picture.h"
 
+#include <stdlib.h>
+
 enum {
-    ERASED_SHADE = 128
+    ERASED_SHADE = 128,
+    JPEG_ERROR = 3, /* in a flat region */
 };
 
 bool frame_encode(const struct engram_image *image, struct span file, struct buffer *data,
@@ -26,21 +29,37 @@ bool frame_encode(const struct engram_image *image, struct span file, struct buf
     return true;
 }
 
-bool frame_erase(struct span picture, const struct box *boxes, size_t count, struct buffer *erased,
+bool frame_erase(struct span picture, const struct engram_image *mask, struct buffer *erased,
                  struct error *error)
 {
     struct picture decoded;
     if (!picture_decode(picture, &decoded, error)) {
         return false;
     }
-    for (size_t i = 0; i < count; i++) {
-        struct engram_image part = box_crop(boxes[i], &decoded.image);
-        uint8_t *corner = decoded.pixels + (part.pixels - decoded.image.pixels);
-        for (size_t row = 0; row < part.height; row++) {
-            memset(corner + row * part.stride, ERASED_SHADE, part.width * part.channels);
+    const struct engram_image *image = &decoded.image;
+    bool ok = (image->width == mask->width && image->height == mask->height) ||
+              FAIL(error, ERROR_STORAGE, "the database is damaged (a frame has the wrong size)");
+    for (size_t y = 0; ok && y < image->height; y++) {
+        for (size_t x = 0; x < image->width; x++) {
+            if (mask->pixels[y * mask->stride + x]) {
+                memset(decoded.pixels + y * image->stride + x * image->channels, ERASED_SHADE,
+                       image->channels);
+            }
         }
     }
-    bool ok = picture_encode_jpeg(&decoded.image, erased, error);
+    ok = ok && picture_encode_jpeg(image, erased, error);
     picture_free(&decoded);
     return ok;
+}
+
+bool frame_looks_erased(const struct engram_image *part)
+{
+    size_t row_size = part->width * part->channels;
+    size_t grey = 0;
+    for (size_t y = 0; y < part->height; y++) {
+        for (size_t i = 0; i < row_size; i++) {
+            grey += abs(part->pixels[y * part->stride + i] - ERASED_SHADE) <= JPEG_ERROR;
+        }
+    }
+    return 2 * grey > row_size * part->height;
 }

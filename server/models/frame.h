@@ -21,8 +21,11 @@ struct frame_header {
 bool frame_encode(const struct engram_image *image, struct span file, struct buffer *data,
                   struct error *error);
 
-/* Appends to `erased` the picture with these boxes painted over. They must lie within it. */
-bool frame_erase(struct span picture, const struct box *boxes, size_t count, struct buffer *erased,
+/* Appends to `erased` the picture, painted over wherever the grey `mask` of its size is not 0. */
+bool frame_erase(struct span picture, const struct engram_image *mask, struct buffer *erased,
                  struct error *error);
+
+/* Whether most of this part of a frame looks painted over. */
+bool frame_looks_erased(const struct engram_image *part);
 
 #endif

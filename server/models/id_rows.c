@@ -1,6 +1,6 @@
 #include "server/models/id_rows.h"
 
-#include "server/base/buffer.h"
+#include <stdlib.h>
 
 size_t id_rows_seek(const struct engram_rows *rows, int64_t id)
 {
@@ -26,35 +26,16 @@ bool id_rows_find(const struct engram_rows *rows, int64_t id, size_t *index)
     return found < rows->count && id_rows_id(rows, found) == id;
 }
 
-static bool fill(void *place, const void *row, size_t size, struct error *error)
+static int compare_ids(const void *a, const void *b)
 {
-    if (!place) {
-        return error_no_memory(error);
-    }
-    memcpy(place, row, size);
-    return true;
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
 }
 
-bool id_rows_put(struct engram_rows *rows, const void *row, struct error *error)
+bool ids_include(const struct buffer *ids, int64_t id)
 {
-    return fill(engram_rows_edit(rows, id_rows_seek(rows, *(const int64_t *)row)), row,
-                rows->row_size, error);
-}
-
-bool id_rows_drop(struct engram_rows *rows, bool (*picks)(const void *context, const void *row),
-                  const void *context, struct error *error)
-{
-    struct buffer picked = {0};
-    for (size_t i = 0; i < rows->count; i++) {
-        if (picks(context, engram_rows_at(rows, i))) {
-            buffer_append(&picked, &i, sizeof i);
-        }
-    }
-    bool ok = (!picked.failed || error_no_memory(error)) &&
-              error_check(error, engram_rows_remove(rows, BUFFER_ITEMS(&picked, size_t),
-                                                    BUFFER_COUNT(&picked, size_t)));
-    buffer_free(&picked);
-    return ok;
+    return ids->size > 0 &&
+           bsearch(&id, ids->data, BUFFER_COUNT(ids, int64_t), sizeof id, compare_ids);
 }
 
 /* The rows at these indices, less the one with the higher id. */

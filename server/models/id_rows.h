@@ -2,6 +2,7 @@
 #ifndef SERVER_MODELS_ID_ROWS_H
 #define SERVER_MODELS_ID_ROWS_H
 
+#include "server/base/buffer.h"
 #include "server/base/error.h"
 
 #include <engram/rows.h>
@@ -13,24 +14,14 @@ static inline int64_t id_rows_id(const struct engram_rows *rows, size_t index)
     return *(const int64_t *)engram_rows_at(rows, index);
 }
 
-/* One above the highest id, or 1. */
-static inline int64_t id_rows_next_id(const struct engram_rows *rows)
-{
-    return rows->count > 0 ? id_rows_id(rows, rows->count - 1) + 1 : 1;
-}
-
 /* The index of the first row whose id is at least `id`, or the count if there is none. */
 size_t id_rows_seek(const struct engram_rows *rows, int64_t id);
 
 /* Whether a row has this id. `index` may be NULL. */
 bool id_rows_find(const struct engram_rows *rows, int64_t id, size_t *index);
 
-/* Overwrites the row that has the id of `row`, which must exist. */
-bool id_rows_put(struct engram_rows *rows, const void *row, struct error *error);
-
-/* Removes the rows that `picks`. */
-bool id_rows_drop(struct engram_rows *rows, bool (*picks)(const void *context, const void *row),
-                  const void *context, struct error *error);
+/* Whether `id` is among ascending `ids`. */
+bool ids_include(const struct buffer *ids, int64_t id);
 
 struct row_change {
     const void *before; /* NULL if the row was added */

@@ -10,7 +10,7 @@
 #include "server/models/task.h"
 
 enum {
-    KIND_MOST_STATES = 2
+    KIND_MOST_STATES = 4
 };
 
 /* What a kind's entries are to users. */

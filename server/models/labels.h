@@ -6,8 +6,8 @@
 #ifndef SERVER_MODELS_LABELS_H
 #define SERVER_MODELS_LABELS_H
 
+#include "server/base/buffer.h"
 #include "server/base/error.h"
-#include "server/base/span.h"
 
 #include <engram/match.h>
 
@@ -58,10 +58,25 @@ bool labels_intern(struct labels *labels, const char *text, const struct label *
 /* The same for a label of the `earlier` set, which keeps its number. */
 bool labels_carry_over(struct labels *labels, const struct label **label);
 
-/* Points `*text`, which may be NULL, at the set's own copy. Fails only for want of memory. */
-bool labels_keep(struct labels *labels, const char **text);
-
 size_t labels_count(const struct labels *labels);
 size_t labels_bytes(const struct labels *labels);
+
+struct label_use {
+    const char *label;
+    int64_t first_id;
+    size_t count;
+};
+
+/* Counts labels, in the order in which they first appear. A zeroed one is empty and ready. */
+struct census {
+    struct buffer uses; /* of struct label_use */
+    size_t unlabelled;
+    struct labels *seen;
+};
+
+/* Counts the entry `id`, whose label may be NULL. */
+bool census_add(struct census *census, const char *label, int64_t id, struct error *error);
+
+void census_free(struct census *census);
 
 #endif

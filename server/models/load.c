@@ -1,127 +1,66 @@
 #include "server/models/load.h"
 
+#include "server/base/log.h"
 #include "server/models/checksum.h"
 #include "server/models/fitting.h"
-#include "server/models/registry.h"
-
-#include <inttypes.h>
+#include "server/models/in_force.h"
+#include "server/models/save.h"
+#include "server/store/schema.h"
+#include "server/store/store.h"
 
 struct loading {
-    const struct load_options *options;
-    struct settings settings;
-    struct model *model;
-    uint64_t sum;          /* of the checksums of the settings and the fits */
-    enum table_name table; /* that is being read */
-    struct buffer aligned;
+    struct registry *registry;
+    struct sql *snapshot;
+    const struct engram_work *work;
+    bool may_retry; /* so a saved state that is not whole is a failure, and is not fitted again */
 };
 
-static bool take_setting(void *context, const char *name, struct value value, struct error *error)
+bool load_settings(struct sql *snapshot, const struct model_record *record,
+                   struct settings *settings, uint64_t *sum, struct error *error)
 {
-    struct loading *loading = context;
-    loading->sum += checksum_of_setting(name, value);
-    return settings_set(&loading->settings, name, value, error);
-}
-
-static bool read_settings(struct loading *loading, struct snapshot *snapshot,
-                          const struct model_record *record, struct error *error)
-{
-    struct settings *settings = &loading->settings;
-    if (!settings_init(settings, record->kind, error) ||
-        !snapshot_settings(snapshot, record->id, take_setting, loading, error)) {
+    if (!settings_init(settings, record->kind, error)) {
         return false;
     }
-    if (record->checksum == 0 && settings->kind->upgrade) {
+    struct cursor rows = snapshot_settings(snapshot, record->id, error);
+    const char *name;
+    bool ok = true;
+    for (struct value value; ok && next_setting(&rows, &name, &value);) {
+        *sum += checksum_of_setting(name, value);
+        ok = settings_set(settings, name, value, error);
+    }
+    ok = cursor_close(&rows) && ok;
+    if (ok && record->checksum == 0 && settings->kind->upgrade) {
         settings->kind->upgrade(settings);
     }
-    return settings_complete(settings, error);
+    return ok && settings_complete(settings, error);
 }
 
-bool load_settings(struct snapshot *snapshot, const struct model_record *record,
-                   struct settings *settings, struct error *error)
+static bool read_fits(struct model *model, struct sql *snapshot, uint64_t *sum, struct error *error)
 {
-    struct loading loading = {0};
-    bool ok = read_settings(&loading, snapshot, record, error);
-    *settings = loading.settings;
-    return ok;
-}
-
-static bool take_entry(void *context, const struct entry_record *stored, struct error *error)
-{
-    struct loading *loading = context;
-    struct model *model = loading->model;
-    const struct kind *kind = model->settings.kind;
-    buffer_truncate(&loading->aligned, 0);
-    if (!buffer_append(&loading->aligned, stored->data.data, stored->data.size)) {
-        return error_no_memory(error);
-    }
-    struct entry_record record = *stored;
-    record.data = buffer_span(&loading->aligned);
-    if (record.id >= model->record.next_entry ||
-        (model_needs_data(model) &&
-         !kind->encoder->is_valid(&model->settings.shape, record.data))) {
-        return FAIL(error, ERROR_STORAGE, "its %s %" PRId64 " is damaged; restore a backup",
-                    kind->entries->noun, record.id);
-    }
-    if ((record.label && !label_check(span_of_text(record.label), error)) ||
-        !model_add_entry(model, &record, error)) {
-        return false;
-    }
-    model->rows_checksum += checksum_of_entry(model, model_count(model) - 1);
-    return true;
-}
-
-static bool take_record(void *context, const void *record, struct error *error)
-{
-    struct loading *loading = context;
-    loading->model->rows_checksum += checksum_of_record(loading->table, record);
-    return model_add_record(loading->model, loading->table, record, error);
-}
-
-static bool take_fit(void *context, const struct fit_record *fit, struct error *error)
-{
-    (void)error;
-    struct loading *loading = context;
-    loading->sum += checksum_of_fit(fit);
-    for (size_t i = 0; i < kind_state_count(loading->settings.kind); i++) {
-        struct fit_record *own = &loading->model->states[i].fit;
-        if (strcmp(own->state, fit->state) == 0) {
-            *own = (struct fit_record){own->state, fit->number, fit->is_stale, fit->digest};
+    struct cursor rows = snapshot_fits(snapshot, model->record.id, error);
+    for (struct fit_record fit; next_fit(&rows, &fit);) {
+        *sum += checksum_of_fit(&fit);
+        for (size_t i = 0; i < kind_state_count(model->settings.kind); i++) {
+            struct fit_record *own = &model->states[i].fit;
+            if (strcmp(own->state, fit.state) == 0) {
+                *own = (struct fit_record){own->state, fit.number, fit.is_stale, fit.digest};
+            }
         }
     }
-    return true;
+    return cursor_close(&rows);
 }
 
-static bool read_rows(struct loading *loading, struct error *error)
+static bool load_fitted(const struct loading *loading, struct model *model, size_t state,
+                        struct examples *examples, struct error *error)
 {
-    struct snapshot *snapshot = loading->options->snapshot;
-    struct model *model = loading->model;
-    const struct model_record *record = &model->record;
-    bool ok = snapshot_entries(snapshot, record->id, 0, INT64_MAX, model_needs_data(model),
-                               take_entry, loading, error);
-    for (loading->table = 0; ok && loading->table < TABLE_COUNT; loading->table++) {
-        ok = snapshot_records(snapshot, record->id, loading->table, take_record, loading, error);
-    }
-    return ok && snapshot_fits(snapshot, record->id, take_fit, loading, error) &&
-           (record->checksum == 0 ||
-            record->checksum == checksum_of_model(record, loading->sum + model->rows_checksum) ||
-            FAIL(error, ERROR_STORAGE,
-                 "the database is damaged (the model does not match its checksum); restore a "
-                 "backup"));
-}
-
-static bool load_state(const struct loading *loading, size_t state, struct examples *examples,
-                       struct error *error)
-{
-    const struct load_options *options = loading->options;
-    struct model *model = loading->model;
     const struct fit_record *fit = &model->states[state].fit;
     bool is_saved = !digest_equals(&fit->digest, &(struct digest){0});
     bool is_restored = false;
     struct derived derived = {0};
     bool ok = !is_saved ||
-              snapshot_derived(options->snapshot, model->record.id, fit->state, &derived, error);
+              snapshot_derived(loading->snapshot, model->record.id, fit->state, &derived, error);
     if (ok && is_saved && !digest_equals(&derived.digest, &fit->digest)) {
-        ok = !options->may_retry ||
+        ok = !loading->may_retry ||
              FAIL(error, ERROR_STORAGE, "its saved %s does not match its checksum", fit->state);
     } else if (ok && is_saved && derived.version == state_fit_of(model, state)->version) {
         ok = state_restore(model, state, buffer_span(&derived.data), examples, &is_restored, error);
@@ -132,44 +71,51 @@ static bool load_state(const struct loading *loading, size_t state, struct examp
     }
     /* A fit that was put off from saving is only repeated, so it keeps its number. */
     model->states[state].fit.number -= !is_saved && !fit->is_stale && fit->number > 0;
-    return state_fit(model, state, examples, options->work, error);
+    return state_fit(model, state, examples, loading->work, error);
 }
 
-static bool load_states(const struct loading *loading, struct error *error)
+/* The states that are fitted come after the checksum, so that no time goes on a damaged model. */
+static bool fill_model(const struct loading *loading, struct model *model, uint64_t sum,
+                       struct error *error)
 {
-    struct examples examples = {
-        .registry = loading->options->registry,
-        .model = loading->model,
-        .snapshot = loading->options->snapshot,
-    };
-    bool ok = true;
-    for (size_t i = 0; ok && i < KIND_MOST_STATES; i++) {
-        ok = !state_fit_of(loading->model, i) || load_state(loading, i, &examples, error);
+    struct examples examples = {loading->registry, model, .snapshot = loading->snapshot};
+    size_t states = kind_state_count(model->settings.kind);
+    bool ok = in_force_read(model, loading->snapshot, SCOPE_ALL, error) &&
+              read_fits(model, loading->snapshot, &sum, error);
+    for (size_t i = 0; ok && i < states; i++) {
+        ok = state_fit_of(model, i) || state_catch_up(model, i, NULL, &examples, error);
+    }
+    if (ok) {
+        checksum_update(NULL, model);
+        ok = !checksum_is_present(&model->record) ||
+             model->record.checksum == checksum_of_model(model, sum) ||
+             sql_damaged(error, "the model does not match its checksum");
+    }
+    for (size_t i = 0; ok && i < states; i++) {
+        ok = !state_fit_of(model, i) || load_fitted(loading, model, i, &examples, error);
     }
     examples_free(&examples);
     return ok;
 }
 
-struct model *load_model(const struct load_options *options, const struct model_record *record,
-                         struct error *error)
+static struct model *load_model(const struct loading *loading, const struct model_record *record,
+                                struct error *error)
 {
-    struct loading loading = {.options = options};
+    struct settings settings;
+    uint64_t sum = 0;
+    struct model *model = NULL;
     if (model_check_name(record->name, error) &&
-        read_settings(&loading, options->snapshot, record, error)) {
-        loading.model =
-            model_create(&loading.settings, registry_options(options->registry)->kernels, error);
+        load_settings(loading->snapshot, record, &settings, &sum, error)) {
+        model = model_create(&settings, registry_options(loading->registry)->kernels, error);
     }
-    bool ok = loading.model != NULL;
-    if (ok) {
-        loading.model->record = *record;
-        ok = read_rows(&loading, error) && load_states(&loading, error);
+    if (model) {
+        model->record = *record;
     }
-    buffer_free(&loading.aligned);
-    if (ok) {
-        loading.model->bytes = model_measure(loading.model);
-        return loading.model;
+    if (model && fill_model(loading, model, sum, error)) {
+        model->bytes = model_measure(model);
+        return model;
     }
-    model_release(loading.model);
+    model_release(model);
     /* The checks speak as if to a client, but here the fault is in what was stored. */
     if (error_http_status(error->code) < 500 && error->code != ERROR_CANCELLED) {
         struct error cause = *error;
@@ -178,4 +124,99 @@ struct model *load_model(const struct load_options *options, const struct model_
     }
     error_prefix(error, "cannot load the model \"%s\"", record->name);
     return NULL;
+}
+
+/* Adds to `models` the one that is being served, if it is still that of the record. */
+static bool take_model(const struct loading *loading, const struct model_record *record,
+                       struct model_list *models, struct error *error)
+{
+    if (!model_list_reserve(models, 1)) {
+        return error_no_memory(error);
+    }
+    struct model *model = registry_find(loading->registry, record->name);
+    if (!model || model->record.checksum != record->checksum ||
+        model->record.revision != record->revision) {
+        model_release(model);
+        model = load_model(loading, record, error);
+        if (!model) {
+            return false;
+        }
+        if (registry_options(loading->registry)->read_only) {
+            log_info("loaded the model %s at revision %lld", record->name,
+                     (long long)record->revision);
+        }
+    }
+    model_list_insert(models, models->count, model);
+    return true;
+}
+
+static bool load_models(const struct loading *loading, const struct clock_record *clock,
+                        struct model_list *models, struct error *error)
+{
+    struct cursor rows = snapshot_models(loading->snapshot, error);
+    uint64_t sum = 0;
+    bool ok = true;
+    for (struct model_record record; ok && next_model(&rows, &record);) {
+        ok = take_model(loading, &record, models, error);
+        sum += (uint64_t)record.checksum;
+    }
+    return cursor_close(&rows) && ok &&
+           ((sum & CHECKSUM_MASK) == (uint64_t)clock->checksum ||
+            sql_damaged(error, "its models do not match its checksum"));
+}
+
+/* Gives the models of earlier formats their checksums, and the settings with which they loaded. */
+static bool save_upgraded(struct store *store, const struct model_list *models, struct error *error)
+{
+    struct sql *transaction = NULL;
+    for (size_t i = 0; i < models->count; i++) {
+        if (checksum_is_present(&models->items[i]->record)) {
+            continue;
+        }
+        transaction = transaction ? transaction : store_begin(store, error);
+        if (!transaction) {
+            return false;
+        }
+        if (!save_model(models->items[i], &(struct saving){0}, transaction, error)) {
+            store_roll_back(store);
+            return false;
+        }
+    }
+    return !transaction || store_commit(store, 0, error);
+}
+
+static bool level_with_database(struct registry *registry, const struct engram_work *work,
+                                bool is_start, struct error *error)
+{
+    const struct registry_options *options = registry_options(registry);
+    struct store *store = registry_store(registry);
+    struct sql *snapshot = snapshot_open(options->database, error);
+    struct loading loading = {registry, snapshot, work, .may_retry = !is_start};
+    struct model_list models = {0};
+    struct clock_record clock = {0};
+    bool must_check = is_start && !store; /* opening a store has checked the file */
+    bool ok = snapshot && (!must_check || schema_check_intact(snapshot, error)) &&
+              snapshot_clock(snapshot, &clock, error);
+    struct clock_record served = registry_status(registry).clock;
+    bool has_changed =
+        is_start || clock.checksum != served.checksum || clock.revision != served.revision;
+    ok = ok && (!has_changed || load_models(&loading, &clock, &models, error));
+    snapshot_close(snapshot);
+    ok = ok && (!store || (store_accept(store, options->spool_folder, error) &&
+                           save_upgraded(store, &models, error)));
+    if (ok) {
+        registry_publish_all(registry, has_changed ? &models : NULL, &clock);
+    }
+    model_list_free(&models);
+    return ok;
+}
+
+bool load_all(struct registry *registry, const struct engram_work *work, struct error *error)
+{
+    return level_with_database(registry, work, true, error);
+}
+
+bool load_changes(struct registry *registry, const struct engram_work *work, struct error *error)
+{
+    return level_with_database(registry, work, false, error);
 }

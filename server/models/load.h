@@ -1,25 +1,18 @@
-/* From the database to memory. */
+/* From the database to memory: at start-up, and again and again on a replica. */
 #ifndef SERVER_MODELS_LOAD_H
 #define SERVER_MODELS_LOAD_H
 
-#include "server/models/model.h"
+#include "server/models/registry.h"
 #include "server/store/snapshot.h"
 
-struct registry;
+/* Loads every model. Only then does a writer begin to write. */
+bool load_all(struct registry *registry, const struct engram_work *work, struct error *error);
 
-/* Gives complete settings. */
-bool load_settings(struct snapshot *snapshot, const struct model_record *record,
-                   struct settings *settings, struct error *error);
+/* Loads only the models that changed, and publishes them together. A failure changes nothing. */
+bool load_changes(struct registry *registry, const struct engram_work *work, struct error *error);
 
-struct load_options {
-    struct registry *registry;
-    struct snapshot *snapshot;
-    const struct engram_work *work;
-    bool may_retry; /* so a saved state that is not whole is a failure, and is not fitted again */
-};
-
-/* Gives a finished model, or fails if its rows do not match its checksum. */
-struct model *load_model(const struct load_options *options, const struct model_record *record,
-                         struct error *error);
+/* Gives complete settings, and adds to `*sum` the checksums of those that are stored. */
+bool load_settings(struct sql *snapshot, const struct model_record *record,
+                   struct settings *settings, uint64_t *sum, struct error *error);
 
 #endif

@@ -15,11 +15,15 @@ struct lookup {
     /* What the last call found. The data is aligned, and empty if it was not asked for. */
     bool is_found;
     struct origin origin;
+    struct batch_record batch; /* of that origin; its id is 0 if there is none */
     struct buffer data;
 
     struct buffer source;
-    struct snapshot *snapshot; /* opened when first needed */
+    struct sql *snapshot; /* opened when first needed */
 };
+
+/* For the functions of snapshot.h. NULL if it fails. */
+struct sql *lookup_snapshot(struct lookup *lookup, struct error *error);
 
 /* Makes the first read, and says whether the database has all that the model lists. */
 bool lookup_check_whole(struct lookup *lookup, bool *is_whole, struct error *error);
@@ -27,13 +31,8 @@ bool lookup_check_whole(struct lookup *lookup, bool *is_whole, struct error *err
 /* Each takes an index in the model. */
 bool lookup_data(struct lookup *lookup, size_t entry, struct error *error);
 bool lookup_origin(struct lookup *lookup, size_t entry, struct error *error);
-bool lookup_frame(struct lookup *lookup, size_t frame, bool with_picture, struct error *error);
-
-/* Each appends to `ids` the ascending ids of the stored entries that have this data or source. */
-bool lookup_ids_by_digest(struct lookup *lookup, const struct digest *digest, struct buffer *ids,
-                          struct error *error);
-bool lookup_ids_by_source(struct lookup *lookup, const char *source, struct buffer *ids,
-                          struct error *error);
+bool lookup_picture(struct lookup *lookup, size_t frame, struct error *error);
+bool lookup_frame_origin(struct lookup *lookup, size_t frame, struct error *error);
 
 /* Finds the reply to an earlier request as the data, and gives the digest of that request. */
 bool lookup_receipt(struct lookup *lookup, const char *key, struct digest *request,

@@ -4,8 +4,8 @@
 #include "server/base/log.h"
 #include "server/base/pool.h"
 #include "server/models/fitting.h"
+#include "server/models/load.h"
 #include "server/models/refit.h"
-#include "server/models/sync.h"
 #include "server/store/store.h"
 
 #include <pthread.h>
@@ -124,14 +124,13 @@ static void tick(struct maintenance *maintenance, uint64_t number)
     struct error error;
     if (!store) {
         report(maintenance, "follow the database",
-               sync_changes(registry, &maintenance->work, &error), &error);
+               load_changes(registry, &maintenance->work, &error), &error);
         return;
     }
     start_refits(maintenance);
     uint64_t period = (uint64_t)registry_options(registry)->heartbeat_seconds * TICKS_PER_SECOND;
     if (period > 0 && number % period == 0) {
-        report(maintenance, "write the heartbeat", store_transact(store, 0, NULL, NULL, &error),
-               &error);
+        report(maintenance, "write the heartbeat", store_beat(store, &error), &error);
     }
     report(maintenance, "tidy the database", store_tidy(store, &error), &error);
 }
@@ -179,7 +178,7 @@ struct maintenance *maintenance_start(struct registry *registry, struct error *e
         .background = true,
     };
     maintenance->pool = pool_create(&pool, error);
-    if (maintenance->pool && sync_start(registry, &maintenance->work, error) &&
+    if (maintenance->pool && load_all(registry, &maintenance->work, error) &&
         (pthread_create(&maintenance->thread, NULL, keep_ticking, maintenance) == 0 ||
          error_no_memory(error))) {
         return maintenance;

@@ -101,9 +101,8 @@ struct model *model_create(const struct settings *settings, const struct engram_
         .next_entry = settings->kind->entries->first_id, .next_batch = 1, .next_frame = 1};
     snprintf(model->record.kind, sizeof model->record.kind, "%s", settings->kind->name);
     engram_rows_init(&model->entries, sizeof(struct model_entry));
-    for (size_t i = 0; i < TABLE_COUNT; i++) {
-        engram_rows_init(&model->tables[i], tables[i].record_size);
-    }
+    engram_rows_init(&model->frames, sizeof(struct model_frame));
+    engram_rows_init(&model->objects, sizeof(struct model_object));
     model->labels = labels_create(NULL);
     if (!(model->labels || error_no_memory(error)) || !model_clear_states(model, error)) {
         model_release(model);
@@ -132,11 +131,9 @@ struct model *model_fork(const struct model *model, struct error *error)
             atomic_fetch_add(&fork->states[i].shared->owners, 1);
         }
     }
-    enum engram_status status = engram_rows_share(&fork->entries, &model->entries);
-    for (size_t i = 0; status == ENGRAM_OK && i < TABLE_COUNT; i++) {
-        status = engram_rows_share(&fork->tables[i], &model->tables[i]);
-    }
-    if (!error_check(error, status)) {
+    if (!error_check(error, engram_rows_share(&fork->entries, &model->entries)) ||
+        !error_check(error, engram_rows_share(&fork->frames, &model->frames)) ||
+        !error_check(error, engram_rows_share(&fork->objects, &model->objects))) {
         model_release(fork);
         return NULL;
     }
@@ -157,9 +154,8 @@ void model_release(struct model *model)
     for (size_t i = 0; i < KIND_MOST_STATES; i++) {
         drop_state(model, i);
     }
-    for (size_t i = 0; i < TABLE_COUNT; i++) {
-        engram_rows_release(&model->tables[i]);
-    }
+    engram_rows_release(&model->objects);
+    engram_rows_release(&model->frames);
     engram_rows_release(&model->entries);
     labels_release(model->labels);
     free(model);
@@ -169,6 +165,15 @@ struct span model_data(const struct model *model, size_t index)
 {
     return span_of(type_of(model, 0)->data(model_state(model, 0), index),
                    model->settings.kind->encoder->size(&model->settings.shape));
+}
+
+bool model_check_stored_data(const struct model *model, struct span data, struct error *error)
+{
+    const struct kind *kind = model->settings.kind;
+    return kind->encoder->is_valid(&model->settings.shape, data) ||
+           FAIL(error, ERROR_STORAGE,
+                "the database is damaged (a %s is malformed); restore a backup",
+                kind->entries->noun);
 }
 
 bool model_is_stale(const struct model *model)
@@ -183,10 +188,8 @@ bool model_is_stale(const struct model *model)
 size_t model_measure(const struct model *model)
 {
     size_t bytes = sizeof *model + model_count(model) * sizeof(struct model_entry) +
-                   labels_bytes(model->labels);
-    for (size_t i = 0; i < TABLE_COUNT; i++) {
-        bytes += model->tables[i].count * model->tables[i].row_size;
-    }
+                   model->frames.count * sizeof(struct model_frame) +
+                   model->objects.count * sizeof(struct model_object) + labels_bytes(model->labels);
     for (size_t i = 0; i < KIND_MOST_STATES; i++) {
         bytes += model_state(model, i) ? type_of(model, i)->bytes(model_state(model, i)) : 0;
     }
@@ -200,4 +203,33 @@ bool model_check_taught(const struct model *model, struct error *error)
            FAIL(error, ERROR_EMPTY_MODEL,
                 "the model \"%s\" has no %s yet; send it some inputs with POST /v1/models/%s/%s",
                 model->record.name, entries->plural, model->record.name, task_name(entries->task));
+}
+
+enum engram_status model_note_learning(struct model *model, size_t index, int64_t inputs)
+{
+    bool is_new = index == model_count(model);
+    struct model_entry *entry =
+        is_new ? engram_rows_append(&model->entries) : engram_rows_edit(&model->entries, index);
+    if (!entry) {
+        return ENGRAM_NO_MEMORY;
+    }
+    if (is_new) {
+        entry->id = model->record.next_entry++;
+    }
+    entry->count += inputs;
+    entry->edits++;
+    return ENGRAM_OK;
+}
+
+bool model_tidy_labels(struct model *model, struct error *error)
+{
+    struct labels *used = labels_create(model->labels);
+    bool ok = used != NULL;
+    for (size_t i = 0; ok && i < model_count(model); i++) {
+        struct model_entry *entry = engram_rows_edit(&model->entries, i);
+        ok = entry && labels_carry_over(used, &entry->label);
+    }
+    labels_release(model->labels);
+    model->labels = used;
+    return ok || error_no_memory(error);
 }

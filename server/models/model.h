@@ -1,6 +1,6 @@
 /*
- * A model as it stands at one moment. Once the registry has published it, it never changes, and any
- * thread that holds a reference may read it.
+ * What is in force of a model at one moment, and the states derived from it. Once the registry has
+ * published it, it never changes, and any thread that holds a reference may read it.
  */
 #ifndef SERVER_MODELS_MODEL_H
 #define SERVER_MODELS_MODEL_H
@@ -8,7 +8,7 @@
 #include "server/models/id_rows.h"
 #include "server/models/kind.h"
 #include "server/models/labels.h"
-#include "server/store/tables.h"
+#include "server/store/records.h"
 
 #include <engram/kernels.h>
 
@@ -18,10 +18,29 @@
 struct model_entry {
     int64_t id;
     int64_t count;
-    int64_t batch;             /* 0 if it has none */
+    int64_t batch;             /* its earliest; 0 if it has none */
     const struct label *label; /* NULL on a negative example and on an unnamed cluster */
     uint32_t edits;            /* of its data, so that comparing entries shows a new prototype */
-    bool is_object;            /* it was cut from a frame, and goes when no frame has it */
+    bool is_object;            /* of one of the model's frames */
+    bool is_drawing;
+};
+
+/* Its picture is in the database. */
+struct model_frame {
+    int64_t id;
+    int64_t batch; /* its earliest */
+    size_t width;
+    size_t height;
+    size_t first_object; /* among the model's */
+    size_t object_count;
+    bool is_background; /* it has no objects, and may show subjects all the same */
+    struct digest picture;
+    struct digest content; /* of all that a fit reads: the picture, the flag and the objects */
+};
+
+struct model_object {
+    int64_t entry; /* 0 on a region to ignore */
+    struct box box;
 };
 
 struct state {
@@ -42,12 +61,13 @@ struct model {
     struct settings settings;
     const struct engram_kernels *kernels;
 
-    struct engram_rows entries;             /* by id, and in the same order in every state */
-    struct engram_rows tables[TABLE_COUNT]; /* by id */
-    struct labels *labels;                  /* those in use, and perhaps some that no longer are */
+    struct engram_rows entries; /* by id, and in the same order in every state */
+    struct engram_rows frames;  /* by id */
+    struct engram_rows objects; /* by frame */
+    struct labels *labels;      /* those in use, and perhaps some that no longer are */
     struct state states[KIND_MOST_STATES];
 
-    uint64_t rows_checksum; /* of the entries and the tables */
+    uint64_t rows_checksum; /* of the entries and the frames */
     size_t bytes;           /* what model_measure gave when it was finished */
 };
 
@@ -83,20 +103,18 @@ static inline const char *model_label(const struct model *model, size_t index)
 
 static inline size_t model_frame_count(const struct model *model)
 {
-    return model->tables[TABLE_FRAMES].count;
+    return model->frames.count;
 }
 
-static inline const struct frame_record *model_frame(const struct model *model, size_t index)
+static inline const struct model_frame *model_frame(const struct model *model, size_t index)
 {
-    return engram_rows_at(&model->tables[TABLE_FRAMES], index);
+    return engram_rows_at(&model->frames, index);
 }
 
-/* The object at `place` in a range that is longer. */
-static inline const struct object_record *model_object(const struct model *model,
-                                                       struct object_range range, int64_t place)
+static inline const struct model_object *model_object(const struct model *model,
+                                                      const struct model_frame *frame, size_t place)
 {
-    const struct engram_rows *objects = &model->tables[TABLE_OBJECTS];
-    return engram_rows_at(objects, id_rows_seek(objects, range.first + place));
+    return engram_rows_at(&model->objects, frame->first_object + place);
 }
 
 /* The content of a state, by its place in the kind's list; NULL if it has none. */
@@ -109,6 +127,9 @@ static inline bool model_keeps_data(const struct model *model)
 
 /* The data of an entry, if the model keeps it in memory. */
 struct span model_data(const struct model *model, size_t index);
+
+/* Refuses data from the database that the model could not have stored. It must be aligned. */
+bool model_check_stored_data(const struct model *model, struct span data, struct error *error);
 
 /* Whether some state has yet to catch up with the examples. */
 bool model_is_stale(const struct model *model);
@@ -124,10 +145,7 @@ static inline bool model_check_task(const struct model *model, enum task task, s
 /* Refuses a model that has nothing to recall. */
 bool model_check_taught(const struct model *model, struct error *error);
 
-/*
- * The rest are for a model in the making, which after a failure can only be released. Those that
- * change entries also tell the states that are not fitted. fitting.h sees to the others.
- */
+/* The rest are for a model in the making, which after a failure can only be released. */
 
 /* Takes over `content`, which may be NULL, even if it fails. */
 bool model_set_state(struct model *model, size_t state, void *content, struct error *error);
@@ -138,29 +156,8 @@ void *model_edit_state(struct model *model, size_t state);
 /* Empties every state, as after a change of settings. */
 bool model_clear_states(struct model *model, struct error *error);
 
-/* Whether model_add_entry reads the data. */
-bool model_needs_data(const struct model *model);
-
-/* Its id must be above all others, and its data valid and aligned. */
-bool model_add_entry(struct model *model, const struct entry_record *record, struct error *error);
-
-/* Gives an entry that is listed to the states, after they were emptied. */
-bool model_add_to_states(struct model *model, size_t index, struct span data, struct error *error);
-
-bool model_relabel(struct model *model, size_t index, const struct label *label,
-                   struct error *error);
-bool model_remove(struct model *model, const size_t *ascending, size_t count, struct error *error);
-
 /* Notes that a cluster, or a new one at the next index, has learned, and adds to its count. */
 enum engram_status model_note_learning(struct model *model, size_t index, int64_t inputs);
-
-/* Appends a record, whose id must be above all others, and keeps its labels. */
-bool model_add_record(struct model *model, enum table_name table, const void *record,
-                      struct error *error);
-
-/* In every record, puts the label `to`, which is of the model's set or NULL, in place of `from`. */
-bool model_relabel_records(struct model *model, const char *from, const char *to,
-                           struct error *error);
 
 /* Gives the model a set of labels of its own, with only those in use. */
 bool model_tidy_labels(struct model *model, struct error *error);

@@ -1,303 +1,336 @@
 #include "server/models/teach.h"
 
 #include "server/models/frame.h"
+#include "server/store/snapshot.h"
 
 #include <inttypes.h>
 #include <search.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-void teach_begin_batch(struct draft *draft)
-{
-    draft->batch = draft->next->record.next_batch++;
-    draft->must_save = true;
-}
-
-/* A batch is listed from the moment that it changes something. */
-static bool list_batch(struct draft *draft, struct error *error)
-{
-    struct model *model = draft->next;
-    return draft->batch < id_rows_next_id(&model->tables[TABLE_BATCHES]) ||
-           model_add_record(model, TABLE_BATCHES,
-                            &(struct batch_record){draft->batch, record_time_now()}, error);
-}
-
-/* A node of draft->added_digests. */
-struct added {
-    struct digest digest;
-    int64_t id;
+enum {
+    LONGEST_NAME = 200 /* of a source, in a message */
 };
 
-static int compare_added(const void *a, const void *b)
+/* An entry that the request brings into force, or a frame that it teaches. */
+struct seen {
+    struct digest digest; /* of its data, or its pixels */
+    int64_t id;
+    const struct label *label;
+};
+
+struct seen_frame {
+    struct seen seen;
+    int64_t version;
+    uint64_t objects; /* their fingerprint */
+    char name[LONGEST_NAME];
+};
+
+static int compare_seen(const void *a, const void *b)
 {
     return memcmp(a, b, sizeof(struct digest));
 }
 
-static bool remember(struct draft *draft, struct added added, struct error *error)
+static const void *find_seen(const struct draft *draft, const struct digest *digest)
 {
-    struct added *node = malloc(sizeof *node);
-    if (!node ||
-        !tsearch(memcpy(node, &added, sizeof *node), &draft->added_digests, compare_added)) {
+    const void *const *found = tfind(digest, &draft->teaching.seen, compare_seen);
+    return found ? *found : NULL;
+}
+
+static bool remember(struct draft *draft, const void *seen, size_t size, struct error *error)
+{
+    void *node = malloc(size);
+    if (!node || !tsearch(memcpy(node, seen, size), &draft->teaching.seen, compare_seen)) {
         free(node);
         return error_no_memory(error);
     }
     return true;
 }
 
-/* Appends the ids of the entries that have this data. Format 1 could store it more than once. */
-static bool find_twins(struct draft *draft, const struct digest *digest, struct buffer *ids,
-                       struct error *error)
+bool teach_begin_batch(struct draft *draft, struct error *error)
 {
-    const struct added *const *added = tfind(digest, &draft->added_digests, compare_added);
-    if (added) {
-        return buffer_append(ids, &(*added)->id, sizeof(int64_t)) || error_no_memory(error);
-    }
-    return !draft->base || model_count(draft->base) == 0 ||
-           lookup_ids_by_digest(&draft->lookup, digest, ids, error);
+    draft->teaching.batch = draft->next->record.next_batch++;
+    draft->must_save = true;
+    return script_put_batch(&draft->script, draft->teaching.batch, record_time_now(), error);
 }
 
-static bool append(struct draft *draft, const struct entry_record *record, struct error *error)
+/* Refuses one entry too many at once, before the rest of the request is read. */
+static bool count_entry(struct draft *draft, struct span data, struct error *error)
 {
-    struct model *model = draft->next;
+    const struct model *model = draft->next;
     const struct kind *kind = model->settings.kind;
-    struct unsaved *unsaved = &draft->saving.unsaved;
-    if (model_count(model) >= kind->capacity(&model->settings)) {
+    size_t count = model_count(model) + draft->teaching.entries++;
+    if (count >= kind->capacity(&model->settings)) {
         return FAIL(error, ERROR_MODEL_FULL, "this %s model holds at most %zu %s; %s", kind->name,
-                    model_count(model), kind->entries->plural, kind->when_full);
+                    kind->capacity(&model->settings), kind->entries->plural, kind->when_full);
     }
-    model->record.next_entry = record->id + 1;
-    return model_add_entry(model, record, error) &&
-           (model_keeps_data(model) ||
-            blobs_add(&unsaved->data, record->id, record->data, (struct span){0}, error)) &&
-           origins_add(&unsaved->entry_origins, record->id, &record->origin, error) &&
-           draft_check_growth(draft, 0, error);
+    size_t bytes = sizeof(struct model_entry) + (model_keeps_data(model) ? data.size : 0);
+    return draft_check_growth(draft, draft->teaching.entries * bytes, error);
 }
 
-/* Gives a stored pattern the label with which its data is being taught again. */
-static bool take_over(struct draft *draft, int64_t id, const struct label *label,
-                      struct error *error)
+/* Appends the ids of the stored entries that have this data. Format 1 could store it twice. */
+static bool find_stored(struct draft *draft, const struct digest *digest, struct buffer *ids,
+                        struct error *error)
 {
-    struct model *model = draft->next;
-    size_t index;
-    if (!id_rows_find(&model->entries, id, &index)) {
-        return FAIL(error, ERROR_STORAGE,
-                    "another program has changed the database; restart engramd");
-    }
-    const struct model_entry *entry = model_entry(model, index);
-    if (entry->label == label) {
+    const struct model *base = draft->base;
+    if (model_count(base) + model_frame_count(base) == 0) {
         return true;
     }
-    if (!model->settings.kind->tasks.train->last_label_wins) {
-        return FAIL(error, ERROR_LABEL_CONFLICT,
-                    "the same bits cannot be both \"%s\" and \"%s\"; keep one label, or use a "
-                    "larger input size that tells the two apart",
-                    label_text(entry->label), label_text(label));
-    }
-    struct takeover_record takeover = {id_rows_next_id(&model->tables[TABLE_TAKEOVERS]),
-                                       draft->batch, id, label_text(entry->label)};
-    return (entry->batch == draft->batch ||
-            (list_batch(draft, error) &&
-             model_add_record(model, TABLE_TAKEOVERS, &takeover, error))) &&
-           model_relabel(model, index, label, error);
+    struct sql *snapshot = lookup_snapshot(&draft->lookup, error);
+    return snapshot && snapshot_ids_by_digest(snapshot, base->record.id, digest, ids, error);
 }
 
-/* Stores `record` under its id, unless its data is stored. */
-static bool store_once(struct draft *draft, const struct entry_record *record,
-                       struct taught *taught, struct error *error)
+/* Appends the ids of the entries that have this data, after storing it if there is none. */
+static bool find_or_store(struct draft *draft, struct entry_record entry, struct buffer *ids,
+                          struct error *error)
 {
-    const struct kind *kind = draft->next->settings.kind;
-    if (!record->label && !kind->tasks.train->takes_negatives) {
-        return FAIL(error, ERROR_WRONG_KIND,
-                    "a %s model takes no negative examples; raise its min_score instead",
-                    kind->name);
+    const struct seen *seen = find_seen(draft, &entry.digest);
+    if (!seen && !find_stored(draft, &entry.digest, ids, error)) {
+        return false;
     }
-    struct added added = {digest_of(record->data), record->id};
-    const struct label *label = NULL;
-    struct buffer twins = {0};
-    bool ok =
-        (labels_intern(draft->next->labels, record->label, &label) || error_no_memory(error)) &&
-        find_twins(draft, &added.digest, &twins, error);
-    *taught = (struct taught){record->id, twins.size == 0};
-    for (size_t i = 0; ok && i < BUFFER_COUNT(&twins, int64_t); i++) {
-        taught->id = BUFFER_ITEMS(&twins, int64_t)[i];
-        ok = take_over(draft, taught->id, label, error);
+    if (ids->size > 0) {
+        return true;
     }
-    buffer_free(&twins);
-    return ok &&
-           (!taught->is_created || (append(draft, record, error) && remember(draft, added, error)));
+    entry.id = seen ? seen->id : draft->next->record.next_entry++;
+    return (seen || script_put_entry(&draft->script, &entry, error)) &&
+           (buffer_append(ids, &entry.id, sizeof entry.id) || error_no_memory(error));
+}
+
+static bool check_same_label(const struct model *model, const struct label *stored,
+                             const struct label *label, struct error *error)
+{
+    return label_number(stored) == label_number(label) ||
+           model->settings.kind->tasks.train->last_label_wins ||
+           FAIL(error, ERROR_LABEL_CONFLICT,
+                "the same bits cannot be both \"%s\" and \"%s\"; keep one label, or use a "
+                "larger input size that tells the two apart",
+                label_text(stored), label_text(label));
+}
+
+static bool intern_label(struct model *model, const char *text, const struct label **label,
+                         struct error *error)
+{
+    const struct kind *kind = model->settings.kind;
+    return (text || kind->tasks.train->takes_negatives ||
+            FAIL(error, ERROR_WRONG_KIND,
+                 "a %s model takes no negative examples; raise its min_score instead",
+                 kind->name)) &&
+           (labels_intern(model->labels, text, label) || error_no_memory(error));
+}
+
+static bool add_teaching(struct draft *draft, struct teaching_record teaching, struct error *error)
+{
+    teaching.batch = draft->teaching.batch;
+    teaching.place = draft->teaching.places++;
+    return script_put_teaching(&draft->script, &teaching, error);
+}
+
+/* Checks the label against the one that the entry has, and says whether it comes into force. */
+static bool meet_entry(struct draft *draft, struct seen entry, struct span data, bool *is_created,
+                       struct error *error)
+{
+    const struct model *model = draft->next;
+    const struct seen *seen = find_seen(draft, &entry.digest);
+    size_t index;
+    *is_created = !seen && !id_rows_find(&model->entries, entry.id, &index);
+    if (*is_created) {
+        draft->teaching.may_differ = true;
+        return count_entry(draft, data, error) && remember(draft, &entry, sizeof entry, error);
+    }
+    const struct label *stored = seen ? seen->label : model_entry(model, index)->label;
+    draft->teaching.may_differ |= stored != entry.label;
+    return check_same_label(model, stored, entry.label, error);
 }
 
 bool teach_pattern(struct draft *draft, const struct example *example, struct taught *taught,
                    struct error *error)
 {
-    struct entry_record record = {
-        .id = draft->next->record.next_entry,
-        .label = example->label,
-        .count = 1,
-        .batch = draft->batch,
-        .is_object = example->is_object,
-        .origin = example->origin,
-        .data = example->data,
-    };
-    return store_once(draft, &record, taught, error) &&
-           (!taught->is_created || list_batch(draft, error));
+    struct entry_record entry = {0, 1, example->is_drawing, digest_of(example->data),
+                                 example->data};
+    const struct label *label = NULL;
+    struct buffer ids = {0};
+    bool ok = intern_label(draft->next, example->label, &label, error) &&
+              find_or_store(draft, entry, &ids, error);
+    for (size_t i = 0, count = BUFFER_COUNT(&ids, int64_t); ok && i < count; i++) {
+        taught->id = BUFFER_ITEMS(&ids, int64_t)[i];
+        struct teaching_record teaching = {.entry = taught->id,
+                                           .label = example->label,
+                                           .frame = i + 1 == count ? example->frame : 0,
+                                           .origin = example->origin};
+        ok = meet_entry(draft, (struct seen){entry.digest, taught->id, label}, example->data,
+                        &taught->is_created, error) &&
+             add_teaching(draft, teaching, error);
+    }
+    buffer_free(&ids);
+    return ok;
 }
 
-bool teach_exported(struct draft *draft, const struct entry_record *record, struct error *error)
+bool teach_data(struct draft *draft, struct span data, int64_t *id, struct error *error)
+{
+    struct entry_record entry = {.count = 1, .digest = digest_of(data), .data = data};
+    struct buffer ids = {0};
+    bool ok = find_or_store(draft, entry, &ids, error);
+    *id = ok ? BUFFER_ITEMS(&ids, int64_t)[0] : 0;
+    buffer_free(&ids);
+    return ok &&
+           (find_seen(draft, &entry.digest) ||
+            remember(draft, &(struct seen){entry.digest, *id, NULL}, sizeof(struct seen), error));
+}
+
+bool teach_exported(struct draft *draft, struct entry_record entry, const char *label,
+                    bool is_in_force, struct error *error)
 {
     struct model *model = draft->next;
     const struct kind *kind = model->settings.kind;
-    if (record->id < model->record.next_entry) {
-        return FAIL(error, ERROR_INVALID_EXPORT, "the id %" PRId64 " is out of order", record->id);
+    if (entry.id < model->record.next_entry) {
+        return FAIL(error, ERROR_INVALID_EXPORT, "the id %" PRId64 " is out of order", entry.id);
     }
-    if (!kind->encoder->is_valid(&model->settings.shape, record->data)) {
+    if (!kind->encoder->is_valid(&model->settings.shape, entry.data)) {
         return FAIL(error, ERROR_INVALID_EXPORT, "the data does not fit the model's settings");
     }
-    if (!kind->tasks.train || kind->tasks.train->last_label_wins) {
-        /* The core calls a prototype that it could never have learned an invalid argument. */
-        return append(draft, record, error) ||
-               (error->code == ERROR_INTERNAL &&
-                FAIL(error, ERROR_INVALID_EXPORT, "the data is not a possible prototype"));
+    model->record.next_entry = entry.id + 1;
+    entry.digest = digest_of(entry.data);
+    struct seen own = {entry.digest, entry.id, NULL};
+    const struct seen *twin = find_seen(draft, &entry.digest);
+    bool must_be_unique = kind->tasks.train && !kind->tasks.train->last_label_wins;
+    if (must_be_unique && !intern_label(model, label, &own.label, error)) {
+        return false;
     }
-    struct taught taught;
-    return store_once(draft, record, &taught, error) &&
-           (taught.is_created ||
-            FAIL(error, ERROR_INVALID_EXPORT, "it repeats pattern %" PRId64, taught.id));
+    if (twin) {
+        return check_same_label(model, twin->label, own.label, error) &&
+               FAIL(error, ERROR_INVALID_EXPORT, "it repeats pattern %" PRId64, twin->id);
+    }
+    return (!must_be_unique || remember(draft, &own, sizeof own, error)) &&
+           (!is_in_force || count_entry(draft, entry.data, error)) &&
+           script_put_entry(&draft->script, &entry, error);
 }
 
-static const struct frame_record *find_frame(const struct model *model,
-                                             const struct frame_header *header)
+/* The same in whatever order they come. */
+static uint64_t fingerprint_objects(const struct annotation *annotation)
 {
-    for (size_t i = 0; i < model_frame_count(model); i++) {
-        const struct frame_record *frame = model_frame(model, i);
-        if (digest_equals(&frame->pixels, &header->pixels) ||
-            digest_equals(&frame->digest, &header->file)) {
-            return frame;
-        }
+    uint64_t sum = 0;
+    for (size_t i = 0; i < annotation->object_count; i++) {
+        const struct object *object = &annotation->objects[i];
+        struct span parts[] = {span_of(&object->box, sizeof object->box),
+                               span_of_text(object->label ? object->label : "")};
+        struct digest digest = digest_of_parts(parts, COUNT_OF(parts));
+        uint64_t number;
+        memcpy(&number, digest.bytes, sizeof number);
+        sum += number;
     }
-    return NULL;
+    return sum;
 }
 
-static bool has_objects(const struct model *model, const struct frame_record *frame,
-                        const struct object_record *objects, size_t count)
-{
-    bool is_same = (size_t)frame->objects.count == count;
-    for (size_t i = 0; is_same && i < count; i++) {
-        const struct object_record *kept = model_object(model, frame->objects, (int64_t)i);
-        is_same = kept->entry == objects[i].entry && box_equals(kept->box, objects[i].box);
-    }
-    return is_same;
-}
-
-static bool add_objects(struct draft *draft, struct frame_record *frame,
-                        const struct object_record *objects, size_t count, struct error *error)
+/* Gives `frame` its id and the version of its picture, and stores whichever is new. */
+static bool find_or_store_frame(struct draft *draft, struct span data, struct seen_frame *frame,
+                                bool *is_created, struct error *error)
 {
     struct model *model = draft->next;
-    frame->objects =
-        (struct object_range){id_rows_next_id(&model->tables[TABLE_OBJECTS]), (int64_t)count};
-    bool ok = list_batch(draft, error);
-    for (size_t i = 0; ok && i < count; i++) {
-        struct object_record object = {frame->objects.first + (int64_t)i,
-                                       frame->id,
-                                       draft->batch,
-                                       objects[i].entry,
-                                       NULL,
-                                       objects[i].box};
-        ok = model_add_record(model, TABLE_OBJECTS, &object, error);
+    const struct frame_header *header = (const void *)data.data;
+    struct annotation_record found = {.version = -1};
+    if (model_frame_count(model) > 0) {
+        struct sql *snapshot = lookup_snapshot(&draft->lookup, error);
+        if (!snapshot || !snapshot_find_frame(snapshot, model->record.id, &header->file,
+                                              &header->pixels, &header->picture, &found, error)) {
+            return false;
+        }
+    }
+    *is_created = found.frame == 0;
+    if (*is_created && model_frame_count(model) + draft->teaching.frames++ >= LIMIT_FRAMES) {
+        return FAIL(error, ERROR_MODEL_FULL, "a model keeps at most %d frames; forget some",
+                    LIMIT_FRAMES);
+    }
+    frame->seen.id = *is_created ? model->record.next_frame++ : found.frame;
+    frame->version = found.version < 0 ? draft->teaching.batch : found.version;
+    struct frame_record record = {frame->seen.id, header->width, header->height, header->pixels};
+    struct picture_record picture = {record.id, frame->version, header->picture,
+                                     span_after(data, sizeof *header)};
+    return (!*is_created || script_put_frame(&draft->script, &record, error)) &&
+           (found.version >= 0 || script_put_picture(&draft->script, &picture, error));
+}
+
+bool teach_frame(struct draft *draft, const struct annotation *annotation, struct taught *taught,
+                 struct error *error)
+{
+    const struct frame_header *header = (const void *)annotation->data.data;
+    const struct seen_frame *seen = find_seen(draft, &header->pixels);
+    struct seen_frame frame = {{.digest = header->pixels},
+                               .objects = fingerprint_objects(annotation)};
+    snprintf(frame.name, sizeof frame.name, "%s",
+             annotation->source.type == VALUE_TEXT ? annotation->source.text : "an earlier input");
+    if (seen && seen->objects != frame.objects) {
+        return FAIL(error, ERROR_INVALID_ANNOTATION,
+                    "it is the same picture as %s, with different objects; send only one of them",
+                    seen->name);
+    }
+    taught->is_created = false;
+    if (!seen &&
+        !(find_or_store_frame(draft, annotation->data, &frame, &taught->is_created, error) &&
+          remember(draft, &frame, sizeof frame, error))) {
+        return false;
+    }
+    seen = seen ? seen : &frame;
+    taught->id = seen->seen.id;
+    draft->teaching.may_differ = true;
+    struct annotation_record record = {taught->id, draft->teaching.batch, seen->version,
+                                       annotation->is_background, annotation->source};
+    return script_put_annotation(&draft->script, &record, error);
+}
+
+bool teach_regions(struct draft *draft, int64_t frame, const struct annotation *annotation,
+                   struct error *error)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < annotation->object_count; i++) {
+        const struct object *object = &annotation->objects[i];
+        struct origin origin = {.has_box = true, .box = object->box};
+        ok = object->label ||
+             add_teaching(draft, (struct teaching_record){.frame = frame, .origin = origin}, error);
     }
     return ok;
 }
 
-static bool reteach_frame(struct draft *draft, struct frame_record *frame,
-                          const struct object_record *objects, size_t count, struct error *error)
+static bool write_cluster(void *context, struct row_change change, struct error *error)
 {
-    struct model *model = draft->next;
-    struct reteaching_record reteaching = {id_rows_next_id(&model->tables[TABLE_RETEACHINGS]),
-                                           draft->batch, frame->id, frame->objects};
-    draft->has_leftovers = true;
-    return model_add_record(model, TABLE_RETEACHINGS, &reteaching, error) &&
-           add_objects(draft, frame, objects, count, error) &&
-           id_rows_put(&model->tables[TABLE_FRAMES], frame, error);
-}
-
-bool teach_frame(struct draft *draft, struct span data, const struct origin *origin,
-                 const struct object_record *objects, size_t count, struct error *error)
-{
-    struct model *model = draft->next;
-    struct unsaved *unsaved = &draft->saving.unsaved;
-    const struct frame_header *header = (const void *)data.data;
-    const struct frame_record *kept = find_frame(model, header);
-    if (kept && has_objects(model, kept, objects, count)) {
+    struct draft *draft = context;
+    const struct model_entry *before = change.before;
+    const struct model_entry *after = change.after;
+    if (before && before->edits == after->edits) {
         return true;
     }
-    if (!kept && model_frame_count(model) >= LIMIT_FRAMES) {
-        return FAIL(error, ERROR_MODEL_FULL, "a model keeps at most %d frames; forget some",
-                    LIMIT_FRAMES);
-    }
-    struct frame_record frame = {model->record.next_frame, draft->batch, header->width,
-                                 header->height, .pixels = header->pixels};
-    frame = kept ? *kept : frame;
-    /* The pixels as they were first taught also bring back what has since been erased. */
-    if (digest_equals(&frame.pixels, &header->pixels) &&
-        !digest_equals(&frame.digest, &header->picture)) {
-        frame.digest = header->picture;
-        if (!blobs_add(&unsaved->pictures, frame.id, span_after(data, sizeof *header),
-                       (struct span){0}, error)) {
-            return false;
-        }
-    }
-    if (kept) {
-        return reteach_frame(draft, &frame, objects, count, error);
-    }
-    model->record.next_frame++;
-    return origins_add(&unsaved->frame_origins, frame.id, origin, error) &&
-           add_objects(draft, &frame, objects, count, error) &&
-           model_add_record(model, TABLE_FRAMES, &frame, error);
+    struct span data = model_data(draft->next, change.after_index);
+    struct entry_record entry = {after->id, after->count, false, digest_of(data), data};
+    struct teaching_record unnamed = {.place = after->id, .entry = after->id};
+    bool is_first = !draft->has_learned;
+    draft->has_learned = true;
+    return (!is_first || script_put_batch(&draft->script, 0, 0, error)) &&
+           script_put_entry(&draft->script, &entry, error) &&
+           (before || script_put_teaching(&draft->script, &unnamed, error));
 }
 
-static bool intern_new_label(struct model *model, const char *text, const struct label **label,
-                             struct error *error)
+bool teach_clusters(struct draft *draft, struct error *error)
+{
+    return id_rows_compare(&draft->base->entries, &draft->next->entries, write_cluster, draft,
+                           error);
+}
+
+static bool check_new_label(const struct model *model, const char *label, struct error *error)
 {
     const struct kind *kind = model->settings.kind;
-    if (!text && kind->tasks.train && !kind->tasks.train->takes_negatives) {
-        return FAIL(error, ERROR_MISSING_LABEL, "a pattern of a %s model needs a label",
-                    kind->name);
-    }
-    return labels_intern(model->labels, text, label) || error_no_memory(error);
-}
-
-static bool is_takeover_of(const void *id, const void *takeover)
-{
-    return ((const struct takeover_record *)takeover)->entry == *(const int64_t *)id;
+    return label || !kind->tasks.train || kind->tasks.train->takes_negatives ||
+           FAIL(error, ERROR_MISSING_LABEL, "a pattern of a %s model needs a label", kind->name);
 }
 
 bool teach_label(struct draft *draft, size_t index, const char *label, struct error *error)
 {
-    struct model *model = draft->next;
-    const struct label *interned;
-    if (!intern_new_label(model, label, &interned, error)) {
-        return false;
-    }
-    struct model_entry entry = *model_entry(model, index);
-    size_t takeovers = model->tables[TABLE_TAKEOVERS].count;
-    bool ok = entry.label == interned ||
-              (model_relabel(model, index, interned, error) &&
-               id_rows_drop(&model->tables[TABLE_TAKEOVERS], is_takeover_of, &entry.id, error));
-    draft->has_leftovers |= model->tables[TABLE_TAKEOVERS].count < takeovers;
-    return ok;
+    const char *present = model_label(draft->next, index);
+    return check_new_label(draft->next, label, error) &&
+           ((label ? label_is(present, label) : !present) ||
+            script_relabel(&draft->script, model_entry(draft->next, index)->id, label, error));
 }
 
-bool teach_label_anew(struct draft *draft, const char *from, const char *to, size_t *count,
-                      struct error *error)
+bool teach_label_anew(struct draft *draft, const char *from, const char *to, struct error *error)
 {
-    struct model *model = draft->next;
-    const struct label *interned;
-    bool ok = intern_new_label(model, to, &interned, error);
-    *count = 0;
-    for (size_t i = 0; ok && i < model_count(model); i++) {
-        if (label_is(model_label(model, i), from)) {
-            ++*count;
-            ok = model_relabel(model, i, interned, error);
-        }
-    }
-    return ok && model_relabel_records(model, from, label_text(interned), error);
+    return check_new_label(draft->next, to, error) &&
+           script_rename(&draft->script, from, to, error);
 }

@@ -15,8 +15,7 @@ static bool copy_into(const char *database, const char *empty_file, struct error
 {
     struct sql sql;
     int64_t version = 0;
-    bool ok = sql_open(&sql, database, SQLITE_OPEN_READONLY, error) &&
-              schema_version(&sql, &version, error) &&
+    bool ok = sql_open(&sql, database, false, error) && schema_version(&sql, &version, error) &&
               (version > 0 || FAIL(error, ERROR_STORAGE, "the database is empty")) &&
               sql_run(&sql, "VACUUM INTO ?", SQL_WITH(value_text(empty_file)), error);
     sql_close(&sql);
@@ -27,7 +26,7 @@ static bool copy_into(const char *database, const char *empty_file, struct error
 static bool check_copy(const char *copy, struct error *error)
 {
     struct sql sql;
-    bool ok = sql_open(&sql, copy, SQLITE_OPEN_READONLY, error) && schema_check_intact(&sql, error);
+    bool ok = sql_open(&sql, copy, false, error) && schema_check_intact(&sql, error);
     sql_close(&sql);
     return ok;
 }

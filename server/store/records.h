@@ -29,7 +29,13 @@ struct model_record {
     int64_t next_batch;
     int64_t next_frame;
     int64_t last_loss;
-    int64_t checksum; /* 0 while the model is as format 1 left it */
+    int64_t checksum; /* 0 while the model is as format 1 left it, and 2 as format 2 did */
+};
+
+struct batch_record {
+    int64_t id;
+    int64_t taught_at;
+    int64_t relabelled;
 };
 
 /* The input that a pattern or a frame was taught from. A zeroed origin says nothing. */
@@ -41,18 +47,41 @@ struct origin {
 
 struct entry_record {
     int64_t id;
-    const char *label; /* may be NULL */
     int64_t count;
-    int64_t batch; /* 0 if it has none, and then it has no origin either */
-    bool is_object;
-    struct origin origin;
+    bool is_drawing;
+    struct digest digest;
     struct span data; /* not aligned when it comes from the database */
 };
 
+struct teaching_record {
+    int64_t batch;
+    int64_t place;
+    int64_t entry;     /* 0 on an object that has none */
+    const char *label; /* may be NULL */
+    int64_t frame;     /* 0 unless it is an object */
+    struct origin origin;
+};
+
+struct frame_record {
+    int64_t id;
+    int64_t width;
+    int64_t height;
+    struct digest pixels;
+};
+
 struct picture_record {
-    int64_t id; /* of the frame */
-    struct value source;
+    int64_t frame;
+    int64_t version;
+    struct digest digest;
     struct span data;
+};
+
+struct annotation_record {
+    int64_t frame;
+    int64_t batch;
+    int64_t version;
+    bool is_background;
+    struct value source;
 };
 
 struct fit_record {
@@ -66,52 +95,6 @@ struct receipt_record {
     const char *key;
     struct digest request;
     struct span reply;
-};
-
-/* The records below are read and written by their columns alone: see tables.h. */
-
-struct batch_record {
-    int64_t id;
-    int64_t taught_at;
-};
-
-/* The objects whose ids are consecutive from `first`. */
-struct object_range {
-    int64_t first;
-    int64_t count;
-};
-
-struct frame_record {
-    int64_t id;
-    int64_t batch;
-    int64_t width;
-    int64_t height;
-    struct object_range objects;
-    struct digest pixels;
-    struct digest digest;
-};
-
-struct object_record {
-    int64_t id;
-    int64_t frame;
-    int64_t batch;
-    int64_t entry;
-    const char *label;
-    struct box box;
-};
-
-struct takeover_record {
-    int64_t id;
-    int64_t batch;
-    int64_t entry;
-    const char *label;
-};
-
-struct reteaching_record {
-    int64_t id;
-    int64_t batch;
-    int64_t frame;
-    struct object_range objects;
 };
 
 /* The time as records hold it. */

@@ -8,7 +8,6 @@
 
 enum {
     APPLICATION_ID = 0x456e6772, /* "Engr" */
-    FIRST_VERSION_WITH_FRAMES = 2,
 };
 
 /* The SQL that leads from `version` to the next, or NULL at the latest. */
@@ -55,37 +54,47 @@ bool schema_version(struct sql *sql, int64_t *version, struct error *error)
     return true;
 }
 
-static bool expect_ok(void *context, sqlite3_stmt *row, struct error *error)
-{
-    (void)context;
-    struct value finding;
-    return sql_columns(row, "t", &finding, error) &&
-           (strcmp(finding.text, "ok") == 0 || sql_damaged(error, finding.text));
-}
-
 bool schema_check_data(struct span digest, struct span data, struct error *error)
 {
     return digest_matches(digest, data) ||
            sql_damaged(error, "a pattern, cluster or frame does not match its checksum");
 }
 
-static bool expect_digest(void *context, sqlite3_stmt *row, struct error *error)
+static bool check_structure(struct sql *sql, struct error *error)
 {
-    (void)context;
-    struct value column[2];
-    return sql_columns(row, "bb", column, error) &&
-           schema_check_data(column[0].bytes, column[1].bytes, error);
+    struct cursor finding = sql_query(sql, "PRAGMA integrity_check(1)", "t", NULL, error);
+    bool ok = !cursor_next(&finding) || strcmp(finding.column[0].text, "ok") == 0 ||
+              sql_damaged(error, finding.column[0].text);
+    return cursor_close(&finding) && ok;
+}
+
+static bool check_digests(struct sql *sql, const char *query, struct error *error)
+{
+    struct cursor rows = sql_query(sql, query, "bb", NULL, error);
+    bool ok = true;
+    while (ok && cursor_next(&rows)) {
+        ok = schema_check_data(rows.column[0].bytes, rows.column[1].bytes, error);
+    }
+    return cursor_close(&rows) && ok;
 }
 
 bool schema_check_intact(struct sql *sql, struct error *error)
 {
     int64_t version = 0;
-    return sql_each(sql, "PRAGMA integrity_check(1)", NULL, expect_ok, NULL, error) &&
-           sql_each(sql, "SELECT digest, data FROM entries", NULL, expect_digest, NULL, error) &&
+    return check_structure(sql, error) &&
+           check_digests(sql, "SELECT digest, data FROM entries", error) &&
            sql_integer(sql, "PRAGMA user_version", &version, error) &&
-           (version < FIRST_VERSION_WITH_FRAMES ||
-            sql_each(sql, "SELECT digest, data FROM frames JOIN pictures USING (model, id)", NULL,
-                     expect_digest, NULL, error));
+           (version == 1 ||
+            check_digests(sql,
+                          version == 2
+                              ? "SELECT digest, data FROM frames JOIN pictures USING (model, id)"
+                              : "SELECT digest, data FROM pictures",
+                          error));
+}
+
+const char *schema_conversion_of_format_2(void)
+{
+    return strstr(migration_from(2), "-- From format 2 to teachings.");
 }
 
 bool schema_migrate(struct sql *sql, int64_t version, struct error *error)

@@ -16,6 +16,9 @@ bool schema_check_intact(struct sql *sql, struct error *error);
 /* Fails if the `data` of an entry or frame does not have the `digest` that is stored beside it. */
 bool schema_check_data(struct span digest, struct span data, struct error *error);
 
+/* The statements that turn the tables named old_... into teachings, and then drop them. */
+const char *schema_conversion_of_format_2(void);
+
 /* Applies the migrations after `version`. After a failure, closing the connection undoes them. */
 bool schema_migrate(struct sql *sql, int64_t version, struct error *error);
 

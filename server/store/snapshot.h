@@ -2,70 +2,128 @@
  * The reading side of the database: one unchanging state of it, for one thread. A snapshot has a
  * connection of its own, so it never waits for the writer, and it holds nothing open once closed,
  * so a replication tool can update the file in between.
+ *
+ * A function that returns a cursor comes with one that reads its next row, as cursor_next does.
+ * What that gives is valid until the next row. `model` is a model's id.
  */
 #ifndef SERVER_STORE_SNAPSHOT_H
 #define SERVER_STORE_SNAPSHOT_H
 
 #include "server/base/buffer.h"
-#include "server/base/error.h"
-#include "server/store/tables.h"
-
-struct snapshot;
-
-/* What a visitor is given is valid until it returns. Returning false ends the read. */
-typedef bool model_visitor(void *context, const struct model_record *model, struct error *error);
-typedef bool setting_visitor(void *context, const char *name, struct value value,
-                             struct error *error);
-typedef bool entry_visitor(void *context, const struct entry_record *entry, struct error *error);
-typedef bool record_visitor(void *context, const void *record, struct error *error);
-typedef bool picture_visitor(void *context, const struct picture_record *picture,
-                             struct error *error);
-typedef bool fit_visitor(void *context, const struct fit_record *fit, struct error *error);
-typedef bool receipt_visitor(void *context, const struct receipt_record *receipt,
-                             struct error *error);
+#include "server/store/records.h"
+#include "server/store/sql.h"
 
 /* Fails unless the database has the format version that this release writes. */
-struct snapshot *snapshot_open(const char *path, struct error *error);
+struct sql *snapshot_open(const char *path, struct error *error);
 
 /* Accepts NULL. */
-void snapshot_close(struct snapshot *snapshot);
+void snapshot_close(struct sql *snapshot);
 
-/* Reads the whole file, and fails if it is damaged. */
-bool snapshot_check_intact(struct snapshot *snapshot, struct error *error);
-
-/* The size of the database, with what is still in its log. */
-bool snapshot_bytes(struct snapshot *snapshot, int64_t *bytes, struct error *error);
-
-bool snapshot_clock(struct snapshot *snapshot, struct clock_record *clock, struct error *error);
-
-/* Each visits the rows that match, if there are any. `model` is a model's id. */
+bool snapshot_clock(struct sql *snapshot, struct clock_record *clock, struct error *error);
 
 /* In the order of their names. */
-bool snapshot_models(struct snapshot *snapshot, model_visitor *visit, void *context,
-                     struct error *error);
-bool snapshot_model_named(struct snapshot *snapshot, const char *name, model_visitor *visit,
-                          void *context, struct error *error);
-bool snapshot_settings(struct snapshot *snapshot, int64_t model, setting_visitor *visit,
-                       void *context, struct error *error);
+struct cursor snapshot_models(struct sql *snapshot, struct error *error);
+bool next_model(struct cursor *cursor, struct model_record *model);
 
-/* In the order of their ids, from `first` to `last`. Data is checked for damage. */
-bool snapshot_entries(struct snapshot *snapshot, int64_t model, int64_t first, int64_t last,
-                      bool with_data, entry_visitor *visit, void *context, struct error *error);
-bool snapshot_pictures(struct snapshot *snapshot, int64_t model, int64_t first, int64_t last,
-                       bool with_data, picture_visitor *visit, void *context, struct error *error);
+/* Zeroes `model` if there is none. */
+bool snapshot_model_named(struct sql *snapshot, const char *name, struct model_record *model,
+                          struct error *error);
+
+struct cursor snapshot_settings(struct sql *snapshot, int64_t model, struct error *error);
+bool next_setting(struct cursor *cursor, const char **name, struct value *value);
+
+/* What is in force: the rule at the head of migrations/003_teachings.sql. */
+
+enum scope {
+    SCOPE_ALL,
+    SCOPE_TOUCHED, /* in a transaction: by the script that it has run, and perhaps deleted */
+};
+
+struct entry_status {
+    int64_t id;
+    bool is_in_force;
+    const char *label;
+    int64_t count;
+    int64_t batch; /* its earliest */
+    bool is_drawing;
+    bool is_object;   /* of an annotation in force */
+    bool has_history; /* it is, or was, an object, or it was taught more than once */
+};
+
+struct frame_status {
+    int64_t id;
+    bool is_in_force;
+    int64_t batch;         /* its earliest */
+    int64_t objects_batch; /* that of its annotation in force */
+    bool is_background;
+    int64_t width;
+    int64_t height;
+    struct digest picture;
+};
+
+/* Both are in the order of their ids. */
+struct cursor snapshot_entry_statuses(struct sql *snapshot, int64_t model, enum scope scope,
+                                      struct error *error);
+bool next_entry_status(struct cursor *cursor, struct entry_status *entry);
+struct cursor snapshot_frame_statuses(struct sql *snapshot, int64_t model, enum scope scope,
+                                      struct error *error);
+bool next_frame_status(struct cursor *cursor, struct frame_status *frame);
+
+/* The record's own rows, whether or not they are in force. Data is checked for damage. */
+
+/* In the order of their ids, from `first` on. */
+struct cursor snapshot_entries(struct sql *snapshot, int64_t model, int64_t first,
+                               struct error *error);
+bool next_entry(struct cursor *cursor, struct entry_record *entry);
+
+/* Those of the frames from `first` to `last`, in order. */
+struct cursor snapshot_pictures(struct sql *snapshot, int64_t model, int64_t first, int64_t last,
+                                struct error *error);
+bool next_picture(struct cursor *cursor, struct picture_record *picture);
+
+/* In the order of their ids, from `first` on. Batch 0 is none. */
+struct cursor snapshot_batches(struct sql *snapshot, int64_t model, int64_t first,
+                               struct error *error);
+bool next_batch(struct cursor *cursor, struct batch_record *batch);
+
+/* The teachings of an entry, or the objects of a frame from a batch on, in order. */
+struct cursor snapshot_teachings(struct sql *snapshot, int64_t model, int64_t entry,
+                                 struct error *error);
+struct cursor snapshot_objects(struct sql *snapshot, int64_t model, int64_t frame,
+                               int64_t first_batch, struct error *error);
+/* By entry: those whose entry has this latest label, which may be NULL, or that have it and none.
+ */
+struct cursor snapshot_teachings_labelled(struct sql *snapshot, int64_t model, const char *label,
+                                          struct error *error);
+/* By frame: the objects that have a label and no entry, in the frames that a batch annotated. */
+struct cursor snapshot_uncut_objects(struct sql *snapshot, int64_t model, int64_t batch,
+                                     struct error *error);
+bool next_teaching(struct cursor *cursor, struct teaching_record *teaching);
+
+/* In order. */
+struct cursor snapshot_annotations(struct sql *snapshot, int64_t model, int64_t frame,
+                                   struct error *error);
+bool next_annotation(struct cursor *cursor, struct annotation_record *annotation);
 
 /* Each appends ascending ids of entries to `ids`. A source in digits also matches that number. */
-bool snapshot_ids_by_digest(struct snapshot *snapshot, int64_t model, const struct digest *digest,
+bool snapshot_ids_by_digest(struct sql *snapshot, int64_t model, const struct digest *digest,
                             struct buffer *ids, struct error *error);
-bool snapshot_ids_by_source(struct snapshot *snapshot, int64_t model, const char *source,
+bool snapshot_ids_by_source(struct sql *snapshot, int64_t model, const char *source,
                             struct buffer *ids, struct error *error);
 
-/* In the order of their ids. */
-bool snapshot_records(struct snapshot *snapshot, int64_t model, enum table_name table,
-                      record_visitor *visit, void *context, struct error *error);
+/*
+ * Finds a frame that is taught again: by its `file`, if that is one of our pictures, or else by its
+ * `pixels`, which would be stored as `picture`. Sets the frame of `found` to 0 if there is none,
+ * and its version to -1 if the frame lacks that picture.
+ */
+bool snapshot_find_frame(struct sql *snapshot, int64_t model, const struct digest *file,
+                         const struct digest *pixels, const struct digest *picture,
+                         struct annotation_record *found, struct error *error);
 
-bool snapshot_fits(struct snapshot *snapshot, int64_t model, fit_visitor *visit, void *context,
-                   struct error *error);
+/* What is kept beside the record. */
+
+struct cursor snapshot_fits(struct sql *snapshot, int64_t model, struct error *error);
+bool next_fit(struct cursor *cursor, struct fit_record *fit);
 
 struct derived {
     struct buffer data;
@@ -74,10 +132,12 @@ struct derived {
 };
 
 /* Reads a saved state into `derived`, which is zeroed. The caller frees its data. */
-bool snapshot_derived(struct snapshot *snapshot, int64_t model, const char *state,
+bool snapshot_derived(struct sql *snapshot, int64_t model, const char *state,
                       struct derived *derived, struct error *error);
 
-bool snapshot_receipt(struct snapshot *snapshot, int64_t model, const char *key,
-                      receipt_visitor *visit, void *context, struct error *error);
+/* The one with this key, or for NULL all. */
+struct cursor snapshot_receipts(struct sql *snapshot, int64_t model, const char *key,
+                                struct error *error);
+bool next_receipt(struct cursor *cursor, struct receipt_record *receipt);
 
 #endif

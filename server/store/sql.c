@@ -4,6 +4,7 @@
 #include "server/store/wiping.h"
 
 #include <errno.h>
+#include <sqlite3.h>
 
 enum {
     BUSY_TIMEOUT_MS = 10000,
@@ -34,16 +35,20 @@ static bool explain(sqlite3 *connection, struct error *error)
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) {
         return sql_damaged(error, message);
     }
+    if (code == SQLITE_CONSTRAINT) {
+        return FAIL(error, ERROR_INTERNAL, "the rows do not agree (%s)", message);
+    }
     return FAIL(error, ERROR_STORAGE, "the database failed: %s%s", message,
                 cause ? "; check its file and its disk" : "");
 }
 
-bool sql_open(struct sql *sql, const char *path, int flags, struct error *error)
+bool sql_open(struct sql *sql, const char *path, bool may_write, struct error *error)
 {
     *sql = (struct sql){0};
     errno = 0;
-    const char *vfs = flags & SQLITE_OPEN_READWRITE ? wiping_vfs() : NULL;
-    if (sqlite3_open_v2(path, &sql->connection, flags | SQLITE_OPEN_NOMUTEX, vfs) != SQLITE_OK) {
+    int flags = (may_write ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY) | SQLITE_OPEN_NOMUTEX;
+    const char *vfs = may_write ? wiping_vfs() : NULL;
+    if (sqlite3_open_v2(path, &sql->connection, flags, vfs) != SQLITE_OK) {
         return errno == ENOENT ? FAIL(error, ERROR_STORAGE,
                                       "there is no such file; name the database with --db")
                                : explain(sql->connection, error);
@@ -54,8 +59,8 @@ bool sql_open(struct sql *sql, const char *path, int flags, struct error *error)
 
 void sql_close(struct sql *sql)
 {
-    for (size_t i = 0; i < COUNT_OF(sql->statements); i++) {
-        sqlite3_finalize(sql->statements[i]);
+    for (size_t i = 0; i < COUNT_OF(sql->prepared); i++) {
+        sqlite3_finalize(sql->prepared[i].statement);
     }
     sqlite3_close(sql->connection);
     *sql = (struct sql){0};
@@ -63,18 +68,22 @@ void sql_close(struct sql *sql)
 
 static sqlite3_stmt *prepare(struct sql *sql, const char *text, struct error *error)
 {
-    for (size_t i = 0; i < COUNT_OF(sql->statements); i++) {
-        sqlite3_stmt **slot = &sql->statements[i];
-        if (!*slot && sqlite3_prepare_v2(sql->connection, text, -1, slot, NULL) != SQLITE_OK) {
-            explain(sql->connection, error);
-            return NULL;
-        }
-        if (strcmp(sqlite3_sql(*slot), text) == 0) {
-            return *slot;
-        }
+    size_t i = 0;
+    while (i < COUNT_OF(sql->prepared) && sql->prepared[i].text && sql->prepared[i].text != text) {
+        i++;
     }
-    error_set(error, ERROR_INTERNAL, "too many statements to keep: %s", text);
-    return NULL;
+    if (i == COUNT_OF(sql->prepared)) {
+        error_set(error, ERROR_INTERNAL, "too many statements to keep: %s", text);
+        return NULL;
+    }
+    sqlite3_stmt **statement = &sql->prepared[i].statement;
+    sql->prepared[i].text = text;
+    errno = 0;
+    if (!*statement &&
+        sqlite3_prepare_v2(sql->connection, text, -1, statement, NULL) != SQLITE_OK) {
+        explain(sql->connection, error);
+    }
+    return *statement;
 }
 
 static int bind_value(sqlite3_stmt *statement, int place, struct value value)
@@ -95,71 +104,27 @@ static int bind_value(sqlite3_stmt *statement, int place, struct value value)
     }
 }
 
-static bool step_through(sqlite3_stmt *statement, const struct value *with, sql_visitor *visit,
-                         void *context, struct error *error)
+/* NULL if it fails. */
+static sqlite3_stmt *start(struct sql *sql, const char *text, const struct value *with,
+                           struct error *error)
 {
-    for (int i = 0; with && i < sqlite3_bind_parameter_count(statement); i++) {
-        if (bind_value(statement, i + 1, with[i]) != SQLITE_OK) {
-            return explain(sqlite3_db_handle(statement), error);
-        }
-    }
-    for (;;) {
-        int status = sqlite3_step(statement);
-        if (status != SQLITE_ROW) {
-            return status == SQLITE_DONE || explain(sqlite3_db_handle(statement), error);
-        }
-        if (visit && !visit(context, statement, error)) {
-            return false;
-        }
-    }
-}
-
-bool sql_each(struct sql *sql, const char *text, const struct value *with, sql_visitor *visit,
-              void *context, struct error *error)
-{
-    errno = 0;
     sqlite3_stmt *statement = prepare(sql, text, error);
-    if (!statement) {
-        return false;
+    int count = statement && with ? sqlite3_bind_parameter_count(statement) : 0;
+    for (int i = 0; i < count; i++) {
+        if (bind_value(statement, i + 1, with[i]) != SQLITE_OK) {
+            explain(sql->connection, error);
+            return NULL;
+        }
     }
-    bool ok = step_through(statement, with, visit, context, error);
-    sqlite3_reset(statement);
-    sqlite3_clear_bindings(statement);
-    return ok;
+    return statement;
 }
 
-bool sql_run(struct sql *sql, const char *text, const struct value *with, struct error *error)
+struct cursor sql_query(struct sql *sql, const char *text, const char *types,
+                        const struct value *with, struct error *error)
 {
-    return sql_each(sql, text, with, NULL, NULL, error);
-}
-
-static bool take_integer(void *result, sqlite3_stmt *row, struct error *error)
-{
-    (void)error;
-    *(int64_t *)result = sqlite3_column_int64(row, 0);
-    return true;
-}
-
-bool sql_integer(struct sql *sql, const char *text, int64_t *result, struct error *error)
-{
-    *result = 0;
-    return sql_each(sql, text, NULL, take_integer, result, error);
-}
-
-bool sql_script(struct sql *sql, const char *text, struct error *error)
-{
-    errno = 0;
-    return sqlite3_exec(sql->connection, text, NULL, NULL, NULL) == SQLITE_OK ||
-           explain(sql->connection, error);
-}
-
-bool sql_checkpoint(struct sql *sql, int mode, int *pages, int *copied, struct error *error)
-{
-    errno = 0;
-    sqlite3_busy_timeout(sql->connection, CHECKPOINT_TIMEOUT_MS);
-    int status = sqlite3_wal_checkpoint_v2(sql->connection, "main", mode, pages, copied);
-    sqlite3_busy_timeout(sql->connection, BUSY_TIMEOUT_MS);
-    return status == SQLITE_OK || explain(sql->connection, error);
+    sqlite3_stmt *statement = start(sql, text, with, error);
+    return (struct cursor){
+        .statement = statement, .types = types, .error = error, .has_failed = !statement};
 }
 
 static struct value column_value(sqlite3_stmt *row, int column)
@@ -180,22 +145,85 @@ static struct value column_value(sqlite3_stmt *row, int column)
     }
 }
 
-bool sql_columns(sqlite3_stmt *row, const char *types, struct value *columns, struct error *error)
+static bool read_columns(struct cursor *cursor)
 {
     static const char *const letters[] = {
-        [VALUE_NONE] = "n*",  [VALUE_INTEGER] = "i*", [VALUE_REAL] = "r*",
+        [VALUE_NONE] = "n*",  [VALUE_INTEGER] = "i*", [VALUE_REAL] = "*",
         [VALUE_TEXT] = "tn*", [VALUE_BYTES] = "bd*",
     };
-    for (int i = 0; types[i]; i++) {
-        columns[i] = column_value(row, i);
-        /* Out of memory, SQLite gives a column as NULL. */
-        if (sqlite3_errcode(sqlite3_db_handle(row)) == SQLITE_NOMEM) {
-            return error_no_memory(error);
+    for (int i = 0; cursor->types[i]; i++) {
+        struct value value = column_value(cursor->statement, i);
+        /* Out of memory, SQLite gives text and bytes as NULL. */
+        if (value.type != VALUE_INTEGER &&
+            sqlite3_errcode(sqlite3_db_handle(cursor->statement)) == SQLITE_NOMEM) {
+            return error_no_memory(cursor->error);
         }
-        if (!strchr(letters[columns[i].type], types[i]) ||
-            (types[i] == 'd' && columns[i].bytes.size != sizeof(struct digest))) {
-            return sql_damaged(error, "a value has the wrong type");
+        if (!strchr(letters[value.type], cursor->types[i]) ||
+            (cursor->types[i] == 'd' && value.bytes.size != sizeof(struct digest))) {
+            return sql_damaged(cursor->error, "a value has the wrong type");
         }
+        cursor->column[i] = value;
     }
     return true;
+}
+
+bool cursor_next(struct cursor *cursor)
+{
+    if (!cursor->statement || cursor->has_failed) {
+        return false;
+    }
+    if (cursor->repeats) {
+        cursor->repeats = false;
+        return true;
+    }
+    errno = 0;
+    int status = sqlite3_step(cursor->statement);
+    if (status == SQLITE_ROW && read_columns(cursor)) {
+        return true;
+    }
+    if (status != SQLITE_ROW && status != SQLITE_DONE) {
+        explain(sqlite3_db_handle(cursor->statement), cursor->error);
+    }
+    cursor->has_failed = status != SQLITE_DONE;
+    cursor_close(cursor);
+    return false;
+}
+
+bool cursor_close(struct cursor *cursor)
+{
+    sqlite3_reset(cursor->statement);
+    cursor->statement = NULL;
+    return !cursor->has_failed;
+}
+
+bool sql_run(struct sql *sql, const char *text, const struct value *with, struct error *error)
+{
+    sqlite3_stmt *statement = start(sql, text, with, error);
+    bool ok =
+        statement && (sqlite3_step(statement) == SQLITE_DONE || explain(sql->connection, error));
+    sqlite3_reset(statement);
+    return ok;
+}
+
+bool sql_integer(struct sql *sql, const char *text, int64_t *result, struct error *error)
+{
+    struct cursor row = sql_query(sql, text, "i", NULL, error);
+    *result = cursor_next(&row) ? row.column[0].integer : 0;
+    return cursor_close(&row);
+}
+
+bool sql_script(struct sql *sql, const char *text, struct error *error)
+{
+    errno = 0;
+    return sqlite3_exec(sql->connection, text, NULL, NULL, NULL) == SQLITE_OK ||
+           explain(sql->connection, error);
+}
+
+bool sql_checkpoint(struct sql *sql, int mode, int *pages, int *copied, struct error *error)
+{
+    errno = 0;
+    sqlite3_busy_timeout(sql->connection, CHECKPOINT_TIMEOUT_MS);
+    int status = sqlite3_wal_checkpoint_v2(sql->connection, "main", mode, pages, copied);
+    sqlite3_busy_timeout(sql->connection, BUSY_TIMEOUT_MS);
+    return status == SQLITE_OK || explain(sql->connection, error);
 }

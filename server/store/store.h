@@ -1,6 +1,7 @@
 /*
  * The writing side of the database: one connection, which makes every change and every checkpoint.
- * snapshot.h is the reading side.
+ * It keeps the log short and, once changes pause, the file whole by itself, with no free pages and
+ * no trace of what was deleted. snapshot.h is the reading side.
  */
 #ifndef SERVER_STORE_STORE_H
 #define SERVER_STORE_STORE_H
@@ -9,8 +10,8 @@
 
 #include <stdint.h>
 
+struct sql;
 struct store;
-struct transaction;
 
 /*
  * Creates or migrates the database. One that is damaged, newer, not ours, or held by another
@@ -27,17 +28,26 @@ bool store_accept(struct store *store, const char *spool_folder, struct error *e
 /* Every snapshot must be closed first. Accepts NULL. */
 void store_close(struct store *store);
 
-/* Makes the changes of one transaction, with the functions of writes.h. */
-typedef bool store_changes(void *context, struct transaction *transaction, struct error *error);
+/*
+ * Waits for any other transaction, and begins one; or returns NULL. It is for script.h and
+ * writes.h, and can be read as a snapshot. The same thread must end it with one of the next two.
+ */
+struct sql *store_begin(struct store *store, struct error *error);
+
+/* Raises the clock to `revision`. Returns true once all is on disk; otherwise none of it is. */
+bool store_commit(struct store *store, int64_t revision, struct error *error);
+void store_roll_back(struct store *store);
+
+/* Within a transaction. */
+bool store_delete_model(struct store *store, int64_t model, struct error *error);
+
+/* Stamps the clock, in a transaction of its own. Thread-safe. */
+bool store_beat(struct store *store, struct error *error);
 
 /*
- * Runs `change`, which may be NULL, in a transaction, and raises the clock to `revision`. Returns
- * true once all of it is on disk; otherwise none of it is. Thread-safe.
+ * To be called several times a second. After a failure it fails until a try succeeds; a reader that
+ * is in the way only delays it. Thread-safe.
  */
-bool store_transact(struct store *store, int64_t revision, store_changes *change, void *context,
-                    struct error *error);
-
-/* To be called several times a second: see tidy.h. Thread-safe. */
 bool store_tidy(struct store *store, struct error *error);
 
 #endif

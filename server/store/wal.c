@@ -1,5 +1,6 @@
 #include "server/store/wal.h"
 
+#include <sqlite3.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -1,7 +1,8 @@
 /*
  * When SQLite rearranges a page, old copies of its rows can stay in the unused middle of it, and
  * secure_delete never finds them. This VFS is the default one, except that it zeroes that middle in
- * each page that it writes to a database file.
+ * each page that it writes to a database file. SQLite's only own cure is VACUUM, which would
+ * rewrite the whole file, and need as much free disk, each time that something is forgotten.
  */
 #ifndef SERVER_STORE_WIPING_H
 #define SERVER_STORE_WIPING_H

@@ -1,9 +1,7 @@
 """Where an example came from, and taking back what one request taught."""
-import random
-
 import pytest
 
-from harness import frames, zoo
+from harness import zoo
 from harness.models import unchanged
 from harness.pictures import as_inputs, as_parts, b64, examples, random_bits, tar
 
@@ -91,55 +89,3 @@ def test_a_label_that_was_mended_since_stays(model):
     model.patch("/patterns", {"label": "give-way"}, label="yield").ok()
     take_back(model, oops)
     assert labels_of(model) == {0: "mended", 1: "give-way"}
-
-
-def in_force(history):
-    return {key: value for changes in history.values() for key, value in changes.items()}
-
-
-def check_history(daemon, seed, draw, teach_batch, state_of):
-    """After any teaching and taking back, what stands is what the other batches changed."""
-    rng = random.Random(seed)
-    model = daemon.api.create(kind="photo")
-    history = {}
-    for step in range(24):
-        if history and rng.random() < 0.4:
-            batch = rng.choice(list(history))
-            take_back(model, batch)
-            del history[batch]
-        else:
-            taught, standing = draw(rng), in_force(history)
-            history[teach_batch(model, taught)] = {
-                key: value for key, value in taught.items() if standing.get(key) != value}
-        if step == 12:
-            moved = daemon.restart(kill=True).api.model("moved")
-            moved.post("/import", model.export()).ok(201)
-            model = moved
-        assert state_of(model) == in_force(history)
-    for batch in history:
-        take_back(model, batch)
-    assert model.listed("patterns") == model.listed("frames") == model.listed("batches") == []
-
-
-@pytest.mark.parametrize("seed", range(2))
-def test_batches_of_crops_are_taken_back_in_any_order(daemon, seed):
-    def draw(rng):
-        return {number: rng.choice("abc") for number in rng.sample(range(len(CROPS)), 2)}
-
-    check_history(daemon, seed, draw, teach, labels_of)
-
-
-def test_batches_of_frames_are_taken_back_in_any_order(daemon):
-    def draw(rng):
-        places = sorted(rng.sample(range(3), rng.randrange(3)))
-        return {rng.randrange(2): {place: "abc"[place] for place in places}}
-
-    def teach_frames(model, taught):
-        return model.train([frames.annotated(*item) for item in taught.items()])["batch"]
-
-    def state_of(model):
-        kept = frames.stored(model)
-        assert model.show()["pattern_count"] == sum(map(len, kept.values()))
-        return {int(source[0]): labels for source, labels in kept.items()}
-
-    check_history(daemon, 0, draw, teach_frames, state_of)

@@ -68,15 +68,15 @@ def test_forgotten_pictures_and_their_names_leave_the_files(daemon):
 
 
 def test_no_copy_stays_behind_as_rows_move_between_pages(daemon):
-    """SQLite's secure_delete alone leaves a few of these labels."""
-    labels = [f"label-{number:02}-{'x' * (number % 7 * 9)}" for number in range(40)]
-    model = daemon.api.create(kind="hamming", input={"length": 256})
-    model.train(as_inputs(random_bits(1, 4000, 256), np.random.default_rng(1).choice(labels, 4000)))
-    for label in labels[:30]:
-        model.delete("/patterns", label=label).ok()
+    """Without store/wiping.c, SQLite's secure_delete leaves about ten of these names."""
+    rng = np.random.default_rng(1)
+    model = daemon.api.create(kind="hamming", input={"length": 64})
+    model.train([{**item, "id": f"{rng.integers(10 ** 6)}-{item['label']}-{'x' * rng.integers(200)}"}
+                 for item in as_inputs(random_bits(1, 4000, 64),
+                                       rng.choice(["secret", "kept"], 4000))])
+    model.delete("/patterns", label="secret").ok()
     daemon.stop()
-    content = on_disk(daemon)
-    assert [label for label in labels if label[:9].encode() in content] == labels[30:]
+    assert (on_disk(daemon).count(b"secret"), b"kept" in on_disk(daemon)) == (0, True)
     assert_intact(daemon.database)
 
 
@@ -124,15 +124,18 @@ def test_a_forgotten_object_leaves_its_frame_and_a_forgotten_frame_the_files(dae
 
 
 def test_a_forgotten_cluster_leaves_the_receipts(daemon):
-    model = daemon.api.create(kind="art1", input={"length": 64})
-    inputs = as_inputs(random_bits(1, 1, 64))
+    model = daemon.api.create(kind="art1", input={"length": 64}, vigilance=0.95)
+    inputs = [{**item, "id": f"{name}.png"}
+              for item, name in zip(as_inputs(random_bits(1, 2, 64)), ["private", "kept"])]
     model.cluster(inputs)
     model.patch("/clusters/0", {"label": "number-plate"}).ok()
-    [first] = model.cluster(inputs, include="bits", headers={"Idempotency-Key": "k"})
+    first, other = model.cluster(inputs, include="bits", headers={"Idempotency-Key": "k"})
     model.delete("/clusters/0").ok(204)
-    [again] = model.cluster(inputs, include="bits", headers={"Idempotency-Key": "k"})
-    assert again == {**first, "label": None, "bits": None}
+    again = model.cluster(inputs, include="bits", headers={"Idempotency-Key": "k"})
+    assert first.pop("id") == "private.png" and other["cluster"] == 1
+    assert again == [{**first, "label": None, "bits": None}, other]
     daemon.stop()
+    assert b"private" not in on_disk(daemon)
     assert b"number-plate" not in on_disk(daemon) and first["bits"].encode() not in on_disk(daemon)
 
 

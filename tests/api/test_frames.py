@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 from harness import frames
+from harness.client import unique_name
+from harness.fixtures import FOLDER
 from harness.frames import PLACES, annotated
 from harness.models import seal, unchanged
 from harness.pictures import decode
@@ -97,16 +99,22 @@ def test_frames_reach_a_restart_a_replica_an_import_and_a_copy(daemon, start_dae
         assert replica.api.model(name).export() == model.export()
 
 
-@pytest.mark.parametrize("table, change", [
-    ("frames", {"object_count": 99}), ("frames", {"width": 7}), ("frames", {"batch": 99}),
-    ("frames", {"data": base64.b64encode(b"no picture").decode()}),
-    ("objects", {"entry": 99}), ("objects", {"frame": 99}), ("objects", {"x2": -5.0}),
-    ("batches", {"id": 0}), ("batches", {"table": "secrets"}),
+@pytest.mark.parametrize("version, table, change", [
+    (3, "frames", {"width": 7}), (3, "frames", {"pixels": "AAAA"}), (3, "batches", {"id": 0}),
+    (3, "batches", {"table": "secrets"}), (3, "batches", {"table": "takeovers"}),
+    (3, "annotations", {"batch": 99}), (3, "annotations", {"version": 99}),
+    (3, "annotations", {"is_background": 1}), (3, "teachings", {"entry": 99}),
+    (3, "teachings", {"frame": 99}), (3, "teachings", {"x2": -5.0}),
+    (3, "pictures", {"data": base64.b64encode(b"no picture").decode()}),
+    (2, "frames", {"object_count": 99}), (2, "frames", {"width": 7}), (2, "frames", {"batch": 99}),
+    (2, "objects", {"entry": 99}), (2, "objects", {"frame": 99}), (2, "objects", {"x2": -5.0}),
+    (2, "takeovers", {"entry": 99}),
 ], ids=str)
-def test_an_export_whose_records_disagree_is_refused(api, model, table, change):
-    lines = [json.loads(line) for line in model.export().splitlines()[:-1]]
+def test_an_export_whose_records_disagree_is_refused(api, version, table, change):
+    export = (FOLDER / f"v{version}" / "photo.engram").read_bytes()
+    lines = [json.loads(line) for line in export.splitlines()[:-1]]
     next(line for line in lines if line.get("table") == table).update(change)
-    target = api.model(f"{model.name}-2")
+    target = api.model(unique_name())
     target.post("/import", seal(lines)).fails(400, "invalid_export")
     target.get().fails(404, "model_not_found")
 

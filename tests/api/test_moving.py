@@ -76,7 +76,7 @@ def resealed(line, **changes):
     (lambda text: text.replace(b'"b"', b'"c"'), "checksum"),
     (lambda text: b"".join(text.splitlines(True)[:-1]), "cut short"),
     (lambda text: text + text, "follows the checksum"),
-    (resealed(0, version=3), "upgrade"),
+    (resealed(0, version=999), "upgrade"),
     (resealed(0, next_id=1), "next_id"),
     (resealed(0, settings={"kind": "perceptron"}), "unknown kind"),
     (resealed(1, data="AAAA"), "line 2"),

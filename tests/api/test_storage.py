@@ -72,8 +72,12 @@ def test_a_database_of_each_version_gives_its_answers(start_daemon, tmp_path, ve
     api = start_daemon(database=shutil.copy(version / "engram.db", tmp_path)).api
     for kind, expected in recorded(version).items():
         assert_gives(api.model(kind), kind, expected)
-        taught = (version / f"{kind}.engram").read_bytes().splitlines()[1:-1]
-        assert api.model(kind).export().splitlines()[1:-1] == taught
+        imported = api.model(f"{kind}-imported")
+        imported.post("/import", (version / f"{kind}.engram").read_bytes()).ok(201)
+        assert api.model(kind).export() == imported.export()
+        if (kind, version.name) != ("photo", "v2"):  # its frames were kept in other tables
+            taught = (version / f"{kind}.engram").read_bytes().splitlines()[1:-1]
+            assert imported.export().splitlines()[1:-1] == taught
 
 
 @pytest.mark.parametrize("version", VERSIONS, ids=lambda path: path.name)

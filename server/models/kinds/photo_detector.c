@@ -51,10 +51,10 @@ static struct fit_memory memory(const struct model *model, size_t threads)
     size_t frames = model_frame_count(model);
     size_t largest = 0;
     for (size_t i = 0; i < frames; i++) {
-        size_t pixels = (size_t)(model_frame(model, i)->width * model_frame(model, i)->height);
+        size_t pixels = model_frame(model, i)->width * model_frame(model, i)->height;
         largest = pixels > largest ? pixels : largest;
     }
-    size_t objects = model->tables[TABLE_OBJECTS].count;
+    size_t objects = model->objects.count;
     size_t crops = model_count(model) > objects ? model_count(model) - objects : 0;
     size_t in_hand = largest * (threads < frames ? threads : frames);
     return (struct fit_memory){
@@ -103,7 +103,7 @@ enum role {
     ROLE_BACKGROUND, /* its pixels have since been taught as a negative example */
 };
 
-static enum role role_of(const struct model *model, const struct object_record *object)
+static enum role role_of(const struct model *model, const struct model_object *object)
 {
     size_t index;
     if (!id_rows_find(&model->entries, object->entry, &index)) {
@@ -113,12 +113,12 @@ static enum role role_of(const struct model *model, const struct object_record *
 }
 
 /* Writes the boxes of those of a frame's objects that have this role, and returns how many. */
-static size_t list_boxes(const struct model *model, const struct frame_record *frame,
-                         enum role role, struct engram_box *boxes)
+static size_t list_boxes(const struct model *model, const struct model_frame *frame, enum role role,
+                         struct engram_box *boxes)
 {
     size_t count = 0;
-    for (int64_t place = 0; place < frame->objects.count; place++) {
-        const struct object_record *object = model_object(model, frame->objects, place);
+    for (size_t place = 0; place < frame->object_count; place++) {
+        const struct model_object *object = model_object(model, frame, place);
         if (role_of(model, object) == role) {
             boxes[count++] = box_to_core(object->box);
         }
@@ -133,17 +133,11 @@ static void describe_source(const struct model *model, struct teaching *teaching
         teaching, teaching->frames, model_frame_count(model), read_frame, 0, crop_at, NULL};
     struct engram_box *next = teaching->boxes;
     for (size_t i = 0; i < source->frame_count; i++) {
-        const struct frame_record *record = model_frame(model, i);
+        const struct model_frame *record = model_frame(model, i);
         size_t objects = list_boxes(model, record, ROLE_SUBJECT, next);
         size_t ignored = list_boxes(model, record, ROLE_IGNORED, next + objects);
-        teaching->frames[i] = (struct engram_frame){(size_t)record->width,
-                                                    (size_t)record->height,
-                                                    next,
-                                                    objects,
-                                                    next + objects,
-                                                    ignored,
-                                                    false,
-                                                    i};
+        teaching->frames[i] = (struct engram_frame){record->width,  record->height, next,  objects,
+                                                    next + objects, ignored,        false, i};
         next += objects + ignored;
     }
     for (size_t i = 0; i < model_count(model); i++) {
@@ -162,7 +156,7 @@ static bool fit(void **content, const struct model *model, struct examples *exam
     struct teaching teaching = {
         .examples = examples,
         .frames = calloc(model_frame_count(model), sizeof *teaching.frames),
-        .boxes = calloc(model->tables[TABLE_OBJECTS].count + 1, sizeof *teaching.boxes),
+        .boxes = calloc(model->objects.count + 1, sizeof *teaching.boxes),
         .crops = calloc(model_count(model) + 1, sizeof *teaching.crops),
     };
     struct engram_detector *detector = NULL;

@@ -35,23 +35,17 @@ static void append(struct engram_rows *rows, struct row row)
     }
 }
 
-static bool has_id(const void *id, const void *row)
-{
-    return ((const struct row *)row)->id == *(const int64_t *)id;
-}
-
 static void change_at_random(struct engram_rows *rows, int64_t *last_id,
                              struct engram_random *random)
 {
-    struct error error;
-    struct row row = {id_rows_id(rows, engram_random_below(random, rows->count)),
-                      1 + (int64_t)engram_random_below(random, 2)};
+    size_t index = engram_random_below(random, rows->count);
+    struct row row = {id_rows_id(rows, index), 1 + (int64_t)engram_random_below(random, 2)};
     switch (engram_random_below(random, 3)) {
     case 0:
-        assert_true(id_rows_put(rows, &row, &error));
+        *(struct row *)engram_rows_edit(rows, index) = row;
         break;
     case 1:
-        assert_true(id_rows_drop(rows, has_id, &row.id, &error));
+        assert_int_equal(engram_rows_remove(rows, &index, 1), ENGRAM_OK);
         assert_false(id_rows_find(rows, row.id, NULL));
         break;
     default:

@@ -1,5 +1,6 @@
 #include "server/store/store.h"
 
+#include "server/store/script.h"
 #include "server/store/snapshot.h"
 #include "server/store/wal.h"
 #include "server/store/writes.h"
@@ -28,37 +29,40 @@ static int tear_down(void **state)
     return 0;
 }
 
-struct addition {
-    int64_t first;
-    int64_t count;
-    bool ends_badly;
-};
-
-static bool add_entries(void *context, struct transaction *open, struct error *failure)
+/* Begins a transaction, and stores some large entries in it. */
+static void add_entries(int64_t first, int64_t count)
 {
-    static const uint8_t data[100000];
-    const struct addition *addition = context;
-    bool ok = write_model(open, &(struct model_record){.id = 1, .name = "m"}, failure);
-    for (int64_t id = addition->first; ok && id < addition->first + addition->count; id++) {
-        struct entry_record entry = {id, "label", 1, .data = span_of(data, sizeof data)};
-        ok = write_entry(open, 1, &entry, failure);
+    static const uint8_t bytes[100000];
+    struct span data = span_of(bytes, sizeof bytes);
+    struct script script;
+    script_init(&script, home.folder);
+    for (int64_t id = first; id < first + count; id++) {
+        struct entry_record entry = {id, 1, false, digest_of(data), data};
+        assert_true(script_put_entry(&script, &entry, &error));
     }
-    return ok && (!addition->ends_badly || FAIL(failure, ERROR_CANCELLED, "stopped"));
+    struct sql *transaction = store_begin(store, &error);
+    assert_non_null(transaction);
+    assert_true(write_model(transaction, &(struct model_record){.id = 1, .name = "m"}, &error));
+    assert_true(script_run(&script, transaction, &(struct run){.model = 1}, &error));
+    script_free(&script);
 }
 
-static bool count_entry(void *count, const struct entry_record *entry, struct error *failure)
+static void commit_entries(int64_t first, int64_t count, int64_t revision)
 {
-    (void)entry, (void)failure;
-    ++*(size_t *)count;
-    return true;
+    add_entries(first, count);
+    assert_true(store_commit(store, revision, &error));
 }
 
 /* Closes the snapshot. */
-static size_t entries_in(struct snapshot *snapshot)
+static size_t entries_in(struct sql *snapshot)
 {
     size_t count = 0;
     assert_non_null(snapshot);
-    assert_true(snapshot_entries(snapshot, 1, 0, INT64_MAX, true, count_entry, &count, &error));
+    struct cursor rows = snapshot_entries(snapshot, 1, 0, &error);
+    for (struct entry_record entry; next_entry(&rows, &entry);) {
+        count++;
+    }
+    assert_true(cursor_close(&rows));
     snapshot_close(snapshot);
     return count;
 }
@@ -66,30 +70,34 @@ static size_t entries_in(struct snapshot *snapshot)
 static void a_snapshot_keeps_its_moment(void **state)
 {
     (void)state;
-    assert_true(store_transact(store, 1, add_entries, &(struct addition){0, 2, false}, &error));
-    struct snapshot *earlier = snapshot_open(home.database, &error);
-    assert_true(store_transact(store, 2, add_entries, &(struct addition){2, 3, false}, &error));
+    commit_entries(0, 2, 1);
+    struct sql *earlier = snapshot_open(home.database, &error);
+    commit_entries(2, 3, 2);
     assert_int_equal(entries_in(earlier), 2);
     assert_int_equal(entries_in(snapshot_open(home.database, &error)), 5);
 }
 
-static void a_failed_change_leaves_nothing_however_much_it_wrote(void **state)
+static void an_abandoned_change_leaves_nothing_however_much_it_wrote(void **state)
 {
     (void)state;
-    assert_true(store_transact(store, 1, add_entries, &(struct addition){0, 2, false}, &error));
-    assert_false(store_transact(store, 2, add_entries, &(struct addition){2, 50, true}, &error));
-    assert_int_equal(error.code, ERROR_CANCELLED);
+    commit_entries(0, 2, 1);
+    int64_t log_size = wal_size(store_begin(store, &error));
+    store_roll_back(store);
+    add_entries(2, 150);
+    store_roll_back(store);
+    assert_in_range(wal_size(store_begin(store, &error)), 0, log_size + 100000);
+    store_roll_back(store);
     assert_int_equal(entries_in(snapshot_open(home.database, &error)), 2);
-    assert_true(store_transact(store, 3, add_entries, &(struct addition){2, 1, false}, &error));
+    commit_entries(2, 1, 3);
     assert_int_equal(entries_in(snapshot_open(home.database, &error)), 3);
 }
 
 static void the_clock_never_goes_back(void **state)
 {
     (void)state;
-    assert_true(store_transact(store, 9, NULL, NULL, &error));
-    assert_true(store_transact(store, 8, NULL, NULL, &error));
-    struct snapshot *snapshot = snapshot_open(home.database, &error);
+    commit_entries(0, 0, 9);
+    commit_entries(0, 0, 8);
+    struct sql *snapshot = snapshot_open(home.database, &error);
     struct clock_record clock;
     assert_true(snapshot_clock(snapshot, &clock, &error));
     assert_int_equal(clock.revision, 9);
@@ -101,10 +109,10 @@ static void the_log_is_not_cut_back_over_what_another_connection_committed(void 
     (void)state;
     struct sql sql;
     struct wal_mark mark;
-    assert_true(sql_open(&sql, home.database, SQLITE_OPEN_READWRITE, &error));
+    assert_true(sql_open(&sql, home.database, true, &error));
     assert_true(sql_script(&sql, "BEGIN IMMEDIATE", &error) && wal_mark(&sql, &mark, &error) &&
                 sql_script(&sql, "ROLLBACK", &error));
-    assert_true(store_transact(store, 1, add_entries, &(struct addition){0, 2, false}, &error));
+    commit_entries(0, 2, 1);
     assert_true(sql_script(&sql, "BEGIN IMMEDIATE", &error));
     wal_cut_back(&sql, &mark);
     assert_true(wal_size(&sql) > mark.size);
@@ -117,7 +125,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
         TEST(a_snapshot_keeps_its_moment),
-        TEST(a_failed_change_leaves_nothing_however_much_it_wrote),
+        TEST(an_abandoned_change_leaves_nothing_however_much_it_wrote),
         TEST(the_clock_never_goes_back),
         TEST(the_log_is_not_cut_back_over_what_another_connection_committed),
     };

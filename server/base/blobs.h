@@ -1,6 +1,6 @@
 /* Pieces of bytes, each under an id. They are spooled, as they may be larger than memory. */
-#ifndef SERVER_MODELS_BLOBS_H
-#define SERVER_MODELS_BLOBS_H
+#ifndef SERVER_BASE_BLOBS_H
+#define SERVER_BASE_BLOBS_H
 
 #include "server/base/spool.h"
 

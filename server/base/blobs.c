@@ -1,4 +1,4 @@
-#include "server/models/blobs.h"
+#include "server/base/blobs.h"
 
 #include <stdlib.h>
 
