@@ -1,17 +1,18 @@
 # The benchmarks of docs/performance.md. Both print Markdown, and honour ENGRAM_SIMD.
 #
-#   make deps-bench                 installs the peers
+#   make deps-bench                 installs the peers; YOLO needs micromamba
 #   make bench                      each kind of work beside a peer
-#     DATA=DIR                      adds the row of DIR/pictograms
+#     DATA=DIR                      adds the rows of DIR/pictograms, and of DIR/gtsdb beside YOLO
 #     GTSRB=DIR                     adds the photo rows; DIR holds Train, Test and Test.csv
 #     ROWS='hamming art1'           only some of: hopfield http hamming art1 photo photo_growth
-#                                   batch workers threads latency
+#                                   batch frames workers threads latency
 #   make bench-scale                time and memory at the usual size, and at ten times it
 #     ROWS='neurons models'         only some of: neurons patterns hamming million art1 art2
 #                                   examples models batch crops frame
 
 BENCH_PACKAGES := curl wrk python3-faiss python3-opencv python3-pil python3-requests \
                   python3-scipy python3-sklearn
+YOLO_TOOLS ?= $(abspath build/yolo)
 BENCH_PARTS := art1 hamming hopfield photo popcount_loop service
 BENCH = OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=1 $(PYTHON)
 
@@ -20,10 +21,13 @@ deps-bench:
 	$(AS_ROOT) apt-get update -q
 	$(AS_ROOT) env DEBIAN_FRONTEND=noninteractive apt-get install -q -y --no-install-recommends \
 	    $(BENCH_PACKAGES)
+	micromamba create -q -y -p $(YOLO_TOOLS) -c conda-forge \
+	    ultralytics pytorch-cpu torchvision onnx onnxruntime
 
 bench: $(BUILD)/engramd $(BUILD)/libbench.so
 	@$(BENCH) tests/bench/bench.py --build $(BUILD) $(if $(DATA),--data '$(DATA)') \
-	    $(if $(GTSRB),--gtsrb '$(GTSRB)') $(addprefix --row ,$(ROWS))
+	    $(if $(GTSRB),--gtsrb '$(GTSRB)') $(addprefix --row ,$(ROWS)) \
+	    $(addprefix --yolo-python ,$(wildcard $(YOLO_TOOLS)/bin/python))
 
 bench-scale: $(BUILD)/engramd
 	@$(BENCH) tests/bench/scale.py --build $(BUILD) $(addprefix --row ,$(ROWS))

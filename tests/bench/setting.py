@@ -16,6 +16,7 @@ class Setting(NamedTuple):
     program: Path
     data: Path | None
     gtsrb: Path | None
+    yolo_python: Path | None
 
 
 def random_bits(count: int, length: int, seed: int = 1) -> Array:
