@@ -31,15 +31,18 @@ static char *describe(const struct job_report *report)
 
 static bool append(struct http_response *response, struct span text, struct error *error)
 {
-    response->content_type = "application/json";
+    response->content_type = HTTP_JSON;
     return spool_append(&response->body, text.data, text.size, error);
 }
 
-/* The result is JSON already, and may be long, so it is copied in as text. */
-static bool append_result(struct http_response *response, struct span result, struct error *error)
+/* A result that is JSON may be long, so it is copied in as text. Any other has its own route. */
+static bool append_result(struct http_response *response, const struct job_report *report,
+                          struct error *error)
 {
-    return append(response, span_of_text(",\"result\":"), error) &&
-           append(response, result.size > 0 ? result : span_of_text("null"), error);
+    const char *type = report->response->content_type;
+    return (type && strcmp(type, HTTP_JSON) != 0) ||
+           (append(response, span_of_text(",\"result\":"), error) &&
+            append(response, type ? report->result : span_of_text("null"), error));
 }
 
 bool api_write_job(const struct job_report *report, struct http_response *response,
@@ -52,7 +55,7 @@ bool api_write_job(const struct job_report *report, struct http_response *respon
     bool written = append(response, span_of_text("{"), error) &&
                    append(response, span_of_text(members), error) &&
                    append(response, report->error_members, error) &&
-                   (report->status != JOB_DONE || append_result(response, report->result, error)) &&
+                   (report->status != JOB_DONE || append_result(response, report, error)) &&
                    append(response, span_of_text("}\n"), error);
     free(members);
     return written;

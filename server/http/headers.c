@@ -5,6 +5,7 @@
 #include "server/http/pairs.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -104,8 +105,10 @@ struct preference {
     const char *place; /* of that range in the header */
 };
 
-static struct preference preference_for(const char *accept, const char *type, const char *family)
+static struct preference preference_for(const char *accept, const char *type)
 {
+    char family[32];
+    snprintf(family, sizeof family, "%.*s/*", (int)strcspn(type, "/"), type);
     const char *const ranges[] = {type, family, "*/*"};
     for (size_t rank = 0; rank < COUNT_OF(ranges); rank++) {
         const char *place = find_item(accept, ranges[rank]);
@@ -118,18 +121,24 @@ static struct preference preference_for(const char *accept, const char *type, co
     return (struct preference){0, COUNT_OF(ranges), accept};
 }
 
-bool headers_prefer_png(const struct buffer *headers)
+static bool is_preferred(struct preference a, struct preference b)
+{
+    if (a.quality != b.quality || a.quality == 0) {
+        return a.quality > b.quality;
+    }
+    return a.rank != b.rank ? a.rank < b.rank : a.place < b.place;
+}
+
+size_t headers_preferred_type(const struct buffer *headers, const char *const *types)
 {
     const char *accept = pairs_find_any_case(headers, "Accept");
-    if (!accept) {
-        return false;
+    size_t best = 0;
+    for (size_t i = 1; accept && types[i]; i++) {
+        if (is_preferred(preference_for(accept, types[i]), preference_for(accept, types[best]))) {
+            best = i;
+        }
     }
-    struct preference png = preference_for(accept, "image/png", "image/*");
-    struct preference json = preference_for(accept, "application/json", "application/*");
-    if (png.quality != json.quality || png.quality == 0) {
-        return png.quality > json.quality;
-    }
-    return png.rank != json.rank ? png.rank < json.rank : png.place < json.place;
+    return best;
 }
 
 bool headers_list_has(const struct buffer *headers, const char *name, const char *token)

@@ -16,8 +16,8 @@ bool headers_read_length(const struct buffer *headers, uint64_t *length, struct 
 /* Whether any header called `name` has `token` among its comma-separated items. */
 bool headers_list_has(const struct buffer *headers, const char *name, const char *token);
 
-/* Whether Accept puts PNG above JSON: by weight, then by the more exact range, then by order. */
-bool headers_prefer_png(const struct buffer *headers);
+/* As http_preferred_type: by weight, then by the more exact range, then by order in the header. */
+size_t headers_preferred_type(const struct buffer *headers, const char *const *types);
 
 /* The credential of `Authorization: Bearer ...`, or NULL. */
 const char *headers_bearer(const struct buffer *headers);

@@ -25,9 +25,8 @@ struct job {
     struct job_report report;
     bool committing;
     double ended_at;
-    struct spool body;
+    struct http_response response;
     struct error error;
-    struct buffer error_members;
 };
 
 TAILQ_HEAD(job_list, job);
@@ -52,11 +51,15 @@ static bool has_ended(const struct job *job)
     return job->report.status >= JOB_DONE;
 }
 
+static size_t bytes_of(const struct job *job)
+{
+    return job->response.body.size + job->response.error_members.size;
+}
+
 static void let_go(struct job *job)
 {
     if (--job->holders == 0) {
-        spool_free(&job->body);
-        buffer_free(&job->error_members);
+        http_response_reset(&job->response);
         free(job);
     }
 }
@@ -66,7 +69,7 @@ static void forget(struct jobs *jobs, struct job *job)
     if (has_ended(job)) {
         TAILQ_REMOVE(&jobs->ended, job, link);
         jobs->ended_count--;
-        jobs->ended_bytes -= job->body.size + job->error_members.size;
+        jobs->ended_bytes -= bytes_of(job);
     } else {
         TAILQ_REMOVE(&jobs->live, job, link);
     }
@@ -96,7 +99,7 @@ static void end(struct job *job, enum job_status status, unsigned http_status)
     TAILQ_REMOVE(&jobs->live, job, link);
     TAILQ_INSERT_TAIL(&jobs->ended, job, link);
     jobs->ended_count++;
-    jobs->ended_bytes += job->body.size + job->error_members.size;
+    jobs->ended_bytes += bytes_of(job);
     forget_excess(jobs, job->ended_at);
 }
 
@@ -313,17 +316,18 @@ bool job_pass_point_of_no_return(struct job *job)
     return live;
 }
 
-void job_finish(struct job *job, unsigned http_status, struct spool *body, struct span result)
+void job_finish(struct job *job, struct http_response *response, struct span body)
 {
     struct jobs *jobs = job->jobs;
     pthread_mutex_lock(&jobs->lock);
     if (!has_ended(job)) {
-        job->body = *body;
-        *body = (struct spool){.folder = body->folder};
-        job->report.result = result;
+        job->response = *response;
+        *response = (struct http_response){0};
+        job->report.response = &job->response;
+        job->report.result = body;
         job->report.total = job->report.total ? job->report.total : job->report.done;
         job->report.done = job->report.total;
-        end(job, JOB_DONE, http_status);
+        end(job, JOB_DONE, job->response.status);
     }
     pthread_mutex_unlock(&jobs->lock);
 }
@@ -333,7 +337,7 @@ void job_fail(struct job *job, const struct error *error, struct buffer *members
     struct jobs *jobs = job->jobs;
     pthread_mutex_lock(&jobs->lock);
     if (!has_ended(job)) {
-        job->error_members = *members;
+        job->response.error_members = *members;
         job->report.error_members = members->failed ? span_of_text("") : buffer_span(members);
         *members = (struct buffer){0};
         end_with_error(job, JOB_FAILED, error);

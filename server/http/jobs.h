@@ -38,10 +38,11 @@ struct job_report {
     const char *stage;
     size_t done;
     size_t total;
-    unsigned http_status;      /* once it has ended */
-    struct span result;        /* the body of the reply, if it is done */
-    const struct error *error; /* if it failed or was cancelled */
-    struct span error_members; /* as the response had them */
+    unsigned http_status;                 /* once it has ended */
+    const struct http_response *response; /* if it is done */
+    struct span result;                   /* that response's body */
+    const struct error *error;            /* if it failed or was cancelled */
+    struct span error_members;            /* as the response had them */
 };
 
 const char *job_status_name(enum job_status status);
@@ -89,8 +90,8 @@ bool job_start(struct job *job);
 bool job_proceed(struct job *job, const char *stage, size_t done, size_t total);
 bool job_pass_point_of_no_return(struct job *job);
 
-/* Each ends the job, unless it was cancelled, and may take its `body` or `members`. */
-void job_finish(struct job *job, unsigned http_status, struct spool *body, struct span result);
+/* Each ends the job, unless it was cancelled, and may take what `response` or `members` holds. */
+void job_finish(struct job *job, struct http_response *response, struct span body);
 void job_fail(struct job *job, const struct error *error, struct buffer *members);
 
 #endif

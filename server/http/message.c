@@ -25,9 +25,15 @@ const char *http_header(const struct http_request *request, const char *name)
     return pairs_find_any_case(&request->headers, name);
 }
 
+size_t http_preferred_type(const struct http_request *request, const char *const *types)
+{
+    return headers_preferred_type(&request->headers, types);
+}
+
 bool http_wants_png(const struct http_request *request)
 {
-    return headers_prefer_png(&request->headers);
+    static const char *const types[] = {HTTP_JSON, "image/png", NULL};
+    return http_preferred_type(request, types) == 1;
 }
 
 struct span http_body(const struct http_request *request)
@@ -48,6 +54,11 @@ bool http_may_write(const struct http_request *request)
 const struct engram_work *http_work(const struct http_request *request)
 {
     return &request->work.lent;
+}
+
+void http_allow_work(const struct http_request *request, double seconds)
+{
+    work_allow(request->work.lent.context, seconds);
 }
 
 bool http_pass_point_of_no_return(const struct http_request *request, struct error *error)

@@ -24,6 +24,10 @@ const char *http_query_at(const struct http_request *request, const char *name, 
 /* The first header of this name, in any case, or NULL. */
 const char *http_header(const struct http_request *request, const char *name);
 
+/* The index of the media type that the client would rather have; 0 by default. NULL ends `types`.
+ */
+size_t http_preferred_type(const struct http_request *request, const char *const *types);
+
 /* Whether the client would rather have a PNG than JSON. */
 bool http_wants_png(const struct http_request *request);
 
@@ -43,6 +47,9 @@ bool http_may_write(const struct http_request *request);
  */
 const struct engram_work *http_work(const struct http_request *request);
 
+/* Adds to the CPU time that a read may use. Only the handler's own thread may call it. */
+void http_allow_work(const struct http_request *request, double seconds);
+
 /*
  * To be called just before a change is committed. Fails with ERROR_CANCELLED if the request is a
  * job that was cancelled. Once it has succeeded, the job can no longer be cancelled.
@@ -54,6 +61,8 @@ bool http_add_error_members(const struct http_request *request, struct span json
                             struct error *error);
 
 const char *http_spool_folder(const struct http_request *request);
+
+#define HTTP_JSON "application/json"
 
 struct http_response {
     unsigned status;          /* starts as 200 */

@@ -104,7 +104,7 @@ void service_begin(struct http_service *service, struct http_request *request)
 
 static bool wants_job(const struct http_request *request)
 {
-    /* A job's result stands inside its report, where a picture cannot. */
+    /* A picture is quick to make, and is sent at once. */
     return request->route->async && request->options->jobs &&
            headers_list_has(&request->headers, "Prefer", "respond-async") &&
            !http_wants_png(request);
@@ -139,7 +139,7 @@ static void run_job(struct pool_task *task)
         log_job_start(job);
         request_run(copy); /* a job is long from its start, so it never starts again */
         if (copy->error.code == ERROR_NONE) {
-            job_finish(job, copy->response.status, &copy->response.body, copy->reply);
+            job_finish(job, &copy->response, copy->reply);
         } else {
             job_fail(job, &copy->error, &copy->response.error_members);
         }

@@ -68,6 +68,11 @@ bool work_begin(struct work *work, double limit, struct error *error)
     return proceed(work, "running", 0, 0) || work_check(work, error);
 }
 
+void work_allow(struct work *work, double seconds)
+{
+    work->limit = work->limit + seconds;
+}
+
 bool work_check(const struct work *work, struct error *error)
 {
     switch (atomic_load(&work->halt)) {
@@ -84,7 +89,7 @@ bool work_check(const struct work *work, struct error *error)
         return FAIL(error, ERROR_TOO_MANY_INPUTS,
                     "the request needs more than %.0f s of computing; split it, or start the "
                     "daemon with a larger --work-limit",
-                    work->limit);
+                    atomic_load(&work->limit));
     default:
         return error_check(error, ENGRAM_CANCELLED);
     }

@@ -26,7 +26,7 @@ struct work {
     atomic_bool client_left;       /* the transport may set this at any time */
 
     _Atomic enum halt halt; /* why the handler was told to give up */
-    double limit;           /* in seconds of CPU time of the handler's own thread */
+    _Atomic double limit;   /* in seconds of CPU time of the handler's own thread */
     clockid_t cpu_clock;
     _Atomic double first_cpu; /* the first reading of that clock, or 0 */
     double started_at;
@@ -34,6 +34,9 @@ struct work {
 
 /* Call it on the handler's thread. `limit` may be INFINITY. Returns false as work_check does. */
 bool work_begin(struct work *work, double limit, struct error *error);
+
+/* Raises the limit. Only the handler's own thread may call it. */
+void work_allow(struct work *work, double seconds);
 
 /* Fails, with the reason, if the handler has been told to give up. */
 bool work_check(const struct work *work, struct error *error);

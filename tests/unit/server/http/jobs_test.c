@@ -143,7 +143,7 @@ static struct job *add_finished(size_t result_bytes)
     struct job *job =
         jobs_add(fixture.jobs, &(struct request_summary){0}, false, NULL, NULL, &error);
     assert_non_null(job);
-    job_finish(job, 200, &(struct spool){.size = result_bytes}, span_of_text(""));
+    job_finish(job, &(struct http_response){200, .body.size = result_bytes}, span_of_text(""));
     return job;
 }
 
