@@ -7,6 +7,7 @@
 /* The context of every handler. */
 struct api {
     struct registry *registry;
+    struct maintenance *maintenance;
     struct jobs *jobs;
 };
 

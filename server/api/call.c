@@ -3,6 +3,7 @@
 #include "server/api/inputs/report.h"
 #include "server/api/reply.h"
 #include "server/base/decimal.h"
+#include "server/models/maintenance.h"
 
 #include <inttypes.h>
 
@@ -35,7 +36,7 @@ static struct api_call call_start(void *api, const struct http_request *request,
                                   struct http_response *response)
 {
     return (struct api_call){request, response, ((struct api *)api)->registry,
-                             .writer = json_writer_start()};
+                             ((struct api *)api)->maintenance, .writer = json_writer_start()};
 }
 
 static bool run_step(struct api_call *call, api_step *step, struct error *error)
@@ -125,6 +126,14 @@ bool call_align_with_database(struct api_call *call, struct error *error)
             return false;
         }
     }
+}
+
+bool call_await_fits(struct api_call *call, struct error *error)
+{
+    struct model *model = (struct model *)call->model;
+    bool ok = maintenance_await_fits(call->maintenance, &model, http_work(call->request), error);
+    call->model = call->lookup->model = model;
+    return ok;
 }
 
 bool call_check_conditions(const struct api_call *call, struct error *error)

@@ -13,6 +13,7 @@ struct api_call {
     const struct http_request *request;
     struct http_response *response;
     struct registry *registry;
+    struct maintenance *maintenance;
     const struct model *model; /* that the path names; in a change, NULL if there is none */
     struct lookup *lookup;     /* into that model */
     struct json_writer writer;
@@ -48,6 +49,10 @@ bool call_read(void *api, const struct http_request *request, struct http_respon
  * has already forgotten part of that model, the call moves on to the model that follows it.
  */
 bool call_align_with_database(struct api_call *call, struct error *error);
+
+/* For a step of call_read that detects, before it looks at the model: see maintenance_await_fits.
+ */
+bool call_await_fits(struct api_call *call, struct error *error);
 
 /*
  * Opens a draft, checks the request's conditions, and runs `step`, which changes and prepares the

@@ -182,6 +182,10 @@ static bool update_state(struct draft *draft, size_t state, struct examples *exa
     case FIT_QUICKLY:
         state_put_off_saving(&model->states[state]);
         return fit_now(draft, state, examples, error);
+    case FIT_SOON:
+        state_put_off_fit(&model->states[state]);
+        model->states[state].awaited_outdatings = model->states[state].outdatings;
+        break;
     case FIT_LATER:
         state_put_off_fit(&model->states[state]);
         break;

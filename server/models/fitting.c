@@ -21,6 +21,7 @@ bool state_fit(struct model *model, size_t state, struct examples *examples,
 
     struct state *fitted = &model->states[state];
     fitted->fit = (struct fit_record){fitted->fit.state, fitted->fit.number + 1, false, {{0}}};
+    fitted->fitted_outdatings = fitted->outdatings;
     fitted->is_unsaved = ok && content && fit->saved_size(content) > 0;
     return model_set_state(model, state, content, error) && ok;
 }

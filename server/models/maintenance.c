@@ -3,7 +3,6 @@
 #include "server/base/clock.h"
 #include "server/base/log.h"
 #include "server/base/pool.h"
-#include "server/models/fitting.h"
 #include "server/models/load.h"
 #include "server/models/refit.h"
 #include "server/store/store.h"
@@ -13,22 +12,20 @@
 #include <stdlib.h>
 
 enum {
-    NANOSECONDS = 1000000000,
     TICKS_PER_SECOND = 4,
-    PAUSE_AFTER_FAILURE_SECONDS = 10,
+    EXTRA_REFITS = 6, /* that take turns, beyond one for each thread */
+    MOST_QUEUED_REFITS = 64,
+    MOST_REPLICA_WAIT_SECONDS = 300, /* for a fit, since its writer may be gone */
 };
 
 struct maintenance {
-    struct pool_task refit_task; /* first, so that the task leads back to the whole */
     struct registry *registry;
-    struct pool *pool; /* of low priority, for fits */
-    struct engram_work work;
+    struct pool *pool;       /* of low priority, for fits */
+    struct engram_work work; /* for loading */
+    struct refits *refits;
     pthread_t thread;
     sem_t wake;
     atomic_bool is_stopping;
-    atomic_bool is_refitting; /* while it is, the next two are the task's */
-    double next_refit_at;     /* by clock_now */
-    double paused_until;
     const char *failing_job; /* so that a lasting fault is logged once */
 };
 
@@ -41,68 +38,6 @@ static bool proceed(void *maintenance, const char *stage, size_t done, size_t to
 {
     (void)stage, (void)done, (void)total;
     return !((struct maintenance *)maintenance)->is_stopping;
-}
-
-static void plan_refit(struct maintenance *maintenance, double time)
-{
-    maintenance->next_refit_at = fmin(maintenance->next_refit_at, time);
-}
-
-/* While stopping, it only saves. */
-static void tend_state(struct maintenance *maintenance, const char *name, size_t index)
-{
-    struct model *model = registry_find(maintenance->registry, name);
-    const struct state *state = model ? &model->states[index] : NULL;
-    bool is_stopping = maintenance->is_stopping;
-    struct error error;
-    if (!state || (state->fit.is_stale ? is_stopping : !state->is_unsaved)) {
-        /* there is nothing to do */
-    } else if (!is_stopping && state->due_at > clock_now()) {
-        plan_refit(maintenance, state->due_at);
-    } else if (!refit(maintenance->registry, model, index, is_stopping ? NULL : &maintenance->work,
-                      &error)) {
-        plan_refit(maintenance, 0);
-        if (error.code != ERROR_CANCELLED && error.code != ERROR_BUSY) {
-            log_warning("the refit of %s will be tried again: %s", name, error.message);
-            maintenance->paused_until = clock_now() + PAUSE_AFTER_FAILURE_SECONDS;
-        }
-    }
-    model_release(model);
-}
-
-static void tend_states(struct pool_task *task)
-{
-    struct maintenance *maintenance = (struct maintenance *)task;
-    struct model_list models;
-    maintenance->next_refit_at =
-        registry_acquire_all(maintenance->registry, &models) ? INFINITY : 0;
-    while (models.count > 0) {
-        struct model *model = model_list_take(&models, models.count - 1);
-        struct model_record record = model->record;
-        model_release(model);
-        for (size_t i = 0; i < KIND_MOST_STATES; i++) {
-            tend_state(maintenance, record.name, i);
-        }
-    }
-    model_list_free(&models);
-    maintenance->is_refitting = false;
-}
-
-static void start_refits(struct maintenance *maintenance)
-{
-    double now = clock_now();
-    if (maintenance->is_refitting || now < maintenance->paused_until) {
-        return;
-    }
-    if (registry_take_fit_notice(maintenance->registry)) {
-        plan_refit(maintenance, 0);
-    }
-    if (maintenance->next_refit_at <= now) {
-        maintenance->is_refitting = true;
-        if (!pool_submit(maintenance->pool, &maintenance->refit_task)) {
-            maintenance->is_refitting = false;
-        }
-    }
 }
 
 static void report(struct maintenance *maintenance, const char *job, bool ok,
@@ -127,7 +62,7 @@ static void tick(struct maintenance *maintenance, uint64_t number)
                load_changes(registry, &maintenance->work, &error), &error);
         return;
     }
-    start_refits(maintenance);
+    refits_tend(maintenance->refits);
     uint64_t period = (uint64_t)registry_options(registry)->heartbeat_seconds * TICKS_PER_SECOND;
     if (period > 0 && number % period == 0) {
         report(maintenance, "write the heartbeat", store_beat(store, &error), &error);
@@ -140,11 +75,7 @@ static void *keep_ticking(void *context)
     struct maintenance *maintenance = context;
     for (uint64_t number = 0; !maintenance->is_stopping; number++) {
         tick(maintenance, number);
-        struct timespec next;
-        clock_gettime(CLOCK_MONOTONIC, &next);
-        next.tv_nsec += NANOSECONDS / TICKS_PER_SECOND;
-        next.tv_sec += next.tv_nsec / NANOSECONDS;
-        next.tv_nsec %= NANOSECONDS;
+        struct timespec next = clock_timespec(clock_now() + 1.0 / TICKS_PER_SECOND);
         sem_clockwait(&maintenance->wake, CLOCK_MONOTONIC, &next);
     }
     return NULL;
@@ -153,6 +84,7 @@ static void *keep_ticking(void *context)
 static void destroy(struct maintenance *maintenance)
 {
     pool_destroy(maintenance->pool);
+    refits_destroy(maintenance->refits);
     sem_destroy(&maintenance->wake);
     free(maintenance);
 }
@@ -165,20 +97,21 @@ struct maintenance *maintenance_start(struct registry *registry, struct error *e
         error_no_memory(error);
         return NULL;
     }
-    maintenance->refit_task.run = tend_states;
     maintenance->registry = registry;
     maintenance->work = (struct engram_work){maintenance, run_in_parallel, proceed};
-    maintenance->next_refit_at = INFINITY;
     sem_init(&maintenance->wake, 0, 0);
     struct pool_options pool = {
         .name = "engram-refit",
         .threads = 1,
         .workers = options->threads > 0 ? options->threads : 1,
-        .queue_limit = 1,
+        .extra_threads = EXTRA_REFITS,
+        .queue_limit = MOST_QUEUED_REFITS,
         .background = true,
     };
     maintenance->pool = pool_create(&pool, error);
-    if (maintenance->pool && load_all(registry, &maintenance->work, error) &&
+    maintenance->refits =
+        maintenance->pool ? refits_create(registry, maintenance->pool, error) : NULL;
+    if (maintenance->refits && load_all(registry, &maintenance->work, error) &&
         (pthread_create(&maintenance->thread, NULL, keep_ticking, maintenance) == 0 ||
          error_no_memory(error))) {
         return maintenance;
@@ -186,6 +119,53 @@ struct maintenance *maintenance_start(struct registry *registry, struct error *e
     error_prefix(error, "%s", options->database);
     destroy(maintenance);
     return NULL;
+}
+
+/* Whether the state has yet to be fitted to a change that `first`, an earlier one, waited for. */
+static bool is_awaited(const struct state *state, const struct state *first)
+{
+    return state->fit.is_stale &&
+           (!state->shared || state->fitted_outdatings < first->awaited_outdatings);
+}
+
+static bool awaits_a_fit(const struct model *model, const struct state *first)
+{
+    bool awaits = false;
+    for (size_t i = 0; i < KIND_MOST_STATES; i++) {
+        awaits |= is_awaited(&model->states[i], &first[i]);
+    }
+    return awaits;
+}
+
+bool maintenance_await_fits(struct maintenance *maintenance, struct model **model,
+                            const struct engram_work *work, struct error *error)
+{
+    struct registry *registry = maintenance->registry;
+    struct state first[KIND_MOST_STATES];
+    memcpy(first, (*model)->states, sizeof first);
+    double give_up_at = clock_now() + MOST_REPLICA_WAIT_SECONDS;
+    while (awaits_a_fit(*model, first)) {
+        bool may_come =
+            registry_store(registry)
+                ? refits_hurry(maintenance->refits, *model, error)
+                : clock_now() < give_up_at ||
+                      FAIL(error, ERROR_BUSY,
+                           "the writer has not yet fitted this model; try again shortly");
+        if (!may_come) {
+            return false;
+        }
+        if (!engram_work_proceed(work, "waiting", 0, 1)) {
+            return error_check(error, ENGRAM_CANCELLED);
+        }
+        registry_await_successor(registry, *model);
+        struct model *next = registry_acquire(registry, (*model)->record.name, error);
+        if (!next) {
+            return false;
+        }
+        model_release(*model);
+        *model = next;
+    }
+    return true;
 }
 
 void maintenance_stop(struct maintenance *maintenance)
@@ -196,10 +176,11 @@ void maintenance_stop(struct maintenance *maintenance)
     maintenance->is_stopping = true;
     sem_post(&maintenance->wake);
     pthread_join(maintenance->thread, NULL);
+    refits_stop(maintenance->refits);
     pool_destroy(maintenance->pool);
     maintenance->pool = NULL;
     if (registry_store(maintenance->registry)) {
-        tend_states(&maintenance->refit_task);
+        refits_save_all(maintenance->refits);
     }
     destroy(maintenance);
 }

@@ -13,6 +13,13 @@ struct maintenance;
 struct maintenance *maintenance_start(struct registry *registry, struct error *error);
 
 /*
+ * Waits for the fits without which `*model` would answer wrongly, as when it has no detector yet,
+ * and puts the model that has them in its place. Fails as those fits do.
+ */
+bool maintenance_await_fits(struct maintenance *maintenance, struct model **model,
+                            const struct engram_work *work, struct error *error);
+
+/*
  * No request may be changing a model. Abandons a refit, which the next start takes up again, but
  * saves the fits that are done. Accepts NULL.
  */

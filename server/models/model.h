@@ -48,11 +48,13 @@ struct state {
 
     /* The rest is for a state that is fitted. */
     struct fit_record fit;
-    bool is_unsaved;     /* its content is newer than what the database holds */
-    uint64_t outdatings; /* the changes that made it stale, since it was loaded */
-    double stale_since;  /* these three are by clock_now */
-    double rest_until;   /* no fit in the background starts sooner */
-    double due_at;       /* when to fit or save it */
+    bool is_unsaved;             /* its content is newer than what the database holds */
+    uint64_t outdatings;         /* the changes that made it stale, since it was loaded */
+    uint64_t fitted_outdatings;  /* how many of those its fit has seen */
+    uint64_t awaited_outdatings; /* how many it must see before it is used */
+    double stale_since;          /* these three are by clock_now */
+    double rest_until;           /* no fit in the background starts sooner */
+    double due_at;               /* when to fit or save it */
 };
 
 struct model {

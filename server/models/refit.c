@@ -1,16 +1,21 @@
 #include "server/models/refit.h"
 
 #include "server/base/clock.h"
+#include "server/base/log.h"
 #include "server/models/draft.h"
 #include "server/models/fitting.h"
 
+#include <pthread.h>
 #include <semaphore.h>
+#include <stdlib.h>
 
 enum {
     /* A state then rests this many times as long as its refit took, which bounds their share. */
-    REST_FACTOR = 4
+    REST_FACTOR = 4,
+    PAUSE_AFTER_FAILURE_SECONDS = 10,
 };
 
+/* One state of one model. */
 struct refitting {
     const struct model *model; /* as it was at the start */
     size_t state;
@@ -63,6 +68,7 @@ static bool publish(struct refitting *refitting, struct draft *draft, struct err
     const struct state *fitted = &refitting->fitted->states[index];
     state->fit.number = fitted->fit.number;
     state->fit.is_stale = false;
+    state->fitted_outdatings = fitted->fitted_outdatings;
     state->rest_until = clock_now() + REST_FACTOR * refitting->duration;
     if (state->outdatings != fitted->outdatings) {
         state_put_off_fit(state);
@@ -75,13 +81,13 @@ static bool publish(struct refitting *refitting, struct draft *draft, struct err
 }
 
 struct awaited_turn {
-    struct write_turn turn; /* first, so that it leads back to the whole */
+    struct write_turn turn;
     sem_t begun;
 };
 
 static void wake(struct write_turn *turn)
 {
-    sem_post(&((struct awaited_turn *)turn)->begun);
+    sem_post(&CONTAINER_OF(turn, struct awaited_turn, turn)->begun);
 }
 
 /* The requests ahead of it all end, also when the daemon stops, so the wait needs no cancelling. */
@@ -105,8 +111,9 @@ static bool publish_in_turn(struct refitting *refitting, struct registry *regist
     return ok;
 }
 
-bool refit(struct registry *registry, const struct model *model, size_t state,
-           const struct engram_work *work, struct error *error)
+/* If the model was changed meanwhile, the state may be stale again. */
+static bool refit_state(struct registry *registry, const struct model *model, size_t state,
+                        const struct engram_work *work, struct error *error)
 {
     double start = clock_now();
     struct refitting refitting = {model, state, .fitted = model_fork(model, error)};
@@ -122,4 +129,230 @@ bool refit(struct registry *registry, const struct model *model, size_t state,
     model_release(refitting.fitted);
     buffer_free(&refitting.saved);
     return ok;
+}
+
+/* When to refit. */
+
+/* A model's refit, which is listed while it runs, and for a while after it has failed. */
+struct refit {
+    struct pool_task task;
+    struct refits *refits;
+    struct model_record model;
+    bool is_hurried;
+    atomic_bool is_abandoned;
+    /* The lock guards the rest. */
+    double retry_at; /* 0 while it runs */
+    struct error failure;
+    LIST_ENTRY(refit) link;
+};
+
+struct refits {
+    struct registry *registry;
+    struct pool *pool;
+    pthread_mutex_t lock; /* guards the rest; it is taken before the registry's and the pool's */
+    LIST_HEAD(, refit) listed;
+    double next_due_at; /* of any model that is not listed */
+    bool is_stopped;
+};
+
+static double due_at(const struct state *state)
+{
+    return state->fit.is_stale || state->is_unsaved ? state->due_at : HUGE_VAL;
+}
+
+static void run_in_parallel(void *refit, size_t count, engram_task *task, void *argument)
+{
+    pool_parallel_for(((struct refit *)refit)->refits->pool, count, task, argument);
+}
+
+static bool proceed(void *refit, const char *stage, size_t done, size_t total)
+{
+    (void)stage, (void)done, (void)total;
+    return !((struct refit *)refit)->is_abandoned;
+}
+
+/* The model as it now stands, or NULL if it was deleted, replaced or renamed. */
+static struct model *find_model(const struct refit *refit)
+{
+    struct model *model = registry_find(refit->refits->registry, refit->model.name);
+    if (model && model->record.id != refit->model.id) {
+        model_release(model);
+        return NULL;
+    }
+    return model;
+}
+
+static void unlist(struct refit *refit)
+{
+    refit->refits->next_due_at = 0;
+    LIST_REMOVE(refit, link);
+    free(refit);
+}
+
+static void run_refit(struct pool_task *task)
+{
+    struct refit *refit = CONTAINER_OF(task, struct refit, task);
+    struct refits *refits = refit->refits;
+    const struct engram_work work = {refit, run_in_parallel, proceed};
+    struct error error;
+    bool ok = true;
+    for (size_t i = 0; ok && !refit->is_abandoned && i < KIND_MOST_STATES; i++) {
+        struct model *model = find_model(refit);
+        if (model && due_at(&model->states[i]) < (refit->is_hurried ? HUGE_VAL : clock_now())) {
+            ok = refit_state(refits->registry, model, i, &work, &error);
+        }
+        model_release(model);
+    }
+    bool has_failed = !ok && error.code != ERROR_CANCELLED && error.code != ERROR_BUSY;
+    if (has_failed) {
+        log_warning("the refit of %s will be tried again: %s", refit->model.name, error.message);
+    }
+    pthread_mutex_lock(&refits->lock);
+    if (has_failed) {
+        refit->failure = error;
+        refit->retry_at = clock_now() + PAUSE_AFTER_FAILURE_SECONDS;
+    } else {
+        unlist(refit);
+    }
+    pthread_mutex_unlock(&refits->lock);
+}
+
+static struct refit *find_listed(const struct refits *refits, const struct model *model)
+{
+    struct refit *refit = LIST_FIRST(&refits->listed);
+    while (refit && refit->model.id != model->record.id) {
+        refit = LIST_NEXT(refit, link);
+    }
+    return refit;
+}
+
+/* One that finds no memory, or no place in the queue, is left for the next refits_tend. */
+static void start(struct refits *refits, const struct model *model, bool is_hurried)
+{
+    struct refit *refit = refits->is_stopped ? NULL : calloc(1, sizeof *refit);
+    if (!refit) {
+        refits->next_due_at = 0;
+        return;
+    }
+    refit->task = (struct pool_task){.run = run_refit, .is_long = true};
+    refit->refits = refits;
+    refit->model = model->record;
+    refit->is_hurried = is_hurried;
+    LIST_INSERT_HEAD(&refits->listed, refit, link);
+    if (!pool_submit(refits->pool, &refit->task)) {
+        unlist(refit);
+    }
+}
+
+static void review_listed(struct refits *refits, double now)
+{
+    struct refit *next;
+    for (struct refit *refit = LIST_FIRST(&refits->listed); refit; refit = next) {
+        next = LIST_NEXT(refit, link);
+        struct model *model = find_model(refit);
+        bool has_changed = !model || model->record.revision != refit->model.revision;
+        if (refit->retry_at > 0 && (refit->retry_at < now || has_changed)) {
+            unlist(refit);
+        } else if (!model) {
+            refit->is_abandoned = true;
+        }
+        model_release(model);
+    }
+}
+
+static void start_due(struct refits *refits, double now)
+{
+    struct model_list models;
+    refits->next_due_at = registry_acquire_all(refits->registry, &models) ? HUGE_VAL : 0;
+    for (size_t i = 0; i < models.count; i++) {
+        double due = HUGE_VAL;
+        for (size_t state = 0; state < KIND_MOST_STATES; state++) {
+            due = fmin(due, due_at(&models.items[i]->states[state]));
+        }
+        if (due >= now) {
+            refits->next_due_at = fmin(refits->next_due_at, due);
+        } else if (!find_listed(refits, models.items[i])) {
+            start(refits, models.items[i], false);
+        }
+    }
+    model_list_free(&models);
+}
+
+void refits_tend(struct refits *refits)
+{
+    double now = clock_now();
+    pthread_mutex_lock(&refits->lock);
+    review_listed(refits, now);
+    if (registry_take_fit_notice(refits->registry) || refits->next_due_at < now) {
+        start_due(refits, now);
+    }
+    pthread_mutex_unlock(&refits->lock);
+}
+
+bool refits_hurry(struct refits *refits, const struct model *model, struct error *error)
+{
+    pthread_mutex_lock(&refits->lock);
+    const struct refit *refit = find_listed(refits, model);
+    bool has_failed =
+        refit && refit->retry_at > 0 && refit->model.revision == model->record.revision;
+    if (has_failed) {
+        *error = refit->failure;
+    } else if (!refit) {
+        start(refits, model, true);
+    }
+    pthread_mutex_unlock(&refits->lock);
+    return !has_failed;
+}
+
+struct refits *refits_create(struct registry *registry, struct pool *pool, struct error *error)
+{
+    struct refits *refits = malloc(sizeof *refits);
+    if (!refits) {
+        error_no_memory(error);
+        return NULL;
+    }
+    *refits = (struct refits){registry, pool, PTHREAD_MUTEX_INITIALIZER, .next_due_at = HUGE_VAL};
+    return refits;
+}
+
+void refits_stop(struct refits *refits)
+{
+    pthread_mutex_lock(&refits->lock);
+    refits->is_stopped = true;
+    for (struct refit *refit = LIST_FIRST(&refits->listed); refit; refit = LIST_NEXT(refit, link)) {
+        refit->is_abandoned = true;
+    }
+    pthread_mutex_unlock(&refits->lock);
+}
+
+void refits_save_all(struct refits *refits)
+{
+    struct model_list models;
+    registry_acquire_all(refits->registry, &models);
+    for (size_t i = 0; i < models.count; i++) {
+        const struct model *model = models.items[i];
+        for (size_t state = 0; state < KIND_MOST_STATES; state++) {
+            struct error error;
+            if (model->states[state].is_unsaved && !model->states[state].fit.is_stale &&
+                !refit_state(refits->registry, model, state, NULL, &error)) {
+                log_warning("%s will be fitted again at the next start: %s", model->record.name,
+                            error.message);
+            }
+        }
+    }
+    model_list_free(&models);
+}
+
+void refits_destroy(struct refits *refits)
+{
+    if (!refits) {
+        return;
+    }
+    struct refit *next;
+    for (struct refit *refit = LIST_FIRST(&refits->listed); refit; refit = next) {
+        next = LIST_NEXT(refit, link);
+        free(refit);
+    }
+    pthread_mutex_destroy(&refits->lock);
+    free(refits);
 }

@@ -1,15 +1,33 @@
-/* Fitting and saving states in the background, while their model goes on being used and changed. */
+/*
+ * Fitting and saving states in the background, while their models go on being used and changed.
+ * Each model has a refit of its own, so a long or impossible one holds up no other. A refit is no
+ * change of content, so the revision stays. Every function is thread-safe.
+ */
 #ifndef SERVER_MODELS_REFIT_H
 #define SERVER_MODELS_REFIT_H
 
+#include "server/base/pool.h"
 #include "server/models/registry.h"
 
-/*
- * Fits a stale state of `model` again, or saves one that is only unsaved, and puts the result into
- * whatever the model has become. That is no change of content, so the revision stays. If the model
- * was changed meanwhile, the state may be stale again.
+struct refits;
+
+/* The fits run on `pool`. */
+struct refits *refits_create(struct registry *registry, struct pool *pool, struct error *error);
+
+/* Starts the refits that are due, and abandons those whose model has gone. Call it often. */
+void refits_tend(struct refits *refits);
+
+/* Starts the refit of `model` now, unless it runs. Fails as its last one did, if that just failed.
  */
-bool refit(struct registry *registry, const struct model *model, size_t state,
-           const struct engram_work *work, struct error *error);
+bool refits_hurry(struct refits *refits, const struct model *model, struct error *error);
+
+/* Abandons the fits under way and to come, which the next start takes up again. */
+void refits_stop(struct refits *refits);
+
+/* Saves the fits that are done. The pool must have ended. */
+void refits_save_all(struct refits *refits);
+
+/* Accepts NULL. */
+void refits_destroy(struct refits *refits);
 
 #endif

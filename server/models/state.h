@@ -30,6 +30,7 @@ struct change {
 enum fit_need {
     FIT_NONE,    /* the state is as good as it was */
     FIT_LATER,   /* it serves as it is, until a fit in the background */
+    FIT_SOON,    /* in the background too, but detection waits for it */
     FIT_QUICKLY, /* now; but it is saved in the background, as a restart could soon repeat it */
     FIT_NOW,
 };

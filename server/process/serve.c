@@ -39,7 +39,6 @@ struct daemon {
     int signals;
     struct write_queue *write_queue;
     struct api api;
-    struct maintenance *maintenance;
     struct http_service *service;
     struct http_server *server;
 };
@@ -160,9 +159,9 @@ static bool open_registry(struct daemon *daemon, struct error *error)
         .heartbeat_seconds = (unsigned)daemon->options->heartbeat_seconds,
     };
     daemon->api.registry = registry_open(&options, error);
-    daemon->maintenance =
+    daemon->api.maintenance =
         daemon->api.registry ? maintenance_start(daemon->api.registry, error) : NULL;
-    return daemon->maintenance != NULL;
+    return daemon->api.maintenance != NULL;
 }
 
 /* The database comes last, so that a daemon that cannot start leaves no file behind. */
@@ -210,7 +209,7 @@ bool serve(const struct options *options, struct error *error)
     http_service_destroy(daemon.service);
     http_server_destroy(daemon.server);
     jobs_destroy(daemon.api.jobs);
-    maintenance_stop(daemon.maintenance);
+    maintenance_stop(daemon.api.maintenance);
     registry_close(daemon.api.registry);
     write_queue_destroy(daemon.write_queue);
     secrets_free(&daemon.secrets);

@@ -113,8 +113,8 @@ double bench_service_run(const struct engram_kernels *kernels, const char *datab
     };
     require(models.write_queue != NULL, error.message);
     struct api api = {.registry = registry_open(&models, &error)};
-    struct maintenance *maintenance = api.registry ? maintenance_start(api.registry, &error) : NULL;
-    require(maintenance != NULL, error.message);
+    api.maintenance = api.registry ? maintenance_start(api.registry, &error) : NULL;
+    require(api.maintenance != NULL, error.message);
     struct http_service_options options = {
         .routes = api_routes,
         .context = &api,
@@ -134,7 +134,7 @@ double bench_service_run(const struct engram_kernels *kernels, const char *datab
     }
     double seconds = clock_now() - start;
     http_service_destroy(service);
-    maintenance_stop(maintenance);
+    maintenance_stop(api.maintenance);
     registry_close(api.registry);
     write_queue_destroy(models.write_queue);
     return seconds;

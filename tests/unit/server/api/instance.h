@@ -13,7 +13,6 @@
 
 struct instance {
     struct api api;
-    struct maintenance *maintenance;
     struct http_service *service;
     struct http_response response; /* to the last call */
     struct span reply;             /* its body */
@@ -74,9 +73,9 @@ static inline void instance_open(struct instance *instance, const struct home *h
         .spool_folder = home->folder,
         .read_only = read_only,
     };
-    instance->maintenance =
+    instance->api.maintenance =
         instance->api.registry ? maintenance_start(instance->api.registry, &error) : NULL;
-    instance->service = instance->maintenance ? http_service_create(&service, &error) : NULL;
+    instance->service = instance->api.maintenance ? http_service_create(&service, &error) : NULL;
     if (!instance->service) {
         fprintf(stderr, "%s\n", error.message);
         abort();
@@ -87,7 +86,7 @@ static inline void instance_close(struct instance *instance)
 {
     http_response_reset(&instance->response);
     http_service_destroy(instance->service);
-    maintenance_stop(instance->maintenance);
+    maintenance_stop(instance->api.maintenance);
     registry_close(instance->api.registry);
 }
 
