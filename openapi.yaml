@@ -241,6 +241,7 @@ paths:
         - $ref: "#/components/parameters/box"
         - $ref: "#/components/parameters/charset"
         - $ref: "#/components/parameters/split"
+        - $ref: "#/components/parameters/assume"
         - $ref: "#/components/parameters/skip_damaged"
         - $ref: "#/components/parameters/label_column"
         - $ref: "#/components/parameters/header"
@@ -293,6 +294,7 @@ paths:
         - $ref: "#/components/parameters/box"
         - $ref: "#/components/parameters/charset"
         - $ref: "#/components/parameters/split"
+        - $ref: "#/components/parameters/assume"
         - $ref: "#/components/parameters/skip_damaged"
         - $ref: "#/components/parameters/label_column"
         - $ref: "#/components/parameters/header"
@@ -345,6 +347,12 @@ paths:
           schema: {type: integer, minimum: 1, maximum: 100, default: 3}
         - $ref: "#/components/parameters/min_size"
         - $ref: "#/components/parameters/max_size"
+        - name: format
+          in: query
+          description: >-
+            `coco` gives the named finds as one COCO file, and `yolo` as a tar of a text for each
+            picture, and `data.yaml`. In these, a bad frame fails the request.
+          schema: {enum: [json, coco, yolo], default: json}
         - $ref: "#/components/parameters/split"
         - $ref: "#/components/parameters/skip_damaged"
         - $ref: "#/components/parameters/charset"
@@ -361,7 +369,11 @@ paths:
             ETag: {$ref: "#/components/headers/ETag"}
           content:
             application/json:
-              schema: {$ref: "#/components/schemas/Detecting"}
+              schema:
+                oneOf:
+                  - $ref: "#/components/schemas/Detecting"
+                  - $ref: "#/components/schemas/Coco"
+            application/x-tar: {schema: {type: string, format: binary}}
         "202": {$ref: "#/components/responses/Accepted"}
         "404": {$ref: "#/components/responses/NoModel"}
         "409":
@@ -385,6 +397,7 @@ paths:
         - $ref: "#/components/parameters/box"
         - $ref: "#/components/parameters/charset"
         - $ref: "#/components/parameters/split"
+        - $ref: "#/components/parameters/assume"
         - $ref: "#/components/parameters/skip_damaged"
         - $ref: "#/components/parameters/label_column"
         - $ref: "#/components/parameters/header"
@@ -451,6 +464,7 @@ paths:
         - $ref: "#/components/parameters/box"
         - $ref: "#/components/parameters/charset"
         - $ref: "#/components/parameters/split"
+        - $ref: "#/components/parameters/assume"
         - $ref: "#/components/parameters/skip_damaged"
         - $ref: "#/components/parameters/label_column"
         - $ref: "#/components/parameters/header"
@@ -547,6 +561,7 @@ paths:
         - $ref: "#/components/parameters/box"
         - $ref: "#/components/parameters/charset"
         - $ref: "#/components/parameters/split"
+        - $ref: "#/components/parameters/assume"
         - $ref: "#/components/parameters/skip_damaged"
         - $ref: "#/components/parameters/label_column"
         - $ref: "#/components/parameters/header"
@@ -625,8 +640,46 @@ paths:
               required: true
               schema: {type: string}
           content:
-            application/x-ndjson: {}
+            application/x-ndjson: {schema: {type: string, format: binary}}
         "404": {$ref: "#/components/responses/NoModel"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+
+  /v1/models/{name}/dataset:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    get:
+      operationId: getDataset
+      tags: [Models]
+      summary: Save what was taught as a dataset
+      description: >-
+        For a `photo` model: what it was taught, as it stands after corrections, in a tar that `train`
+        reads back.
+      parameters:
+        - name: format
+          in: query
+          required: true
+          description: >-
+            `yolo` and `coco` give the annotated frames with their objects, and `folders` every
+            example, in a folder for each label.
+          schema: {enum: [yolo, coco, folders]}
+      x-setup: framed
+      x-sample: |
+        curl -o api-sample.tar 'http://localhost:8080/v1/models/api-sample/dataset?format=yolo'
+      responses:
+        "200":
+          description: The tar.
+          headers:
+            Content-Disposition:
+              description: Suggests the file name `NAME-FORMAT.tar`.
+              required: true
+              schema: {type: string}
+          content:
+            application/x-tar: {schema: {type: string, format: binary}}
+        "404": {$ref: "#/components/responses/NoModel"}
+        "409":
+          $ref: "#/components/responses/Error"
+          description: The model is not a `photo` model.
         "507": {$ref: "#/components/responses/DiskFull"}
         default: {$ref: "#/components/responses/Error"}
 
@@ -647,7 +700,7 @@ paths:
         description: A file from `export`.
         required: true
         content:
-          application/x-ndjson: {}
+          application/x-ndjson: {schema: {type: string, format: binary}}
       x-setup: taught
       x-sample: |
         curl -s -o /dev/null -X DELETE 'http://localhost:8080/v1/models/api-sample-imported'
@@ -1625,8 +1678,8 @@ components:
       name: charset
       in: query
       description: >-
-        The code page of file names and annotations, where they are not UTF-8. Without it, such a
-        name cannot become a label.
+        The code page of annotations and tables that state none themselves, and of file names that
+        are not UTF-8. Without it, such a name cannot become a label.
       schema:
         enum:
           - cp437
@@ -1657,6 +1710,17 @@ components:
         Which part to use of a dataset that has splits. By default `train` takes `train`, `evaluate`
         takes `test` if that has labels and else `val`, and other routes take `all`.
       schema: {enum: [train, val, test, all]}
+    assume:
+      name: assume
+      in: query
+      description: >-
+        How to read annotations that can be read in two ways; at most one of each pair. What is
+        chosen here is not listed in `assumed`.
+      schema:
+        type: array
+        items:
+          enum: [upright_boxes, stored_boxes, scaled_boxes, unscaled_boxes, polygons, extra_numbers,
+                 crops, frames, empty_frames, unannotated_frames]
     label_level:
       name: label_level
       in: query
@@ -1799,9 +1863,12 @@ components:
 
   requestBodies:
     Inputs:
-      description: One picture, a form of files, an archive of pictures, a table, or JSON.
+      description: >-
+        One picture, an archive, a table, a form of files, or JSON. The bytes say which it is. JSON is
+        listed under `application/*`, since some generators of clients would offer nothing else.
       content:
-        application/json:
+        application/octet-stream: {schema: {type: string, format: binary}}
+        application/*:
           schema: {$ref: "#/components/schemas/Inputs"}
         multipart/form-data:
           schema:
@@ -1815,19 +1882,19 @@ components:
                 description: One label for all the files, or one for each, in order.
                 type: array
                 items: {$ref: "#/components/schemas/Label"}
-        image/png: {}
-        image/jpeg: {}
-        image/webp: {}
-        image/bmp: {}
-        image/tiff: {}
-        image/gif: {}
-        image/x-portable-anymap: {}
-        text/csv: {}
-        text/tab-separated-values: {}
-        application/x-npy: {}
-        application/x-tar: {}
-        application/gzip: {}
-        application/zip: {}
+        image/png: {schema: {type: string, format: binary}}
+        image/jpeg: {schema: {type: string, format: binary}}
+        image/webp: {schema: {type: string, format: binary}}
+        image/bmp: {schema: {type: string, format: binary}}
+        image/tiff: {schema: {type: string, format: binary}}
+        image/gif: {schema: {type: string, format: binary}}
+        image/x-portable-anymap: {schema: {type: string, format: binary}}
+        text/csv: {schema: {type: string, format: binary}}
+        text/tab-separated-values: {schema: {type: string, format: binary}}
+        application/x-npy: {schema: {type: string, format: binary}}
+        application/x-tar: {schema: {type: string, format: binary}}
+        application/gzip: {schema: {type: string, format: binary}}
+        application/zip: {schema: {type: string, format: binary}}
     NewLabel:
       required: true
       content:
@@ -2060,16 +2127,23 @@ components:
     LeftOut:
       description: The pictures and objects of a dataset that were not used, counted by reason.
       type: array
-      items:
-        type: object
-        required: [reason, count, first]
-        additionalProperties: false
-        properties:
-          reason: {type: string}
-          count: {type: integer, minimum: 1}
-          first:
-            description: The path of the first file that it concerns.
-            type: [string, "null"]
+      items: {$ref: "#/components/schemas/Note"}
+    Assumed:
+      description: >-
+        What was taken for granted about labels, or about annotations that could not be taken
+        literally. The parameter `assume` chooses another reading.
+      type: array
+      items: {$ref: "#/components/schemas/Note"}
+    Note:
+      type: object
+      required: [reason, count, first]
+      additionalProperties: false
+      properties:
+        reason: {type: string}
+        count: {type: integer, minimum: 1}
+        first:
+          description: The path of the first file that it concerns.
+          type: [string, "null"]
     Split:
       description: The split that was used, if the dataset has splits and one was picked.
       enum: [train, val, test]
@@ -2490,6 +2564,7 @@ components:
           items: {$ref: "#/components/schemas/Pattern"}
         skipped: {$ref: "#/components/schemas/Skipped"}
         left_out: {$ref: "#/components/schemas/LeftOut"}
+        assumed: {$ref: "#/components/schemas/Assumed"}
         split: {$ref: "#/components/schemas/Split"}
         batch:
           $ref: "#/components/schemas/Batch"
@@ -2566,6 +2641,7 @@ components:
               - $ref: "#/components/schemas/FailedResult"
         skipped: {$ref: "#/components/schemas/Skipped"}
         left_out: {$ref: "#/components/schemas/LeftOut"}
+        assumed: {$ref: "#/components/schemas/Assumed"}
         split: {$ref: "#/components/schemas/Split"}
       examples:
         - results:
@@ -2610,7 +2686,52 @@ components:
               id: {$ref: "#/components/schemas/InputId"}
         skipped: {$ref: "#/components/schemas/Skipped"}
         left_out: {$ref: "#/components/schemas/LeftOut"}
+        assumed: {$ref: "#/components/schemas/Assumed"}
         split: {$ref: "#/components/schemas/Split"}
+    Coco:
+      description: The finds that have a label, as COCO's tools read them.
+      type: object
+      required: [info, categories, images, annotations]
+      additionalProperties: false
+      properties:
+        info:
+          description: Has `skipped`, `left_out` and `split`, as other replies do.
+          type: object
+        categories:
+          description: Every label of the model, in the order of their names.
+          type: array
+          items:
+            type: object
+            required: [id, name]
+            properties:
+              id: {$ref: "#/components/schemas/Id"}
+              name: {type: string}
+        images:
+          type: array
+          items:
+            type: object
+            required: [id, file_name, width, height]
+            properties:
+              id: {$ref: "#/components/schemas/Id"}
+              file_name: {type: string}
+              width: {type: integer}
+              height: {type: integer}
+        annotations:
+          type: array
+          items:
+            type: object
+            required: [id, image_id, category_id, bbox, area, iscrowd, score]
+            properties:
+              id: {$ref: "#/components/schemas/Id"}
+              image_id: {$ref: "#/components/schemas/Id"}
+              category_id: {$ref: "#/components/schemas/Id"}
+              bbox:
+                description: Left, top, width and height, in pixels.
+                type: array
+                items: {type: number}
+              area: {type: number}
+              iscrowd: {const: 0}
+              score: {$ref: "#/components/schemas/Share"}
     Detecting:
       type: object
       required: [results]
@@ -2624,6 +2745,7 @@ components:
               - $ref: "#/components/schemas/FailedResult"
         skipped: {$ref: "#/components/schemas/Skipped"}
         left_out: {$ref: "#/components/schemas/LeftOut"}
+        assumed: {$ref: "#/components/schemas/Assumed"}
         split: {$ref: "#/components/schemas/Split"}
       examples:
         - results:
@@ -2697,6 +2819,7 @@ components:
           type: boolean
         skipped: {$ref: "#/components/schemas/Skipped"}
         left_out: {$ref: "#/components/schemas/LeftOut"}
+        assumed: {$ref: "#/components/schemas/Assumed"}
         split: {$ref: "#/components/schemas/Split"}
       examples:
         - results: [{input: 0, label: null, score: 0.91, cluster: 2, created: false}]
@@ -2995,6 +3118,7 @@ components:
               description: From which a detection counts, in all but `map50`.
         skipped: {$ref: "#/components/schemas/Skipped"}
         left_out: {$ref: "#/components/schemas/LeftOut"}
+        assumed: {$ref: "#/components/schemas/Assumed"}
         split: {$ref: "#/components/schemas/Split"}
     Mistake:
       type: object

@@ -180,6 +180,7 @@ static bool score_frame(struct evaluation *evaluation, const struct input *frame
 {
     struct scored_frame scored = {
         .model = evaluation->model,
+        .rules = frame->source->marks.drawn_on.rules,
         .objects = source_objects(frame->source),
         .object_count = source_object_count(frame->source),
         .detections = (const void *)frame->data.data,

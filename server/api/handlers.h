@@ -7,7 +7,7 @@
 http_handler api_kind_list;
 http_handler api_model_list, api_model_put, api_model_show, api_model_patch, api_model_delete;
 http_handler api_model_rename, api_model_copy;
-http_handler api_export, api_import;
+http_handler api_export, api_import, api_dataset;
 
 http_handler api_train;
 http_handler api_recall;

@@ -33,7 +33,7 @@
 // clang-format off
 const struct http_route api_routes[] = {
     {"POST",   MODEL "/recall",        READ,  RECALL, INPUTS, INPUT_PARAMETERS "top_k min_score include*", JOB, api_recall, NULL},
-    {"POST",   MODEL "/detect",        READ,  RECALL, INPUTS, "charset split skip_damaged top_k min_score min_size max_size", JOB, api_detect, NULL},
+    {"POST",   MODEL "/detect",        READ,  RECALL, INPUTS, "charset split skip_damaged top_k min_score min_size max_size format", JOB, api_detect, NULL},
     {"POST",   MODEL "/train",         WRITE, BRIEF,  INPUTS, LABELLED_INPUT_PARAMETERS "dry_run", JOB, api_train, NULL},
     {"POST",   MODEL "/audit",         READ,  LONG,   NONE,   "limit",         JOB, api_audit, NULL},
     {"POST",   MODEL "/discover",      READ,  LONG,   INPUTS, INPUT_PARAMETERS "min_score", JOB, api_discover, NULL},
@@ -49,6 +49,7 @@ const struct http_route api_routes[] = {
     {"POST",   MODEL "/rename",        WRITE, BRIEF,  SMALL,  NULL,            NOW, api_model_rename, api_second_name},
     {"POST",   MODEL "/copy",          WRITE, LONG,   SMALL,  NULL,            JOB, api_model_copy, api_second_name},
     {"GET",    MODEL "/export",        READ,  LONG,   NONE,   NULL,            NOW, api_export, NULL},
+    {"GET",    MODEL "/dataset",       READ,  LONG,   NONE,   "format",        NOW, api_dataset, NULL},
     {"POST",   MODEL "/import",        WRITE, LONG,   EXPORT, NULL,            JOB, api_import, NULL},
     {"GET",    MODEL "/topology",      READ,  LONG,   NONE,   "include*",      NOW, api_topology, NULL},
     {"GET",    MODEL "/labels",        READ,  BRIEF,  NONE,   PAGE,            NOW, api_label_list, NULL},

@@ -12,9 +12,27 @@ struct box {
     double x1, y1, x2, y2;
 };
 
-struct object {
+enum mark_kind {
+    MARK_OBJECT,
+    MARK_UNUSABLE,  /* an object that is too small or too plain to be an example */
+    MARK_LOST,      /* an object whose box covers no part of the picture */
+    MARK_DIFFICULT, /* Pascal VOC's: an object that need not be found */
+    MARK_CROWD,     /* COCO's: a region that holds any number of them */
+};
+
+/* Only a MARK_OBJECT is taught. To a detector, the others that have a place are regions to ignore.
+ */
+struct mark {
     struct box box;
-    const char *label; /* NULL marks a region to ignore */
+    const char *label; /* NULL for a crowd of anything */
+    enum mark_kind kind;
+};
+
+/* Whose rules score the detections in an annotated picture. */
+enum scoring_rules {
+    RULES_PLAIN, /* COCO's matching, and Pascal VOC's average precision */
+    RULES_VOC,
+    RULES_COCO,
 };
 
 static inline bool box_equals(struct box a, struct box b)

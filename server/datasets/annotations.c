@@ -1,23 +1,14 @@
 #include "server/datasets/annotations.h"
 
 #include "server/datasets/formats.h"
-#include "server/datasets/match.h"
 #include "server/datasets/splits.h"
 
-#include <math.h>
-
-bool dataset_wants_text(const struct dataset *dataset, const char *path)
-{
-    enum dataset_labels labels = dataset->options.labels;
-    return (labels == LABELS_FROM_DATASET || labels == LABELS_UNNEEDED) &&
-           name_has_extension(path_last(span_of_text(path)),
-                              NAMES(".txt", ".names", ".labels", ".yaml", ".yml", ".xml", ".json",
-                                    ".csv", ".tsv"));
-}
-
+/* One that shows nothing gives way to one that shows something, whatever their formats. */
 static unsigned standing(const struct annotation *annotation)
 {
-    return (unsigned)annotation->rank << 8 | annotation->grade;
+    bool is_full = annotation->last_object || annotation->label;
+    return (unsigned)(annotation->grade > GRADE_OTHER_SPLIT) << 17 | (unsigned)is_full << 16 |
+           (unsigned)annotation->rank << 8 | annotation->grade;
 }
 
 /* Moves the best annotation, the earliest of its equals, to the front of the picture's list. */
@@ -46,12 +37,19 @@ static void choose_best(struct dataset *dataset, struct file *picture)
 
 bool annotations_read(struct dataset *dataset, struct error *error)
 {
-    if (!catalog_next(dataset, FILE_TEXT, NULL)) {
+    enum dataset_labels labels = dataset->options.labels;
+    if (!catalog_next(dataset, FILE_TEXT, NULL, NULL)) {
         return true;
     }
-    if (!match_prepare(dataset, error) || !voc_read(dataset, error) || !coco_read(dataset, error) ||
-        !yolo_read(dataset, error) || !splits_read_lists(dataset, error) ||
-        !csv_read(dataset, error) || !foreign_read(dataset, error)) {
+    if (!match_prepare(dataset, error)) {
+        return false;
+    }
+    if (labels != LABELS_FROM_DATASET && labels != LABELS_UNNEEDED) {
+        return splits_read_lists(dataset, error);
+    }
+    if (!voc_read(dataset, error) || !coco_read(dataset, error) || !yolo_read(dataset, error) ||
+        !splits_read_lists(dataset, error) || !csv_read(dataset, error) ||
+        (labels == LABELS_FROM_DATASET && !unread_check(dataset, error))) {
         return false;
     }
     FOR_EACH_PICTURE (picture, dataset) {
@@ -66,12 +64,37 @@ bool annotations_read(struct dataset *dataset, struct error *error)
 static double fingerprint(const struct dataset *dataset, const struct annotation *annotation)
 {
     double sum = annotation->label;
-    for (const struct stored_object *object = catalog_object(dataset, annotation->last_object);
-         object; object = catalog_object(dataset, object->previous)) {
+    FOR_EACH_OBJECT(object, dataset, annotation)
+    {
         struct box box = object->box;
         sum += (object->label + 1) * (1 + box.x1 + 3 * box.y1 + 5 * box.x2 + 7 * box.y2);
     }
     return sum;
+}
+
+static bool check_objects(struct dataset *dataset, const struct file *picture,
+                          const struct annotation *annotation, struct error *error)
+{
+    const struct file *file = catalog_file(dataset, annotation->file);
+    double farthest = 0;
+    FOR_EACH_OBJECT(object, dataset, annotation)
+    {
+        farthest = fmax(farthest, fmax(object->box.x2, object->box.y2));
+        if (object->kind != MARK_OBJECT) {
+            catalog_note(dataset, object->kind == MARK_CROWD ? NOTE_CROWD : NOTE_DIFFICULT,
+                         picture);
+        }
+    }
+    for (enum note note = 0; note < NOTE_COUNT; note++) {
+        if (annotation->assumed >> note & 1) {
+            catalog_note(dataset, note, file);
+        }
+    }
+    return annotation->in_fractions || farthest == 0 || farthest >= 2 ||
+           REFUSE(error,
+                  "\"%.300s\" seems to give the boxes of \"%.300s\" in fractions; in its format "
+                  "they are in pixels, so multiply them by the picture's width and height",
+                  catalog_path(dataset, file), catalog_path(dataset, picture));
 }
 
 bool annotations_check(struct dataset *dataset, const struct file *picture, struct error *error)
@@ -82,11 +105,8 @@ bool annotations_check(struct dataset *dataset, const struct file *picture, stru
     for (const struct annotation *other = catalog_annotation(dataset, best->previous); other;
          other = catalog_annotation(dataset, other->previous)) {
         const struct file *second = catalog_file(dataset, other->file);
-        if (other->rank == RANK_UNREADABLE) {
-            continue;
-        }
         if (standing(other) < standing(best)) {
-            catalog_leave_out(dataset, OMIT_SECOND_ANNOTATION, second);
+            catalog_note(dataset, NOTE_SECOND_ANNOTATION, second);
         } else if (fabs(fingerprint(dataset, other) - expected) > 1e-9 * fabs(expected)) {
             return FAIL(error, ERROR_INVALID_ANNOTATION,
                         "\"%.250s\" and \"%.250s\" disagree about \"%.250s\"; send only one of "
@@ -95,32 +115,45 @@ bool annotations_check(struct dataset *dataset, const struct file *picture, stru
                         catalog_path(dataset, picture));
         }
     }
-    return true;
+    return check_objects(dataset, picture, best, error);
 }
 
-static bool list_objects(struct dataset *dataset, const struct annotation *annotation,
-                         struct dataset_entry *entry, struct error *error)
+/* Ultralytics drops a row that is there twice. The tools of COCO and Pascal VOC keep it. */
+static bool list_marks(struct dataset *dataset, const struct annotation *annotation,
+                       struct markup *markup, struct error *error)
 {
-    const struct stored_object *last = catalog_object(dataset, annotation->last_object);
-    for (const struct stored_object *each = last; each;
-         each = catalog_object(dataset, each->previous)) {
-        entry->object_count++;
+    struct string_set boxes = {0};
+    bool ok = true;
+    buffer_truncate(&dataset->marks, 0);
+    FOR_EACH_OBJECT(object, dataset, annotation)
+    {
+        const char *label = object->label ? string_set_text(&dataset->labels, object->label) : NULL;
+        buffer_append(&dataset->marks, &(struct mark){object->box, label, object->kind},
+                      sizeof(struct mark));
     }
-    buffer_truncate(&dataset->listed, 0);
-    struct object *objects = buffer_extend(&dataset->listed, entry->object_count * sizeof *objects);
-    if (!objects) {
-        return error_no_memory(error);
+    struct mark *marks = BUFFER_ITEMS(&dataset->marks, struct mark);
+    size_t count = BUFFER_COUNT(&dataset->marks, struct mark);
+    for (size_t i = 0; i < count / 2; i++) {
+        struct mark last = marks[count - 1 - i];
+        marks[count - 1 - i] = marks[i];
+        marks[i] = last;
     }
-    size_t index = entry->object_count;
-    for (; last; last = catalog_object(dataset, last->previous)) {
-        objects[--index] = (struct object){
-            last->box, last->label ? string_set_text(&dataset->strings, last->label) : NULL};
+    enum scoring_rules rules = annotation->rank == RANK_VOC    ? RULES_VOC
+                               : annotation->rank >= RANK_COCO ? RULES_COCO
+                                                               : RULES_PLAIN;
+    *markup = (struct markup){
+        marks, 0, {annotation->in_fractions, {annotation->width, annotation->height}, rules}};
+    for (size_t i = 0; ok && i < count; i++) {
+        uint32_t number = (uint32_t)markup->count + 1;
+        ok =
+            rules != RULES_PLAIN ||
+            string_set_add(&boxes, span_of(&marks[i], offsetof(struct mark, kind)), &number, error);
+        if (number > markup->count) {
+            marks[markup->count++] = marks[i];
+        }
     }
-    entry->objects = objects;
-    entry->in_fractions = annotation->in_fractions;
-    entry->width = annotation->width;
-    entry->height = annotation->height;
-    return true;
+    string_set_free(&boxes);
+    return ok && (!dataset->marks.failed || error_no_memory(error));
 }
 
 bool dataset_describe(struct dataset *dataset, size_t index, struct dataset_entry *entry,
@@ -133,7 +166,8 @@ bool dataset_describe(struct dataset *dataset, size_t index, struct dataset_entr
         entry->label = catalog_folder(dataset, file->label)->name;
     }
     if (annotation && file->use == USE_LABEL) {
-        entry->label = span_of_text(string_set_text(&dataset->strings, annotation->label));
+        entry->label = span_of_text(string_set_text(&dataset->labels, annotation->label));
     }
-    return !annotation || file->use != USE_FRAME || list_objects(dataset, annotation, entry, error);
+    return !annotation || file->use != USE_FRAME ||
+           list_marks(dataset, annotation, &entry->markup, error);
 }

@@ -7,7 +7,10 @@
 /* Reads every format, and leaves each picture its best annotation and the splits that name it. */
 bool annotations_read(struct dataset *dataset, struct error *error);
 
-/* Fails if a file of the same standing as the picture's best annotation says something else. */
+/*
+ * For a picture that is used: notes what its annotation leaves out or takes for granted. Fails if
+ * that cannot be right, or a file of the same standing says something else.
+ */
 bool annotations_check(struct dataset *dataset, const struct file *picture, struct error *error);
 
 static inline bool annotation_is_frame(const struct annotation *annotation)

@@ -5,9 +5,13 @@
 #include "server/models/labels.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #define MOST_EFFORT (2048 * MEBIBYTE)
+#define FARTHEST_COORDINATES 1e30 /* no sum or product of them overflows */
+#define MOST_REFUSALS 1000
 #define TOO_LARGE UINT32_MAX /* as the size of a text that was not kept */
 
 struct dataset *dataset_create(const struct dataset_options *options)
@@ -29,10 +33,11 @@ void dataset_free(struct dataset *dataset)
     spool_free(&dataset->text_spool);
     spool_free(&dataset->key_spool);
     string_set_free(&dataset->folder_keys);
-    string_set_free(&dataset->strings);
+    string_set_free(&dataset->labels);
+    string_set_free(&dataset->refusals);
     struct buffer *buffers[] = {&dataset->files,   &dataset->folders, &dataset->annotations,
                                 &dataset->objects, &dataset->keys,    &dataset->sought,
-                                &dataset->decoded, &dataset->listed};
+                                &dataset->decoded, &dataset->marks};
     for (size_t i = 0; i < COUNT_OF(buffers); i++) {
         buffer_free(buffers[i]);
     }
@@ -81,11 +86,7 @@ static bool enter_folder(struct dataset *dataset, struct span name, uint32_t *in
                          struct error *error)
 {
     struct folder folder = {name, *index, .depth = catalog_folder(dataset, *index)->depth + 1};
-    struct buffer *key = &dataset->sought;
-    buffer_truncate(key, 0);
-    buffer_append(key, index, sizeof *index);
-    if (!(buffer_append(key, name.data, name.size) || error_no_memory(error)) ||
-        !string_set_add(&dataset->folder_keys, buffer_span(key), index, error)) {
+    if (!string_set_add_under(&dataset->folder_keys, *index, name, index, error)) {
         return false;
     }
     if (*index > LIMIT_DATASET_FOLDERS) {
@@ -121,6 +122,7 @@ bool catalog_seal(struct dataset *dataset, struct error *error)
     }
     struct span last = root.name;
     uint32_t index = 0;
+    uint32_t picture_folder = 0;
     for (size_t i = 0; i < catalog_file_count(dataset); i++) {
         struct file *file = catalog_file(dataset, i);
         const char *path = catalog_path(dataset, file);
@@ -131,31 +133,28 @@ bool catalog_seal(struct dataset *dataset, struct error *error)
         }
         last = folder;
         file->folder = index;
+        if (file->type == FILE_PICTURE) {
+            dataset->has_several_folders |= dataset->picture_count++ > 0 && index != picture_folder;
+            catalog_folder(dataset, index)->leads_to_pictures = true;
+            picture_folder = index;
+        }
     }
     return true;
 }
 
 struct file *catalog_next(const struct dataset *dataset, enum file_type type,
-                          const struct file *file)
+                          const char *const *extensions, const struct file *file)
 {
     size_t index = file ? (size_t)(file - catalog_file(dataset, 0)) + 1 : 0;
     for (; index < catalog_file_count(dataset); index++) {
-        if (catalog_file(dataset, index)->type == type) {
-            return catalog_file(dataset, index);
+        struct file *next = catalog_file(dataset, index);
+        if (next->type == type &&
+            (!extensions || (next->use == USE_SKIP &&
+                             name_has_extension(catalog_name(dataset, next), extensions)))) {
+            return next;
         }
     }
     return NULL;
-}
-
-struct file *catalog_next_text(const struct dataset *dataset, const char *const *extensions,
-                               const struct file *file)
-{
-    struct file *next = catalog_next(dataset, FILE_TEXT, file);
-    while (next && !(next->use == USE_SKIP &&
-                     name_has_extension(catalog_name(dataset, next), extensions))) {
-        next = catalog_next(dataset, FILE_TEXT, next);
-    }
-    return next;
 }
 
 uint32_t catalog_shared_depth(const struct dataset *dataset, const struct file *a,
@@ -170,6 +169,17 @@ uint32_t catalog_shared_depth(const struct dataset *dataset, const struct file *
     return catalog_folder(dataset, x)->depth;
 }
 
+/* Gives the encoding that XML states in its first line. */
+static bool read_declaration(struct span text, char encoding[static 32])
+{
+    char start[128];
+    text = text_trim(span_of(text.data, text.size < sizeof start ? text.size : sizeof start));
+    snprintf(start, sizeof start, "%.*s", (int)text.size, (const char *)text.data);
+    const char *key = strstr(start, "encoding");
+    return span_starts_with(text, span_of_text("<?xml")) && key &&
+           sscanf(key, "encoding = %*[\"']%31[A-Za-z0-9_-]", encoding) == 1;
+}
+
 bool catalog_text(struct dataset *dataset, const struct file *file, size_t most_bytes,
                   struct span *text, struct error *error)
 {
@@ -181,26 +191,24 @@ bool catalog_text(struct dataset *dataset, const struct file *file, size_t most_
         return catalog_blame(dataset, file, 0, error);
     }
     *text = span_of(dataset->texts.data + file->text, file->size);
-    /* A larger one is taken as UTF-8, since a decoded copy would lie in memory. */
-    return file->size > LIMIT_BODY_BYTES ||
-           charset_to_utf8(*text, dataset->options.charset, &dataset->decoded, text, error) ||
+    char declared[32];
+    const char *charset = dataset->options.charset;
+    if (read_declaration(*text, declared)) {
+        bool is_utf = strncasecmp(declared, "utf", strlen("utf")) == 0;
+        /* Editors leave "utf-8" as it was when they save in a code page, and the bytes show it. */
+        charset = !is_utf ? declared : charset_is_utf8(*text) ? NULL : charset;
+    }
+    return charset_to_utf8(*text, charset, &dataset->decoded, text, error) ||
            catalog_blame(dataset, file, 0, error);
-}
-
-struct span catalog_take_line(struct span *text)
-{
-    return text_trim(text_take_line(text));
 }
 
 bool catalog_label(struct dataset *dataset, struct span text, uint32_t *label, struct error *error)
 {
     if (!charset_is_utf8(text)) {
         return FAIL(error, ERROR_INVALID_ANNOTATION,
-                    "the label \"%.*s\" is not UTF-8; " CHARSET_ADVICE,
-                    (int)(text.size < LIMIT_LABEL_BYTES ? text.size : LIMIT_LABEL_BYTES),
-                    (const char *)text.data);
+                    "the label \"%.*s\" is not UTF-8; " CHARSET_ADVICE, QUOTED(text));
     }
-    return label_clean(&text, error) && string_set_add(&dataset->strings, text, label, error) &&
+    return label_clean(&text, error) && string_set_add(&dataset->labels, text, label, error) &&
            (*label <= LIMIT_DATASET_LABELS ||
             FAIL(error, ERROR_ARCHIVE_TOO_LARGE, "the annotations have more than %d labels",
                  LIMIT_DATASET_LABELS));
@@ -219,35 +227,40 @@ static bool add_item(struct buffer *items, const void *item, size_t size, uint32
 }
 
 bool catalog_annotate(struct dataset *dataset, const struct file *file, struct file *picture,
-                      struct annotation start, uint32_t *annotation, struct error *error)
+                      struct annotation start, struct error *error)
 {
     start.file = (uint32_t)(file - catalog_file(dataset, 0));
     start.previous = picture->annotation;
-    if (!start.previous || catalog_annotation(dataset, start.previous)->file != start.file) {
-        if (!add_item(&dataset->annotations, &start, sizeof start, annotation, error)) {
-            return false;
-        }
-        picture->annotation = *annotation;
-    }
-    *annotation = picture->annotation;
-    return true;
+    return (start.previous && catalog_annotation(dataset, start.previous)->file == start.file) ||
+           add_item(&dataset->annotations, &start, sizeof start, &picture->annotation, error);
 }
 
-bool catalog_annotate_unreadably(struct dataset *dataset, const struct file *file,
-                                 struct file *picture, const struct error *why, struct error *error)
+/* The bounds of a box that is turned about its middle, to a hundredth of a pixel. */
+static struct box turned_bounds(struct box box, double degrees)
 {
-    struct annotation start = {.rank = RANK_UNREADABLE};
-    uint32_t annotation = 0;
-    return string_set_add(&dataset->strings, span_of_text(why->message), &start.label, error) &&
-           catalog_annotate(dataset, file, picture, start, &annotation, error);
+    double cosine = fabs(cos(degrees * M_PI / 180));
+    double sine = fabs(sin(degrees * M_PI / 180));
+    double width = box.x2 - box.x1;
+    double height = box.y2 - box.y1;
+    double wider = round((width * cosine + height * sine - width) * 50) / 100;
+    double taller = round((width * sine + height * cosine - height) * 50) / 100;
+    return (struct box){box.x1 - wider, box.y1 - taller, box.x2 + wider, box.y2 + taller};
 }
 
 bool catalog_add_object(struct dataset *dataset, uint32_t annotation, struct stored_object object,
                         struct error *error)
 {
-    uint32_t *last = &catalog_annotation(dataset, annotation)->last_object;
-    object.previous = *last;
-    return add_item(&dataset->objects, &object, sizeof object, last, error);
+    struct annotation *owner = catalog_annotation(dataset, annotation);
+    struct box box = object.box;
+    if (!(fabs(box.x1) + fabs(box.y1) + fabs(box.x2) + fabs(box.y2) < FARTHEST_COORDINATES)) {
+        return FAIL(error, ERROR_INVALID_ANNOTATION, "a box lies far beyond any picture");
+    }
+    object.box = (struct box){fmin(box.x1, box.x2), fmin(box.y1, box.y2), fmax(box.x1, box.x2),
+                              fmax(box.y1, box.y2)};
+    owner->assumed |= box_equals(box, object.box) ? 0 : 1U << NOTE_REVERSED_CORNERS;
+    object.box = turned_bounds(object.box, object.degrees);
+    object.previous = owner->last_object;
+    return add_item(&dataset->objects, &object, sizeof object, &owner->last_object, error);
 }
 
 bool catalog_spend(struct dataset *dataset, size_t bytes, struct error *error)
@@ -263,10 +276,10 @@ bool catalog_spend(struct dataset *dataset, size_t bytes, struct error *error)
            error_check(error, ENGRAM_CANCELLED);
 }
 
-void catalog_leave_out(struct dataset *dataset, enum omission omission, const struct file *file)
+void catalog_note(struct dataset *dataset, enum note note, const struct file *file)
 {
-    if (dataset->summary.left_out[omission].count++ == 0) {
-        dataset->summary.left_out[omission].first = catalog_path(dataset, file);
+    if (dataset->summary.notes[note].count++ == 0) {
+        dataset->summary.notes[note].first = catalog_path(dataset, file);
     }
 }
 
@@ -285,4 +298,14 @@ bool catalog_blame(const struct dataset *dataset, const struct file *file, size_
         error_prefix(error, "\"%.300s\"", catalog_path(dataset, file));
     }
     return false;
+}
+
+bool catalog_keep_refusal(struct dataset *dataset, struct file *file, size_t line,
+                          struct error *why, struct error *error)
+{
+    /* Past so many, the last one stands for the rest: it is as true, and memory stays small. */
+    file->refusal = (uint32_t)string_set_count(&dataset->refusals);
+    catalog_blame(dataset, file, line, why);
+    return file->refusal == MOST_REFUSALS ||
+           string_set_add(&dataset->refusals, span_of_text(why->message), &file->refusal, error);
 }

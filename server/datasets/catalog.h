@@ -3,9 +3,9 @@
 #define SERVER_DATASETS_CATALOG_H
 
 #include "server/base/limits.h"
+#include "server/base/string_set.h"
 #include "server/datasets/dataset.h"
 #include "server/datasets/names.h"
-#include "server/datasets/string_set.h"
 
 /* Ends the message about an annotation that may not be meant as one. */
 #define OR_USE_FOLDERS "?label_from=folder or ?label=NAME passes over annotations"
@@ -22,40 +22,38 @@ struct file {
     uint32_t text, size; /* of a text: its place in `texts` */
     uint32_t annotation; /* of a picture: its latest, and in the end its best; from 1, or 0 */
     uint32_t label;      /* of USE_FOLDER: the index of that folder */
+    uint32_t refusal;    /* why a text cannot be read, or why a picture of which it speaks cannot be
+                            used without another annotation: a number in `refusals`, or 0 */
     enum file_use use;
     uint16_t part;
     uint8_t type;   /* enum file_type */
-    uint8_t splits; /* of a picture: those that list it, and in the end those that it is in */
+    uint8_t splits; /* a picture is in these; a text lists pictures of them */
+    uint8_t grade;  /* of a text: the best that its paths have reached; see match.h */
     bool is_loose;
 };
-
-/* The split 0 holds the pictures that are in no other. */
-static inline bool file_is_in_split(const struct file *picture, unsigned split)
-{
-    return split ? (picture->splits & split) != 0 : picture->splits == 0;
-}
 
 /* A folder comes after its parent. The first is the root, which is its own parent. */
 struct folder {
     struct span name;
     uint32_t parent;
     uint32_t depth;
-    uint32_t children;       /* that have pictures in or below them; only those count below too */
+    uint32_t children; /* that have pictures in or below them; only those count below too */
+    bool leads_to_pictures;
+    uint8_t grade; /* the best that its texts of one format reach; see match.h */
+
     uint32_t training_child; /* the one that is likeliest to be a training split, or 0 */
     uint8_t named_split;     /* that its name stands for, or 0 */
     uint8_t child_splits;    /* that the names of its children stand for */
     bool has_plain_child;    /* whose name stands for no split */
     bool has_nested_split;   /* a child whose name stands for a split has children */
     bool holds_held_out;     /* a name at any depth below it stands for val or test */
-    bool leads_to_pictures;
-    uint8_t split;       /* that it is in, or 0 */
-    bool is_split;       /* its own name gives that */
-    bool is_split_clear; /* that split lies beside another */
+    uint8_t split;           /* that it is in, or 0 */
+    bool is_split;           /* its own name gives that */
+    bool is_split_clear;     /* that split lies beside another */
 };
 
 /* Where a picture has several annotations, the last of these formats is used. */
 enum rank {
-    RANK_UNREADABLE, /* its `label` is the message for a picture that has no other */
     RANK_CSV_LABEL,
     RANK_CSV_BOXES,
     RANK_YOLO,
@@ -69,20 +67,22 @@ struct annotation {
     uint32_t file;
     uint32_t previous;    /* of the same picture; from 1, or 0 */
     uint32_t last_object; /* from 1, or 0 */
-    uint32_t label;       /* of the whole picture: a number in `strings`, or 0 */
+    uint32_t label;       /* of the whole picture: a number in `labels`, or 0 */
     float width, height;  /* that it states, or 0 */
     uint8_t rank;         /* enum rank */
     uint8_t grade;        /* enum grade: how well it named the picture */
     uint8_t splits;       /* that it puts the picture in */
     bool has_several_labels;
     bool in_fractions;
+    uint32_t assumed; /* a bit for each enum note that reading it took for granted */
 };
 
 struct stored_object {
     struct box box;
+    uint32_t label; /* a number in `labels`, or 0 */
+    enum mark_kind kind;
+    float degrees;     /* by which the box is turned about its middle, as in CVAT */
     uint32_t previous; /* of the same annotation; from 1, or 0 */
-    uint32_t label;    /* a number in `strings`, or 0 for a region to ignore */
-    uint8_t omission;  /* enum omission: why that is ignored */
 };
 
 struct dataset {
@@ -91,19 +91,25 @@ struct dataset {
     struct span paths, texts; /* their views, once every file has been added */
 
     struct buffer files, folders, annotations, objects; /* each of its struct */
-    struct string_set folder_keys; /* "PARENT/NAME"; its numbers are the folders' indexes */
-    struct string_set strings;
-    size_t class_count; /* in all the files that name classes */
-    uint64_t effort;    /* see catalog_spend */
+    struct string_set
+        folder_keys; /* each name under its parent; its numbers are the folders' indexes */
+    struct string_set labels, refusals;
+    size_t picture_count;
+    bool has_several_folders; /* that pictures lie in */
+    uint64_t effort;          /* see catalog_spend */
 
     struct spool key_spool; /* these three are for match.h */
     struct buffer keys;
     struct buffer sought;
 
-    const struct file *first_boxes; /* the first file in a format that has boxes, or NULL */
+    bool has_boxes; /* a file in a format that has boxes was read */
+    bool is_yolo;
+    /* In `refusals`: of a file that may be the annotations and tells nothing, and of any empty
+     * table. */
+    uint32_t doubt, emptiness;
     struct dataset_summary summary;
     struct buffer decoded; /* the last text, if it was not in UTF-8 */
-    struct buffer listed;  /* of struct object: those of the last file that was described */
+    struct buffer marks;   /* those of the last file that was described */
 };
 
 static inline size_t catalog_file_count(const struct dataset *dataset)
@@ -126,7 +132,7 @@ static inline struct folder *catalog_folder(const struct dataset *dataset, size_
     return &BUFFER_ITEMS(&dataset->folders, struct folder)[index];
 }
 
-/* NULL for the number 0. */
+/* Each gives NULL for the number 0. */
 static inline struct annotation *catalog_annotation(const struct dataset *dataset, uint32_t number)
 {
     return number ? &BUFFER_ITEMS(&dataset->annotations, struct annotation)[number - 1] : NULL;
@@ -148,24 +154,33 @@ static inline struct span catalog_name(const struct dataset *dataset, const stru
     return path_last(span_of_text(catalog_path(dataset, file)));
 }
 
+/* The split 0 holds the pictures that are in no other. */
+static inline bool file_is_in_split(const struct file *picture, unsigned split)
+{
+    return split ? (picture->splits & split) != 0 : picture->splits == 0;
+}
+
 /* Ends the adding of files: makes the views, and the tree of folders. */
 bool catalog_seal(struct dataset *dataset, struct error *error);
 
-/* The next file of a type after `file`, or the first if that is NULL. NULL at the end. */
+/*
+ * The first file of a type after `file`, which may be NULL; NULL at the end. If there are
+ * `extensions`, it has one of them, and no reader has taken it yet.
+ */
 struct file *catalog_next(const struct dataset *dataset, enum file_type type,
-                          const struct file *file);
+                          const char *const *extensions, const struct file *file);
 
-/* The same for the texts with one of `extensions` that no reader has taken yet. */
-struct file *catalog_next_text(const struct dataset *dataset, const char *const *extensions,
-                               const struct file *file);
-
-#define FOR_EACH_FILE(each, dataset, type)                                                         \
-    for (struct file * (each) = catalog_next(dataset, type, NULL); (each);                         \
-         (each) = catalog_next(dataset, type, each))
-#define FOR_EACH_PICTURE(each, dataset) FOR_EACH_FILE (each, dataset, FILE_PICTURE)
+#define FOR_EACH_FILE(each, dataset, type, extensions)                                             \
+    for (struct file * (each) = catalog_next(dataset, type, extensions, NULL); (each);             \
+         (each) = catalog_next(dataset, type, extensions, each))
+#define FOR_EACH_PICTURE(each, dataset) FOR_EACH_FILE (each, dataset, FILE_PICTURE, NULL)
 #define FOR_EACH_TEXT(each, dataset, extensions)                                                   \
-    for (struct file * (each) = catalog_next_text(dataset, extensions, NULL); (each);              \
-         (each) = catalog_next_text(dataset, extensions, each))
+    FOR_EACH_FILE (each, dataset, FILE_TEXT, extensions)
+
+/* From the last to the first. */
+#define FOR_EACH_OBJECT(each, dataset, annotation)                                                 \
+    for (const struct stored_object *(each) = catalog_object(dataset, (annotation)->last_object);  \
+         (each); (each) = catalog_object(dataset, (each)->previous))
 
 /* The depth of the deepest folder that holds both files. */
 uint32_t catalog_shared_depth(const struct dataset *dataset, const struct file *a,
@@ -175,34 +190,28 @@ uint32_t catalog_shared_depth(const struct dataset *dataset, const struct file *
 bool catalog_text(struct dataset *dataset, const struct file *file, size_t most_bytes,
                   struct span *text, struct error *error);
 
-/* Takes the next line from `text`, without its end and the white space around it. */
-struct span catalog_take_line(struct span *text);
-
-/* Checks and trims a label, and gives its number in `strings`. */
+/* Checks and trims a label, and gives its number in `labels`. */
 bool catalog_label(struct dataset *dataset, struct span text, uint32_t *label, struct error *error);
 
-/*
- * Gives the number of the annotation that `file` makes of `picture`. If this is the first time
- * that it names the picture, the annotation starts as `start`.
- */
+/* Makes `picture->annotation` the one that `file` makes of it. A new one begins as `start`. */
 bool catalog_annotate(struct dataset *dataset, const struct file *file, struct file *picture,
-                      struct annotation start, uint32_t *annotation, struct error *error);
+                      struct annotation start, struct error *error);
 
-/* Notes that `file` annotates `picture` in a way that cannot be read, for the reason in `why`. */
-bool catalog_annotate_unreadably(struct dataset *dataset, const struct file *file,
-                                 struct file *picture, const struct error *why,
-                                 struct error *error);
-
+/* Its corners may be in any order. It is stored as the bounds of the turned box. */
 bool catalog_add_object(struct dataset *dataset, uint32_t annotation, struct stored_object object,
                         struct error *error);
 
 /* Counts bytes of paths that are compared. Fails past a limit, or if the work is cancelled. */
 bool catalog_spend(struct dataset *dataset, size_t bytes, struct error *error);
 
-void catalog_leave_out(struct dataset *dataset, enum omission omission, const struct file *file);
+void catalog_note(struct dataset *dataset, enum note note, const struct file *file);
 
 /* Puts the file, and the line unless it is 0, before the message. Returns false. */
 bool catalog_blame(const struct dataset *dataset, const struct file *file, size_t line,
                    struct error *error);
+
+/* Keeps `why` a text cannot be read, as its `refusal`, for when a picture turns out to need it. */
+bool catalog_keep_refusal(struct dataset *dataset, struct file *file, size_t line,
+                          struct error *why, struct error *error);
 
 #endif

@@ -1,186 +1,285 @@
 /*
  * COCO: one JSON file for many pictures. A bbox is x, y, width and height, in pixels from 0. A
- * picture that is listed and has no annotation shows nothing.
+ * picture that is listed and has no annotation shows nothing. The three lists may come in any order
+ * and be too large to hold, so the text is read once for each step.
  */
-#include "server/base/text.h"
-#include "server/datasets/coco_parse.h"
 #include "server/datasets/formats.h"
-#include "server/datasets/match.h"
 
-#include <stdlib.h>
-
-/* What an id stands for. Images and categories count their ids apart. */
-struct meaning {
-    uint32_t annotation; /* of the image; 0 if its picture is missing */
-    uint32_t label;
-    bool is_image;
+enum {
+    ITEM_DEPTH = 3 /* of the inner braces of {"images": [{}]} */
 };
 
-struct coco_join {
+/* In the order of `paths`. */
+enum member {
+    OTHER,
+    CATEGORIES,
+    IMAGES,
+    ANNOTATIONS,
+    CATEGORY_ID,
+    NAME,
+    IMAGE_ID,
+    FILE_NAME,
+    WIDTH,
+    HEIGHT,
+    ITS_IMAGE,
+    ITS_CATEGORY,
+    ISCROWD,
+    BBOX_MODE, /* Detectron2's */
+    ROTATION,
+    CVAT_ROTATION,
+    BBOX,
+    SEGMENTATION,
+};
+
+static const char *const *const paths =
+    NAMES("categories", "images", "annotations", "categories/id", "categories/name", "images/id",
+          "images/file_name", "images/width", "images/height", "annotations/image_id",
+          "annotations/category_id", "annotations/iscrowd", "annotations/bbox_mode",
+          "annotations/rotation", "annotations/attributes/rotation", "annotations/bbox",
+          "annotations/segmentation");
+
+/* What the id of a category or an image stands for. */
+struct meaning {
+    bool is_listed;
+    uint32_t number; /* of the label; or of the annotation, which is 0 if the picture is missing */
+};
+
+struct coco_reader {
     struct dataset *dataset;
     struct file *file;
-    struct coco_file coco;
-    struct meaning *ids; /* by their numbers in coco.texts */
-    enum grade best;
-    size_t offset; /* of what is being read */
+    enum {
+        GRADING,
+        READING_IDS,
+        READING_OBJECTS
+    } step;
+    struct string_set ids;  /* each under its list */
+    struct buffer meanings; /* by the number of an id */
+    bool needs_outlines; /* some annotation has no bbox; they are most of a file, so slow to read */
+    bool has_list[ANNOTATIONS + 1];
+    size_t orphans, objects; /* annotations of an image that is not listed, and of one that is */
+
+    /* The current item. Tools differ on whether ids and numbers are quoted, so all are text. */
+    struct buffer values[BBOX];
+    double bbox[4];
+    size_t bbox_count;
+    struct box outline; /* around the polygons of its segmentation */
+    size_t outline_count;
 };
 
-typedef bool item_reader(struct coco_join *join, const struct coco_item *item, struct error *error);
-
-static const char *text_of(const struct coco_join *join, uint32_t number)
+static struct span value_of(const struct coco_reader *coco, enum member member)
 {
-    return string_set_text(&join->coco.texts, number);
+    return buffer_span(&coco->values[member]);
 }
 
-static bool read_category(struct coco_join *join, const struct coco_item *item, struct error *error)
+/* What the id under `member` means in `list`. It lasts until the next is asked for. */
+static struct meaning *look_up(struct coco_reader *coco, enum member list, enum member member,
+                               struct error *error)
 {
-    if (!item->id || !item->name) {
-        return FAIL(error, ERROR_INVALID_ANNOTATION, "a category needs an id and a name");
+    uint32_t number = 0;
+    if (!string_set_add_under(&coco->ids, list, value_of(coco, member), &number, error)) {
+        return NULL;
     }
-    uint32_t *label = &join->ids[item->id].label;
-    uint32_t earlier = *label;
-    return catalog_label(join->dataset, span_of_text(text_of(join, item->name)), label, error) &&
-           (!earlier || earlier == *label ||
-            FAIL(error, ERROR_INVALID_ANNOTATION, "two categories have the id %.50s",
-                 text_of(join, item->id)));
-}
-
-static bool match_image(struct coco_join *join, const struct coco_item *item, struct match *match,
-                        struct error *error)
-{
-    if (!item->id || !item->name) {
-        return FAIL(error, ERROR_INVALID_ANNOTATION, "an image needs an id and a file_name");
+    if (number > LIMIT_DATASET_OBJECTS) {
+        error_set(error, ERROR_ARCHIVE_TOO_LARGE, "it has more than %d ids; split the dataset up",
+                  LIMIT_DATASET_OBJECTS);
+        return NULL;
     }
-    return match_path(join->dataset, join->file, span_of_text(text_of(join, item->name)),
-                      (struct span){0}, match, error);
+    if (number > BUFFER_COUNT(&coco->meanings, struct meaning) &&
+        !buffer_append(&coco->meanings, &(struct meaning){0}, sizeof(struct meaning))) {
+        error_no_memory(error);
+        return NULL;
+    }
+    return &BUFFER_ITEMS(&coco->meanings, struct meaning)[number - 1];
 }
 
-static bool grade_image(struct coco_join *join, const struct coco_item *item, struct error *error)
+static bool define_id(struct coco_reader *coco, enum member list, uint32_t number,
+                      struct error *error)
 {
-    struct match match = {0};
-    bool ok = join->best == GRADE_PATH || match_image(join, item, &match, error);
-    join->best = match.grade > join->best ? match.grade : join->best;
-    return ok;
+    enum member id = list == IMAGES ? IMAGE_ID : CATEGORY_ID;
+    struct meaning *meaning = look_up(coco, list, id, error);
+    if (meaning && meaning->is_listed && meaning->number != number) {
+        return REFUSE(error, "two %s have the id %.*s", paths[list - 1],
+                      QUOTED(value_of(coco, id)));
+    }
+    if (meaning) {
+        *meaning = (struct meaning){true, number};
+    }
+    return meaning != NULL;
 }
 
-static bool read_image(struct coco_join *join, const struct coco_item *item, struct error *error)
+static bool read_category(struct coco_reader *coco, struct error *error)
 {
-    struct dataset *dataset = join->dataset;
+    uint32_t label = 0;
+    if (value_of(coco, CATEGORY_ID).size == 0 || value_of(coco, NAME).size == 0) {
+        return REFUSE(error, "a category needs an id and a name");
+    }
+    return catalog_label(coco->dataset, value_of(coco, NAME), &label, error) &&
+           define_id(coco, CATEGORIES, label, error);
+}
+
+static bool read_image(struct coco_reader *coco, struct error *error)
+{
+    struct dataset *dataset = coco->dataset;
     struct match match;
-    if (!match_image(join, item, &match, error) ||
-        !match_accept_path(dataset, join->file, &match, join->best, error)) {
+    if (value_of(coco, IMAGE_ID).size == 0 || value_of(coco, FILE_NAME).size == 0) {
+        return REFUSE(error, "an image needs an id and a file_name");
+    }
+    if (!match_listed(dataset, coco->file, value_of(coco, FILE_NAME), &match, error)) {
         return false;
     }
-    struct span name = catalog_name(dataset, join->file);
+    struct span name = catalog_name(dataset, coco->file);
     struct annotation start = {
-        .width = formats_size(item->box.x2),
-        .height = formats_size(item->box.y2),
-        .rank = formats_text_has(name, "instances") ? RANK_COCO_INSTANCES : RANK_COCO,
+        .width = formats_size(value_of(coco, WIDTH)),
+        .height = formats_size(value_of(coco, HEIGHT)),
+        .rank = span_has(name, "instances") ? RANK_COCO_INSTANCES : RANK_COCO,
         .grade = (uint8_t)match.grade,
         .splits = (uint8_t)name_mentions_split(name),
     };
-    struct meaning *meaning = &join->ids[item->id];
-    struct meaning earlier = *meaning;
-    meaning->is_image = true;
-    meaning->annotation = 0;
-    return (!match.picture || catalog_annotate(dataset, join->file, match.picture, start,
-                                               &meaning->annotation, error)) &&
-           (!earlier.is_image || earlier.annotation == meaning->annotation ||
-            FAIL(error, ERROR_INVALID_ANNOTATION, "two images have the id %.50s",
-                 text_of(join, item->id)));
+    return (!match.picture || catalog_annotate(dataset, coco->file, match.picture, start, error)) &&
+           define_id(coco, IMAGES, match.picture ? match.picture->annotation : 0, error);
 }
 
-static bool read_annotation(struct coco_join *join, const struct coco_item *item,
-                            struct error *error)
+/* Tools that draw polygons may leave the bbox empty, or all zeros. */
+static bool lacks_bbox(const struct coco_reader *coco)
 {
-    if (!item->id || !item->name || !item->has_box) {
-        return FAIL(error, ERROR_INVALID_ANNOTATION,
-                    "an annotation needs an image_id, a category_id, and a bbox of four numbers or "
-                    "a polygon");
-    }
-    const struct meaning *image = &join->ids[item->id];
-    uint32_t label = join->ids[item->name].label;
-    if (!label && !item->is_crowd) {
-        return FAIL(error, ERROR_INVALID_ANNOTATION, "no category has the id %.50s",
-                    text_of(join, item->name));
-    }
-    if (!image->is_image) {
-        catalog_leave_out(join->dataset, OMIT_MISSING_PICTURE, join->file);
-    }
-    struct stored_object object = {item->box, .label = item->is_crowd ? 0 : label,
-                                   .omission = OMIT_CROWD};
-    return !image->annotation ||
-           catalog_add_object(join->dataset, image->annotation, object, error);
+    return coco->bbox_count == 0 || coco->bbox[2] * coco->bbox[3] == 0;
 }
 
-static bool read_list(struct coco_join *join, enum coco_list list, item_reader *read,
-                      struct error *error)
+static bool read_box(const struct coco_reader *coco, struct box *box, struct error *error)
 {
-    const struct buffer *items = &join->coco.lists[list];
-    for (size_t i = 0; i < BUFFER_COUNT(items, struct coco_item); i++) {
-        const struct coco_item *item = &BUFFER_ITEMS(items, struct coco_item)[i];
-        join->offset = item->offset;
-        if (!read(join, item, error)) {
-            return false;
-        }
+    const double *v = coco->bbox;
+    struct span mode = value_of(coco, BBOX_MODE);
+    if (coco->outline_count > 1 && lacks_bbox(coco)) {
+        *box = coco->outline;
+    } else if (coco->bbox_count != COUNT_OF(coco->bbox)) {
+        return REFUSE(error, "an annotation needs a bbox of four numbers, or a polygon");
+    } else if (mode.size == 0 || name_among(mode, NAMES("1", "XYWH_ABS", "BoxMode.XYWH_ABS"))) {
+        *box = (struct box){v[0], v[1], v[0] + v[2], v[1] + v[3]};
+    } else if (name_among(mode, NAMES("0", "XYXY_ABS", "BoxMode.XYXY_ABS"))) {
+        *box = (struct box){v[0], v[1], v[2], v[3]};
+    } else {
+        return REFUSE(error,
+                      "bbox_mode is %.*s; only 0 (corners) and 1 (sizes), in pixels, are read",
+                      QUOTED(mode));
     }
     return true;
 }
 
-/* The files that only list test images, or give captions, annotate nothing. */
-static bool read_lists(struct coco_join *join, struct span text, struct error *error)
+static bool read_annotation(struct coco_reader *coco, struct error *error)
 {
-    const struct coco_file *coco = &join->coco;
-    if (coco->has_list[COCO_ANNOTATIONS] && coco->has_list[COCO_CATEGORIES] &&
-        !coco->has_list[COCO_IMAGES]) {
-        join->offset = 0;
-        return FAIL(error, ERROR_INVALID_ANNOTATION, "it has no list of \"images\"");
+    struct stored_object object = {.kind = formats_flag(value_of(coco, ISCROWD)) ? MARK_CROWD
+                                                                                 : MARK_OBJECT};
+    double degrees = 0;
+    if (value_of(coco, ITS_IMAGE).size == 0 || value_of(coco, ITS_CATEGORY).size == 0) {
+        return REFUSE(error, "an annotation needs an image_id and a category_id");
     }
-    if (!coco->has_list[COCO_IMAGES] || !coco->has_list[COCO_ANNOTATIONS] ||
-        (!coco->has_list[COCO_CATEGORIES] && !formats_text_has(text, "\"bbox\""))) {
-        return true;
+    if (value_of(coco, ROTATION).size > 0 && !formats_number(value_of(coco, ROTATION), &degrees)) {
+        return REFUSE(error, "a rotation is a number of degrees");
     }
-    formats_take_boxes(join->dataset, join->file);
-    join->ids = calloc(string_set_count(&coco->texts) + 1, sizeof *join->ids);
-    return (join->ids || error_no_memory(error)) &&
-           read_list(join, COCO_CATEGORIES, read_category, error) &&
-           read_list(join, COCO_IMAGES, grade_image, error) &&
-           read_list(join, COCO_IMAGES, read_image, error) &&
-           read_list(join, COCO_ANNOTATIONS, read_annotation, error);
+    const struct meaning *category = look_up(coco, CATEGORIES, ITS_CATEGORY, error);
+    if (!category || !read_box(coco, &object.box, error)) {
+        return false;
+    }
+    object.label = category->number;
+    object.degrees = (float)fmod(degrees, 180);
+    if (!object.label && object.kind != MARK_CROWD) {
+        return REFUSE(error, "no category has the id %.*s", QUOTED(value_of(coco, ITS_CATEGORY)));
+    }
+    const struct meaning *image = look_up(coco, IMAGES, ITS_IMAGE, error);
+    if (!image) {
+        return false;
+    }
+    ++*(image->is_listed ? &coco->objects : &coco->orphans);
+    if (!image->is_listed) {
+        catalog_note(coco->dataset, NOTE_MISSING_PICTURE, coco->file);
+    }
+    return !image->number || catalog_add_object(coco->dataset, image->number, object, error);
 }
 
-static bool read_file(struct dataset *dataset, struct file *file, struct span text,
-                      struct error *error)
+static bool end_item(struct coco_reader *coco, enum member list, struct error *error)
 {
-    struct coco_join join = {.dataset = dataset, .file = file};
-    bool ok = coco_parse(text, &join.coco, &join.offset, error) && read_lists(&join, text, error);
-    if (!ok && error_http_status(error->code) < 500) {
-        error_prefix(error, "at byte %zu", join.offset); /* it is often all one line */
-        catalog_blame(dataset, file, text_line_at(text, join.offset), error);
+    struct match match;
+    bool ok = true;
+    if (coco->step == GRADING && list == IMAGES && coco->file->grade < GRADE_PATH) {
+        ok = match_path(coco->dataset, coco->file, value_of(coco, FILE_NAME), &match, error);
+    } else if (coco->step == READING_IDS && list != ANNOTATIONS) {
+        ok = list == IMAGES ? read_image(coco, error) : read_category(coco, error);
+    } else if (coco->step == READING_OBJECTS && list == ANNOTATIONS) {
+        ok = read_annotation(coco, error);
     }
-    free(join.ids);
-    coco_file_free(&join.coco);
+    coco->needs_outlines |= list == ANNOTATIONS && lacks_bbox(coco);
+    coco->bbox_count = coco->outline_count = 0;
+    for (size_t i = 0; i < COUNT_OF(coco->values); i++) {
+        buffer_truncate(&coco->values[i], 0);
+    }
     return ok;
 }
 
-/* It goes by words, so that a damaged file is still known for what it is. */
-static bool looks_like_coco(struct span name, struct span text)
+static bool on_node(void *context, const struct tree_node *node, struct error *error)
 {
-    if (formats_text_has(name, "panoptic") || formats_text_has(name, "captions")) {
-        return false;
+    struct coco_reader *coco = context;
+    size_t member = node->path == CVAT_ROTATION ? ROTATION : node->path;
+    struct span text = node->text;
+    double value = 0;
+    if (member <= ANNOTATIONS) {
+        coco->has_list[member] = true;
+        return member == OTHER || node->depth != ITEM_DEPTH ||
+               end_item(coco, (enum member)member, error);
     }
-    return formats_text_has(name, "coco") || formats_text_has(name, "instances") ||
-           formats_text_has(name, "nnotations") || formats_text_has(text, "\"file_name\"") ||
-           formats_text_has(text, "\"category_id\"") || formats_text_has(text, "'file_name'");
+    if (member < BBOX) { /* pandas writes the id 7 as 7.0 */
+        bool is_whole =
+            member != NAME && text.size > 2 && !memcmp(text.data + text.size - 2, ".0", 2);
+        return text.size > LIMIT_PATH_BYTES
+                   ? REFUSE(error, "an id or a name may have at most %d bytes", LIMIT_PATH_BYTES)
+                   : buffer_append(&coco->values[member], text.data,
+                                   text.size - (is_whole ? 2 : 0)) ||
+                         error_no_memory(error);
+    }
+    bool is_number = formats_number(text, &value);
+    if (is_number && member == BBOX) {
+        coco->bbox[coco->bbox_count++ % COUNT_OF(coco->bbox)] = value;
+    } else if (is_number) {
+        formats_add_coordinate(&coco->outline, coco->outline_count++, value);
+    }
+    return true;
+}
+
+static bool read_file(struct coco_reader *coco, struct span text, struct error *error)
+{
+    struct tree_reader tree = {paths, on_node, .context = coco};
+    for (coco->step = GRADING; coco->step <= READING_OBJECTS; coco->step++) {
+        tree.skipped = coco->step == READING_IDS                        ? ANNOTATIONS
+                       : coco->step == GRADING || !coco->needs_outlines ? SEGMENTATION
+                                                                        : OTHER;
+        if (!tree_read_json(&tree, text, error)) {
+            return catalog_blame(coco->dataset, coco->file, tree.line, error);
+        }
+        if (!coco->has_list[ANNOTATIONS] ||
+            !(coco->has_list[CATEGORIES] || span_has(text, "\"category_id\""))) {
+            return true; /* it only lists test images, gives captions, or is not COCO's */
+        }
+    }
+    formats_take_boxes(coco->dataset, coco->file);
+    return coco->objects > 0 || coco->orphans == 0 ||
+           REFUSE(error, "no annotation of \"%.300s\" has the image_id of one of its \"images\"",
+                  catalog_path(coco->dataset, coco->file));
 }
 
 bool coco_read(struct dataset *dataset, struct error *error)
 {
     FOR_EACH_TEXT (file, dataset, NAMES(".json")) {
+        struct coco_reader coco = {.dataset = dataset, .file = file};
         struct span text;
-        if (!catalog_text(dataset, file, LIMIT_ANNOTATION_BYTES, &text, error) ||
-            (looks_like_coco(catalog_name(dataset, file), text) &&
-             !read_file(dataset, file, text, error))) {
+        /* It goes by words, so that a damaged file is still known for what it is. */
+        bool ok = catalog_text(dataset, file, LIMIT_ANNOTATION_BYTES, &text, error) &&
+                  (!(span_has(text, "\"file_name\"") || span_has(text, "\"category_id\"")) ||
+                   span_has(text, "\"segments_info\"") || read_file(&coco, text, error));
+        string_set_free(&coco.ids);
+        buffer_free(&coco.meanings);
+        for (size_t i = 0; i < COUNT_OF(coco.values); i++) {
+            buffer_free(&coco.values[i]);
+        }
+        if (!ok) {
             return false;
         }
     }

@@ -2,222 +2,292 @@
  * A CSV that names pictures. Each row has a label, a 0 or 1 under each class, or a label and a box
  * in pixels from 0. It is read three times: for its headings, for what its cells hold, and in full.
  */
-#include "server/base/text.h"
-#include "server/datasets/csv_columns.h"
 #include "server/datasets/formats.h"
-#include "server/datasets/match.h"
-#include "server/media/delimited.h"
 
 #include <stdlib.h>
 
 enum {
     MOST_TITLE_ROWS = 32,
-    BOX_ROW_CELLS = 6, /* a file, four numbers and a label */
     SHORTEST_ID = 4, /* an "id" of 0 to 42 numbers classes, though pictures may have those names */
 };
 
-enum content {
-    CONTENT_MARK = 1, /* 0 or 1 */
-    CONTENT_OTHER = 2,
+enum column {
+    PATH,
+    LABEL,
+    SPLIT,
+    DIFFICULT,
+    CROWD,
+    ROTATION,
+    WIDTH, /* of the picture */
+    HEIGHT,
+    X1,
+    Y1,
+    X2,
+    Y2,
+    BOX_WIDTH,
+    BOX_HEIGHT,
+    OTHER_BOX, /* in a form that could be read in several ways */
+    ROI, /* GTSRB's: its pictures are crops already, and their margin belongs to the example */
+    COLUMN_COUNT,
 };
 
-struct csv_table {
+/* The headings of each column, the best first, in their letters and digits alone. */
+static const char *const *const known_headings[COLUMN_COUNT] = {
+    [PATH] = NAMES("path", "filepath", "imagepath", "imgpath", "filename", "file", "image",
+                   "imagename", "imagefile", "imagefilename", "picture", "photo", "filepaths",
+                   "img", "imgname", "imageid", "fname", "id"),
+    [LABEL] =
+        NAMES("labelname", "classname", "categoryname", "label", "labels", "class", "category",
+              "annotationtag", "choice", "target", "classid", "labelid", "categoryid", "name"),
+    [SPLIT] = NAMES("split", "subset", "set", "dataset"),
+    [DIFFICULT] = NAMES("difficult"),
+    [CROWD] = NAMES("iscrowd", "isgroupof"),
+    [ROTATION] = NAMES("rotation", "angle"),
+    [WIDTH] = NAMES("imagewidth", "imgwidth", "width"),
+    [HEIGHT] = NAMES("imageheight", "imgheight", "height"),
+    [X1] = NAMES("xmin", "x1", "left", "xtl", "bboxx1", "bboxx", "upperleftcornerx"),
+    [Y1] = NAMES("ymin", "y1", "top", "ytl", "bboxy1", "bboxy", "upperleftcornery"),
+    [X2] = NAMES("xmax", "x2", "right", "xbr", "bboxx2", "lowerrightcornerx"),
+    [Y2] = NAMES("ymax", "y2", "bottom", "ybr", "bboxy2", "lowerrightcornery"),
+    [BOX_WIDTH] = NAMES("bboxwidth", "bboxw", "w", "width"),
+    [BOX_HEIGHT] = NAMES("bboxheight", "bboxh", "h", "height"),
+    [OTHER_BOX] = NAMES("x", "cx", "xcenter", "centerx", "bbox", "box", "boxes"),
+    [ROI] = NAMES("roix1"),
+};
+
+/* What the cells of a column have held. */
+enum content {
+    HOLDS_MARK = 1, /* 0 or 1 */
+    HOLDS_NUMBER = 2,
+    HOLDS_TEXT = 4,
+    HOLDS_BOX = 8, /* several numbers in one cell, or JSON */
+};
+
+struct csv_reader {
     struct dataset *dataset;
     struct file *file;
     size_t rows; /* that this pass has seen */
     size_t line; /* of the row that could not be read, or 0 */
 
-    struct buffer heading_text; /* each with its NUL; empty ones if the table has no headings */
+    struct buffer heading_text; /* each with its NUL */
     const char **headings;
     size_t width;
-    size_t heading_line; /* 0 if it has none */
-    bool is_header_known;
-    struct columns columns;
+    size_t heading_line;
+    size_t places[COLUMN_COUNT]; /* from 1, or 0 if it has no such column */
 
-    enum grade best;
-    uint8_t *contents;      /* for each column, the sorts of `enum content` that it has held */
+    uint8_t *contents;    /* for each column, the bits of `enum content` */
+    bool in_fractions;    /* so far, no coordinate is much above 1 */
+    bool has_plain_label; /* one that is not written as 7.0 is */
+    bool has_boxes;
     bool has_class_columns; /* one for each class, of 0 or 1 */
-    bool in_fractions;      /* so far, no coordinate is much above 1 */
-    bool has_plain_label;   /* one that is not written as 7.0 is */
-    struct error fault;     /* why it gives no labels, unless its code is ERROR_NONE */
 };
 
-static const char *cell_of(const struct csv_table *table, const struct delimited_row *row,
+/* The place of the heading that best suits a column, passing over the place `taken`. */
+static size_t find_column(const char *const *headings, size_t count, const char *const *known,
+                          size_t taken)
+{
+    size_t place = 0;
+    size_t best = SIZE_MAX;
+    for (size_t i = 0; i < count; i++) {
+        char plain[32];
+        size_t size = 0;
+        for (const char *letter = headings[i]; *letter && size < sizeof plain; letter++) {
+            plain[size] = *letter;
+            size += !strchr(" _-.#", *letter);
+        }
+        size_t rank = name_among(text_trim(span_of(plain, size)), known);
+        if (rank > 0 && rank < best && i + 1 != taken) {
+            best = rank;
+            place = i + 1;
+        }
+    }
+    return place;
+}
+
+static struct span cell_of(const struct csv_reader *csv, const struct delimited_row *row,
                            enum column column)
 {
-    size_t place = table->columns.places[column];
-    return place > 0 && place <= row->count ? row->cells[place - 1] : "";
+    size_t place = csv->places[column];
+    return text_trim(span_of_text(place > 0 && place <= row->count ? row->cells[place - 1] : ""));
 }
 
-static const char *heading_of(const struct csv_table *table, enum column column)
+static struct span heading_of(const struct csv_reader *csv, enum column column)
 {
-    struct delimited_row header = {.cells = table->headings, .count = table->width};
-    return cell_of(table, &header, column);
+    return cell_of(csv, &(struct delimited_row){.cells = csv->headings, .count = csv->width},
+                   column);
 }
 
-static bool keep_headings(struct csv_table *table, const struct delimited_row *row, bool is_header,
-                          struct error *error)
-{
-    buffer_truncate(&table->heading_text, 0);
-    for (size_t i = 0; i < row->count; i++) {
-        buffer_printf(&table->heading_text, "%s%c", is_header ? row->cells[i] : "", 0);
-    }
-    table->width = row->count;
-    table->heading_line = is_header ? row->line : 0;
-    return !table->heading_text.failed || error_no_memory(error);
-}
-
-/* The header is the first row with a heading for files, or else the last before a file is named. */
+/* The header is the first row with a heading for files. */
 static bool find_header(void *context, const struct delimited_row *row, struct error *error)
 {
-    struct csv_table *table = context;
-    size_t *place = &table->columns.places[COLUMN_FILE];
+    struct csv_reader *csv = context;
+    if (row->count > 1) {
+        csv->places[PATH] = find_column(row->cells, row->count, known_headings[PATH], 0);
+    }
+    for (size_t i = 0; csv->places[PATH] && i < row->count; i++) {
+        buffer_append(&csv->heading_text, row->cells[i], strlen(row->cells[i]) + 1);
+    }
+    csv->width = row->count;
+    csv->heading_line = row->line;
     error->code = ERROR_NONE; /* to stop with no error */
-    bool is_named = *place > 0 && *place <= row->count &&
-                    name_claims_picture(span_of_text(row->cells[*place - 1]));
-    for (size_t i = 0; !is_named && i < row->count; i++) {
-        is_named = name_claims_picture(span_of_text(row->cells[i]));
-        *place = is_named ? i + 1 : *place;
-    }
-    if (is_named) {
-        if (!table->is_header_known && table->width < row->count) {
-            keep_headings(table, row, false, error);
-        }
-        return false;
-    }
-    if (!table->is_header_known) {
-        *place = row->count > 1 ? columns_find(row->cells, row->count, COLUMN_FILE, 0) : 0;
-        table->is_header_known = *place > 0;
-        return keep_headings(table, row, true, error) && ++table->rows < MOST_TITLE_ROWS;
-    }
-    return ++table->rows < MOST_TITLE_ROWS;
+    return !csv->places[PATH] && row->line < MOST_TITLE_ROWS;
 }
 
-static bool list_headings(struct csv_table *table, struct error *error)
+static bool find_columns(struct csv_reader *csv, struct error *error)
 {
-    table->headings = calloc(table->width, sizeof *table->headings);
-    table->contents = calloc(table->width, 1);
-    if (!table->headings || !table->contents) {
+    size_t *places = csv->places;
+    const char *asked = csv->dataset->options.label_column;
+    csv->headings = calloc(csv->width, sizeof *csv->headings);
+    csv->contents = calloc(csv->width, 1);
+    if (!csv->headings || !csv->contents || csv->heading_text.failed) {
         return error_no_memory(error);
     }
-    const char *heading = (const char *)table->heading_text.data;
-    for (size_t i = 0; i < table->width; i++, heading += strlen(heading) + 1) {
-        table->headings[i] = heading;
+    const char *heading = (const char *)csv->heading_text.data;
+    for (size_t i = 0; i < csv->width; i++, heading += strlen(heading) + 1) {
+        csv->headings[i] = heading;
     }
-    columns_read(&table->columns, table->headings, table->width,
-                 table->dataset->options.label_column, &table->fault);
+    for (enum column column = LABEL; column < COLUMN_COUNT; column++) {
+        places[column] =
+            find_column(csv->headings, csv->width, known_headings[column], places[PATH]);
+    }
+    int64_t number = 0;
+    if (asked) {
+        bool is_number = text_to_integer(asked, &number) && (uint64_t)number <= csv->width;
+        places[LABEL] = is_number ? (size_t)number : 0;
+    }
+    for (size_t i = 0; asked && i < csv->width; i++) {
+        places[LABEL] = strcasecmp(csv->headings[i], asked) == 0 ? i + 1 : places[LABEL];
+    }
+    if (places[X2] && places[Y2]) {
+        places[BOX_WIDTH] = places[BOX_HEIGHT] = 0;
+    } else if (places[WIDTH] == places[BOX_WIDTH]) {
+        places[WIDTH] = 0;
+    }
+    csv->has_boxes = places[X1] && places[Y1] &&
+                     ((places[X2] && places[Y2]) || (places[BOX_WIDTH] && places[BOX_HEIGHT]));
     return true;
 }
 
-/* A column headed "id" may number anything, so it says little about what the table is. */
-static bool has_only_ids(const struct csv_table *table)
-{
-    return name_among(span_of_text(heading_of(table, COLUMN_FILE)), NAMES("id"));
-}
-
 /* Tables that were joined repeat their header, and a note may follow the last row. */
-static bool is_data(const struct csv_table *table, const struct delimited_row *row)
+static bool is_data(const struct csv_reader *csv, const struct delimited_row *row)
 {
-    const char *path = cell_of(table, row, COLUMN_FILE);
-    return row->line > table->heading_line && path[0] &&
-           strcmp(path, heading_of(table, COLUMN_FILE)) != 0 &&
-           (row->count > 1 || name_claims_picture(span_of_text(path)));
+    struct span path = cell_of(csv, row, PATH);
+    return row->line > csv->heading_line && path.size > 0 &&
+           !span_equals(path, heading_of(csv, PATH)) &&
+           (row->count > 1 || name_claims_picture(path));
 }
 
-static bool match_row(struct csv_table *table, const struct delimited_row *row, struct match *match,
-                      struct error *error)
-{
-    return match_path(table->dataset, table->file,
-                      text_trim(span_of_text(cell_of(table, row, COLUMN_FILE))),
-                      span_of_text(cell_of(table, row, COLUMN_LABEL)), match, error);
-}
-
-/* 0 or 1, or -1 for any other text. An empty cell is 0. */
-static int mark_of(const char *cell)
+/* 0 for an empty cell. */
+static enum content content_of(const char *cell)
 {
     struct span text = text_trim(span_of_text(cell));
-    size_t word = name_among(text, NAMES("true", "false", ""));
-    double value = word == 1;
-    return (word || formats_number(text, &value)) && (value == 0 || value == 1) ? (int)value : -1;
-}
-
-static bool is_whole_with_point(const char *cell)
-{
-    size_t digits = strspn(cell, "0123456789");
-    return digits > 0 && strcmp(cell + digits, ".0") == 0;
-}
-
-/* pandas writes the class 7 as 7.0 in a column that has a gap. */
-static struct span label_of(const struct csv_table *table, const struct delimited_row *row)
-{
-    struct span label = span_of_text(cell_of(table, row, COLUMN_LABEL));
-    label.size -= label.size > 0 && !table->has_plain_label ? strlen(".0") : 0;
-    return label;
+    double value = 0;
+    if (name_among(text, NAMES("true", "false")) || formats_number(text, &value)) {
+        return value == 0 || value == 1 ? HOLDS_MARK : HOLDS_NUMBER;
+    }
+    bool is_json = span_starts_with(text, span_of_text("{\"")) || span_has(text, "[{");
+    bool is_box =
+        is_json || (formats_count_numbers(text) >= 4 && !cell[strspn(cell, "0123456789 .,;[]()")]);
+    return is_box ? HOLDS_BOX : text.size > 0 ? HOLDS_TEXT : 0;
 }
 
 static bool survey_row(void *context, const struct delimited_row *row, struct error *error)
 {
-    struct csv_table *table = context;
-    if (++table->rows > LIMIT_DATASET_OBJECTS) {
+    struct csv_reader *csv = context;
+    if (++csv->rows > LIMIT_DATASET_OBJECTS) {
         return FAIL(error, ERROR_ARCHIVE_TOO_LARGE, "it has more than %d rows; " OR_USE_FOLDERS,
                     LIMIT_DATASET_OBJECTS);
     }
-    if (!is_data(table, row)) {
+    if (!is_data(csv, row)) {
         return true;
     }
-    for (size_t i = 0; i < row->count && i < table->width; i++) {
-        if (row->cells[i][0] && i + 1 != table->columns.places[COLUMN_FILE]) {
-            table->contents[i] |= mark_of(row->cells[i]) < 0 ? CONTENT_OTHER : CONTENT_MARK;
-        }
+    for (size_t i = 0; i < row->count && i < csv->width; i++) {
+        csv->contents[i] |= i + 1 == csv->places[PATH] ? 0 : (uint8_t)content_of(row->cells[i]);
     }
-    for (enum column column = COLUMN_X1; table->in_fractions && column < COLUMN_COUNT; column++) {
+    for (enum column column = X1; csv->in_fractions && column <= BOX_HEIGHT; column++) {
         double value = 0;
-        table->in_fractions = !delimited_number(cell_of(table, row, column), &value) || value < 2;
+        csv->in_fractions = !formats_number(cell_of(csv, row, column), &value) || value < 2;
     }
-    const char *label = cell_of(table, row, COLUMN_LABEL);
-    table->has_plain_label |= label[0] && !is_whole_with_point(label);
-    bool may_be_class =
-        strlen(cell_of(table, row, COLUMN_FILE)) < SHORTEST_ID && has_only_ids(table);
-    struct match match = {0};
-    bool ok = table->best == GRADE_PATH || may_be_class || match_row(table, row, &match, error);
-    table->best = match.grade > table->best ? match.grade : table->best;
+    const char *label = (const char *)cell_of(csv, row, LABEL).data;
+    size_t digits = strspn(label, "0123456789");
+    csv->has_plain_label |= label[0] && (digits == 0 || strcmp(label + digits, ".0") != 0);
+    struct span path = cell_of(csv, row, PATH);
+    struct match match;
+    return csv->file->grade == GRADE_PATH ||
+           (path.size < SHORTEST_ID && name_among(heading_of(csv, PATH), NAMES("id"))) ||
+           match_path(csv->dataset, csv->file, path, &match, error);
+}
+
+/* Finds how the table gives its labels, or says why it cannot be read. */
+static bool check_columns(struct csv_reader *csv, struct error *why)
+{
+    const char *asked = csv->dataset->options.label_column;
+    size_t label = csv->places[LABEL];
+    size_t marks = 0;
+    size_t numbers = 0;
+    size_t others = 0;
+    size_t doubtful = 0; /* the place of the first column that may be of boxes */
+    for (size_t i = csv->width; i-- > 0;) {
+        unsigned content = csv->contents[i];
+        bool is_number = i + 1 != label && content > 0 && content < HOLDS_TEXT;
+        marks += content & HOLDS_MARK;
+        others += content > HOLDS_MARK;
+        numbers += content & HOLDS_BOX ? 4 : is_number;
+        doubtful = is_number || content & HOLDS_BOX ? i + 1 : doubtful;
+    }
+    bool is_roboflow = name_among(catalog_name(csv->dataset, csv->file), NAMES("_classes.csv"));
+    csv->has_class_columns =
+        !asked && !csv->has_boxes &&
+        (is_roboflow ? marks > 0 && !(label && csv->contents[label - 1] > HOLDS_MARK)
+                     : marks > 1 && !label && others == 0);
+    if (csv->has_class_columns) {
+        return true;
+    }
+    size_t headed = csv->places[OTHER_BOX] ? csv->places[OTHER_BOX] : csv->places[X1];
+    doubtful = headed ? headed : numbers >= 4 && !asked && !csv->places[ROI] ? doubtful : 0;
+    if (!csv->has_boxes && doubtful) {
+        return REFUSE(
+            why,
+            "the column \"%.50s\" may be of boxes, in a form that is not read; head their "
+            "columns xmin, ymin, xmax and ymax, or left, top, width and height%s",
+            csv->headings[doubtful - 1], headed ? "" : "; if there are none, add ?label_column=");
+    }
+    if (asked) {
+        return label ||
+               REFUSE(why, "it has no column \"%.100s\", which ?label_column= names", asked);
+    }
+    return label || REFUSE(why, "it names pictures, but no column is headed label or class; add "
+                                "?label_column= with the heading or the number of the labels' "
+                                "column; " OR_USE_FOLDERS);
+}
+
+static bool add_label(struct csv_reader *csv, uint32_t number, struct span text,
+                      struct error *error)
+{
+    struct annotation *annotation = catalog_annotation(csv->dataset, number);
+    uint32_t earlier = annotation->label;
+    bool ok = text.size == 0 || catalog_label(csv->dataset, text, &annotation->label, error);
+    annotation->has_several_labels |= earlier && earlier != annotation->label;
     return ok;
 }
 
-static bool add_label(struct csv_table *table, uint32_t number, struct span text,
-                      struct error *error)
-{
-    struct annotation *annotation = catalog_annotation(table->dataset, number);
-    uint32_t label = 0;
-    if (text_trim(text).size == 0) {
-        return true;
-    }
-    if (text.data[0] == '{' || span_starts_with(text, span_of_text("[{"))) {
-        return FAIL(error, ERROR_INVALID_ANNOTATION,
-                    "its label is JSON; export the dataset as YOLO, Pascal VOC or COCO");
-    }
-    if (!catalog_label(table->dataset, text, &label, error)) {
-        return false;
-    }
-    annotation->has_several_labels |= annotation->label && annotation->label != label;
-    annotation->label = label;
-    return true;
-}
-
 /* Roboflow has a column "Unlabeled" for the pictures of no class. */
-static bool add_marked_labels(struct csv_table *table, const struct delimited_row *row,
+static bool add_marked_labels(struct csv_reader *csv, const struct delimited_row *row,
                               uint32_t annotation, struct error *error)
 {
-    for (size_t i = 0; i < row->count && i < table->width; i++) {
-        struct span heading = text_trim(span_of_text(table->headings[i]));
-        int mark = table->contents[i] & CONTENT_MARK ? mark_of(row->cells[i]) : 0;
-        if (mark < 0) {
-            return FAIL(error, ERROR_INVALID_ANNOTATION,
-                        "\"%.50s\" under \"%.50s\" is neither 0 nor 1", row->cells[i],
-                        table->headings[i]);
+    for (size_t i = 0; i < row->count && i < csv->width; i++) {
+        struct span heading = text_trim(span_of_text(csv->headings[i]));
+        struct span cell = text_trim(span_of_text(row->cells[i]));
+        double value = formats_flag(cell);
+        if (!(csv->contents[i] & HOLDS_MARK) || span_equals(heading, span_of_text("Unlabeled"))) {
+            continue;
         }
-        if (mark == 1 && !span_equals(heading, span_of_text("Unlabeled")) &&
-            !add_label(table, annotation, heading, error)) {
+        if (content_of(row->cells[i]) > HOLDS_MARK) {
+            return REFUSE(error, "\"%.*s\" under \"%.*s\" is neither 0 nor 1", QUOTED(cell),
+                          QUOTED(heading));
+        }
+        formats_number(cell, &value);
+        if (value == 1 && !add_label(csv, annotation, heading, error)) {
             return false;
         }
     }
@@ -225,197 +295,148 @@ static bool add_marked_labels(struct csv_table *table, const struct delimited_ro
 }
 
 /* A row with neither a label nor a box is a frame that shows nothing. */
-static bool add_box(struct csv_table *table, const struct delimited_row *row, uint32_t annotation,
-                    struct error *error)
+static bool add_box(struct csv_reader *csv, const struct delimited_row *row, struct span label,
+                    uint32_t annotation, struct error *error)
 {
-    bool has_corners = table->columns.places[COLUMN_X2] && table->columns.places[COLUMN_Y2];
-    enum column columns[] = {COLUMN_X1, COLUMN_Y1, has_corners ? COLUMN_X2 : COLUMN_BOX_WIDTH,
-                             has_corners ? COLUMN_Y2 : COLUMN_BOX_HEIGHT};
-    struct span label = label_of(table, row);
+    bool has_sides = csv->places[BOX_WIDTH] > 0;
+    enum column columns[] = {X1, Y1, has_sides ? BOX_WIDTH : X2, has_sides ? BOX_HEIGHT : Y2};
     double v[COUNT_OF(columns)];
+    double degrees = 0;
+    if (label.size == 0 && cell_of(csv, row, X1).size == 0) {
+        return true;
+    }
     for (size_t i = 0; i < COUNT_OF(columns); i++) {
-        const char *cell = cell_of(table, row, columns[i]);
-        if (i == 0 && !cell[0] && label.size == 0) {
-            return true;
+        if (!formats_number(cell_of(csv, row, columns[i]), &v[i])) {
+            return REFUSE(error, "%.*s is \"%.*s\", which is not a number",
+                          QUOTED(heading_of(csv, columns[i])),
+                          QUOTED(cell_of(csv, row, columns[i])));
         }
-        if (!delimited_number(cell, &v[i])) {
-            return FAIL(error, ERROR_INVALID_ANNOTATION,
-                        "%.50s is \"%.50s\", which is not a number", heading_of(table, columns[i]),
-                        cell);
-        }
+    }
+    if (formats_number(cell_of(csv, row, ROTATION), &degrees) && degrees != 0) {
+        return REFUSE(error, "the box has a rotation, and tools differ on what that means in a "
+                             "CSV; export the dataset as YOLO, Pascal VOC or COCO");
     }
     struct stored_object object = {
-        .box = {v[0], v[1], v[2] + (has_corners ? 0 : v[0]), v[3] + (has_corners ? 0 : v[1])},
-        .omission = OMIT_DIFFICULT};
-    return (mark_of(cell_of(table, row, COLUMN_IGNORE)) == 1 ||
-            catalog_label(table->dataset, label, &object.label, error)) &&
-           catalog_add_object(table->dataset, annotation, object, error);
+        .box = {v[0], v[1], v[2] + (has_sides ? v[0] : 0), v[3] + (has_sides ? v[1] : 0)},
+        .kind = formats_flag(cell_of(csv, row, CROWD))       ? MARK_CROWD
+                : formats_flag(cell_of(csv, row, DIFFICULT)) ? MARK_DIFFICULT
+                                                             : MARK_OBJECT};
+    return ((label.size == 0 && object.kind != MARK_OBJECT) ||
+            catalog_label(csv->dataset, label, &object.label, error)) &&
+           catalog_add_object(csv->dataset, annotation, object, error);
 }
 
-static float stated_side(const struct csv_table *table, const struct delimited_row *row,
-                         enum column column)
+static bool annotate(struct csv_reader *csv, const struct delimited_row *row, struct error *error)
 {
-    double side = 0;
-    return delimited_number(cell_of(table, row, column), &side) ? formats_size(side) : 0;
-}
-
-/* An unquoted delimiter in a label would cut it short, and shift the cells after it. */
-static bool check_width(const struct csv_table *table, const struct delimited_row *row,
-                        struct error *error)
-{
-    for (size_t i = table->width; i < row->count; i++) {
+    struct dataset *dataset = csv->dataset;
+    struct match match;
+    /* An unquoted delimiter in a label would cut it short, and shift the cells after it. */
+    for (size_t i = csv->width; i < row->count; i++) {
         if (row->cells[i][0]) {
-            return FAIL(error, ERROR_INVALID_ANNOTATION,
-                        "it has %zu cells for %zu columns; put a cell in quotes if it holds '%c'",
-                        row->count, table->width, row->delimiter);
+            return REFUSE(error,
+                          "it has %zu cells for %zu columns; put a cell in quotes if it holds '%c'",
+                          row->count, csv->width, row->delimiter);
         }
     }
-    return true;
-}
-
-static bool annotate(struct csv_table *table, const struct delimited_row *row, struct error *error)
-{
-    struct dataset *dataset = table->dataset;
-    struct match match;
-    if (!match_row(table, row, &match, error)) {
-        return false;
-    }
-    if (table->fault.code) {
-        return !match.picture || match.grade < table->best ||
-               catalog_annotate_unreadably(dataset, table->file, match.picture, &table->fault,
-                                           error);
-    }
-    if (!check_width(table, row, error) ||
-        !match_accept_path(dataset, table->file, &match, table->best, error)) {
+    if (!match_listed(dataset, csv->file, cell_of(csv, row, PATH), &match, error)) {
         return false;
     }
     if (!match.picture) {
         return true;
     }
-    unsigned split = name_as_split(span_of_text(cell_of(table, row, COLUMN_SPLIT)));
+    unsigned split = name_as_split(cell_of(csv, row, SPLIT));
     struct annotation start = {
-        .width = stated_side(table, row, COLUMN_WIDTH),
-        .height = stated_side(table, row, COLUMN_HEIGHT),
-        .rank = table->columns.has_boxes ? RANK_CSV_BOXES : RANK_CSV_LABEL,
+        .width = formats_size(cell_of(csv, row, WIDTH)),
+        .height = formats_size(cell_of(csv, row, HEIGHT)),
+        .rank = csv->has_boxes ? RANK_CSV_BOXES : RANK_CSV_LABEL,
         .grade = (uint8_t)match.grade,
-        .splits =
-            (uint8_t)(split ? split : name_mentions_split(catalog_name(dataset, table->file))),
-        .in_fractions = table->in_fractions,
+        .splits = (uint8_t)(split ? split : name_mentions_split(catalog_name(dataset, csv->file))),
+        .in_fractions = csv->in_fractions,
     };
-    uint32_t annotation = 0;
-    if (!catalog_annotate(dataset, table->file, match.picture, start, &annotation, error)) {
+    if (!catalog_annotate(dataset, csv->file, match.picture, start, error)) {
         return false;
     }
-    if (table->has_class_columns) {
-        return add_marked_labels(table, row, annotation, error);
+    /* pandas writes the class 7 as 7.0 in a column that has a gap. */
+    struct span label = cell_of(csv, row, LABEL);
+    label.size -= label.size >= strlen("7.0") && !csv->has_plain_label ? strlen(".0") : 0;
+    if (label.size > 1 && label.data[0] == '\'' && strchr(CSV_FORMULA_STARTS, label.data[1])) {
+        label = span_after(label, 1);
     }
-    return table->columns.has_boxes ? add_box(table, row, annotation, error)
-                                    : add_label(table, annotation, label_of(table, row), error);
+    uint32_t annotation = match.picture->annotation;
+    return csv->has_class_columns ? add_marked_labels(csv, row, annotation, error)
+           : csv->has_boxes       ? add_box(csv, row, label, annotation, error)
+                                  : add_label(csv, annotation, label, error);
 }
 
 static bool read_row(void *context, const struct delimited_row *row, struct error *error)
 {
-    struct csv_table *table = context;
-    if (!is_data(table, row) || annotate(table, row, error)) {
-        return true;
-    }
-    table->line = row->line;
-    return false;
+    struct csv_reader *csv = context;
+    bool ok = !is_data(csv, row) || annotate(csv, row, error);
+    csv->line = ok ? 0 : row->line;
+    return ok;
 }
 
-/* Roboflow's _classes.csv has a column for each class. Another table has, if it has no others. */
-static bool are_columns_classes(const struct csv_table *table)
+/* For a table that cannot be read: gives its refusal to the pictures that it names. */
+static bool refuse_row(void *context, const struct delimited_row *row, struct error *error)
 {
-    size_t label = table->columns.places[COLUMN_LABEL];
-    size_t marked = 0;
-    bool has_other = false;
-    for (size_t i = 0; i < table->width; i++) {
-        marked += table->contents[i] & CONTENT_MARK;
-        has_other |= (table->contents[i] & CONTENT_OTHER) != 0;
+    struct csv_reader *csv = context;
+    struct match match;
+    bool ok = match_path(csv->dataset, csv->file, cell_of(csv, row, PATH), &match, error);
+    if (match.picture && match.grade == csv->file->grade) {
+        match.picture->refusal = csv->file->refusal;
     }
-    if (table->heading_line == 0 || table->dataset->options.label_column) {
-        return false;
-    }
-    if (name_among(catalog_name(table->dataset, table->file), NAMES("_classes.csv"))) {
-        return marked > 0 && !(label && table->contents[label - 1] & CONTENT_OTHER);
-    }
-    return marked > 1 && !label && !has_other && !table->columns.has_boxes;
+    return ok;
 }
 
-/* Takes the file, or sets its `fault`. */
-static void choose_labels(struct csv_table *table)
+static bool read_file(struct csv_reader *csv, struct span text, struct error *error)
 {
-    const struct dataset *dataset = table->dataset;
-    bool has_column = table->columns.places[COLUMN_LABEL] > 0;
-    table->has_class_columns = are_columns_classes(table);
-    if (table->has_class_columns) {
-        table->columns = (struct columns){.places = {table->columns.places[COLUMN_FILE]}};
-        table->fault.code = ERROR_NONE;
-    } else if (table->heading_line == 0 && table->width >= BOX_ROW_CELLS) {
-        error_set(&table->fault, ERROR_INVALID_ANNOTATION,
-                  "it names pictures and may hold boxes, but has no headings; add a first line "
-                  "such as file,xmin,ymin,xmax,ymax,label; " OR_USE_FOLDERS);
-    } else if (!has_column && !table->fault.code) {
-        error_set(&table->fault, ERROR_INVALID_ANNOTATION,
-                  "it names pictures, but no column is headed label or class; add ?label_column= "
-                  "with the heading or the number of the labels' column; " OR_USE_FOLDERS);
-    }
-    if (table->fault.code) {
-        catalog_blame(dataset, table->file, table->heading_line ? table->heading_line : 1,
-                      &table->fault);
-    } else if (table->columns.has_boxes) {
-        formats_take_boxes(table->dataset, table->file);
-    } else {
-        table->file->use = USE_NONE;
-    }
-}
-
-static bool read_file(struct csv_table *table, struct span text, struct error *error)
-{
+    struct dataset *dataset = csv->dataset;
     struct span start = span_of(text.data, text.size < MEBIBYTE ? text.size : MEBIBYTE);
-    if (!delimited_read(start, ERROR_INVALID_ANNOTATION, find_header, table, error) &&
+    if (!delimited_read(start, ERROR_INVALID_ANNOTATION, find_header, csv, error) &&
         error->code == ERROR_NO_MEMORY) {
         return false;
     }
-    if (!table->columns.places[COLUMN_FILE] || table->width < 2) {
+    if (!csv->places[PATH]) {
         return true;
     }
-    if (!catalog_text(table->dataset, table->file, LIMIT_BODY_BYTES, &text, error)) {
+    if (!catalog_text(dataset, csv->file, LIMIT_BODY_BYTES, &text, error) ||
+        !find_columns(csv, error)) {
         return false;
     }
-    table->rows = 0;
-    if (!list_headings(table, error)) {
-        return false;
-    }
-    if (!delimited_read(text, ERROR_INVALID_ANNOTATION, survey_row, table, error)) {
+    csv->rows = 0;
+    if (!delimited_read(text, ERROR_INVALID_ANNOTATION, survey_row, csv, error)) {
         /* A malformed table is passed over, unless its rows or headings show it to be ours. */
-        bool is_ours = table->best != GRADE_NONE ||
-                       (table->columns.places[COLUMN_LABEL] && !has_only_ids(table));
+        bool is_ours = csv->file->grade != GRADE_NONE || csv->places[LABEL];
         return (error->code == ERROR_INVALID_ANNOTATION && !is_ours) ||
-               catalog_blame(table->dataset, table->file, 0, error);
+               catalog_blame(dataset, csv->file, 0, error);
     }
-    if (table->best == GRADE_NONE) {
+    if (csv->file->grade == GRADE_NONE) {
         return true;
     }
-    choose_labels(table);
-    bool is_needed =
-        table->columns.has_boxes || table->dataset->options.labels == LABELS_FROM_DATASET;
-    return !is_needed || delimited_read(text, ERROR_INVALID_ANNOTATION, read_row, table, error) ||
-           catalog_blame(table->dataset, table->file, table->line, error);
+    struct error why;
+    if (!check_columns(csv, &why)) {
+        catalog_note(dataset, NOTE_UNREAD_FILE, csv->file);
+        return catalog_keep_refusal(dataset, csv->file, csv->heading_line, &why, error) &&
+               delimited_read(text, ERROR_INVALID_ANNOTATION, refuse_row, csv, error);
+    }
+    csv->file->use = USE_NONE;
+    dataset->has_boxes |= csv->has_boxes;
+    bool is_needed = csv->has_boxes || dataset->options.labels == LABELS_FROM_DATASET;
+    return !is_needed || delimited_read(text, ERROR_INVALID_ANNOTATION, read_row, csv, error) ||
+           catalog_blame(dataset, csv->file, csv->line, error);
 }
 
 bool csv_read(struct dataset *dataset, struct error *error)
 {
     FOR_EACH_TEXT (file, dataset, NAMES(".csv", ".tsv")) {
-        struct csv_table table = {dataset, file, .in_fractions = true};
+        struct csv_reader csv = {dataset, file, .in_fractions = true};
         struct span text;
-        /* Kaggle's sample_submission.csv gives every test picture a dummy label. */
-        bool ok = formats_text_has(catalog_name(dataset, file), "ubmission") ||
+        bool ok = name_holds_no_labels(catalog_name(dataset, file)) ||
                   (catalog_text(dataset, file, LIMIT_ANNOTATION_BYTES, &text, error) &&
-                   read_file(&table, text, error));
-        free((void *)table.headings);
-        free(table.contents);
-        buffer_free(&table.heading_text);
+                   read_file(&csv, text, error));
+        free((void *)csv.headings);
+        free(csv.contents);
+        buffer_free(&csv.heading_text);
         if (!ok) {
             return false;
         }

@@ -11,8 +11,8 @@
 #ifndef SERVER_DATASETS_DATASET_H
 #define SERVER_DATASETS_DATASET_H
 
-#include "server/base/box.h"
 #include "server/base/spool.h"
+#include "server/datasets/markup.h"
 
 #include <engram/work.h>
 
@@ -34,12 +34,14 @@ enum dataset_labels {
 struct dataset_options {
     const struct engram_work *work; /* that may cancel it; may be NULL */
     const char *spool_folder;
-    const char *charset;      /* of text that is not UTF-8; may be NULL */
+    const char *charset;      /* of its texts; may be NULL */
     const char *label_column; /* of a CSV; may be NULL */
     enum dataset_labels labels;
     size_t label_level;       /* 1 is a picture's own folder */
     enum split split;         /* that was asked for, or 0 */
     enum split default_split; /* SPLIT_TEST falls back on SPLIT_VAL */
+    struct readings readings;
+    bool takes_drawings;
 };
 
 struct dataset_file {
@@ -52,6 +54,7 @@ enum file_use {
     USE_SKIP,    /* to be listed as skipped */
     USE_NONE,    /* an annotation that was read, or a picture that was counted as left out */
     USE_PICTURE, /* with no label from the dataset */
+    USE_DRAWING, /* a picture whose file name is its label, provided that it is a drawing */
     USE_FOLDER,  /* a picture whose label is the name of a folder, which is still to be checked */
     USE_LABEL,   /* a picture with a label from an annotation */
     USE_FRAME,   /* a picture with objects, or with none if it shows nothing */
@@ -61,39 +64,15 @@ enum file_use {
 struct dataset_entry {
     enum file_use use;
     struct span label;
-    const struct object *objects;
-    size_t object_count;
-    bool in_fractions;    /* of the upright picture; else in pixels */
-    double width, height; /* that the annotation states, or 0 */
-};
-
-/* X(constant, reason in replies, the same for a message) */
-#define OMISSIONS(X)                                                                               \
-    X(OTHER_SPLIT, "other_split", "is in another split, which ?split= can ask for")                \
-    X(NO_SPLIT, "no_split", "is in no split")                                                      \
-    X(NO_ANNOTATION, "no_annotation", "has no annotation")                                         \
-    X(NO_LABEL, "no_label", "has no label")                                                        \
-    X(SEVERAL_LABELS, "several_labels", "has several labels")                                      \
-    X(MISSING_PICTURE, "missing_picture", "annotates a picture that is missing")                   \
-    X(AMBIGUOUS_PICTURE, "ambiguous_picture", "fits several pictures of one name")                 \
-    X(SECOND_ANNOTATION, "second_annotation", "annotates a picture again")                         \
-    X(DIFFICULT, "difficult", "has an object that is marked as difficult")                         \
-    X(CROWD, "crowd", "has an object that is marked as a crowd")
-
-enum omission {
-#define X(constant, reason, words) OMIT_##constant,
-    OMISSIONS(X)
-#undef X
-    OMISSION_COUNT
+    struct markup markup;
 };
 
 struct dataset_summary {
     const char *split; /* the one that was picked, or NULL; static */
     struct {
-        const char *reason; /* static */
         size_t count;
         const char *first; /* a path, which lasts as long as the dataset */
-    } left_out[OMISSION_COUNT];
+    } notes[NOTE_COUNT];
 };
 
 struct dataset;
@@ -104,8 +83,8 @@ struct dataset *dataset_create(const struct dataset_options *options);
 /* Reads "train", "val", "test" or "all". NULL gives 0. */
 bool dataset_parse_split(const char *text, enum split *split, struct error *error);
 
-/* Whether a file of this name may hold annotations that the options ask for. */
-bool dataset_wants_text(const struct dataset *dataset, const char *path);
+/* Whether a file that is no picture, and starts so, may hold annotations that are asked for. */
+bool dataset_wants_text(const struct dataset *dataset, const char *path, struct span start);
 
 bool dataset_add_picture(struct dataset *dataset, struct dataset_file file, struct error *error);
 bool dataset_add_other(struct dataset *dataset, struct error *error);

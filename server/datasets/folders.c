@@ -1,92 +1,74 @@
 #include "server/datasets/folders.h"
 
-/* The folders above a picture that may be labels. */
+#include <stdlib.h>
+
+/* The folders that may be labels, from the root down to some folder. */
 struct chain {
-    struct buffer names; /* from the innermost on, each with a '/' before it */
-    uint32_t last;       /* the index of the innermost, or 0 */
-    size_t length;
-    const struct file *picture;
+    uint32_t last;   /* the index of the innermost, or 0 */
+    uint32_t length; /* how many they are */
+    uint32_t names;  /* the same number for the same names, as in train/a/ and test/a/ */
+    uint32_t outer;  /* that number for all but the innermost */
 };
 
-/* What the pictures of one split have shown so far. */
-struct survey {
-    struct chain longest, current;
+/* What the pictures of one split show. The deepest sets the level of the labels. */
+struct levels {
+    const struct file *deepest;
+    const struct file *misfit;   /* one whose folders disagree with that one's */
+    const struct file *stray;    /* one that lies beside the labels' folders */
+    const struct file *unsorted; /* one whose label would be "images", beside masks/ perhaps */
     size_t labelled, strays;
-    const struct file *stray;
-    bool has_other_label;        /* than that of the longest chain */
-    const struct file *unsorted; /* a picture whose label would be "images" */
+    bool has_several_labels;
 };
 
 /* A split is no label, and nor is the images/ of stop/images/. */
 static bool may_be_label(const struct dataset *dataset, const struct folder *folder)
 {
-    return !folder->is_split && !(name_is_generic(folder->name) &&
-                                  catalog_folder(dataset, folder->parent)->children == 1);
+    return folder->leads_to_pictures && !folder->is_split &&
+           !(name_is_generic(folder->name) &&
+             catalog_folder(dataset, folder->parent)->children == 1);
 }
 
-/* Makes `chain` that of a picture. False if out of memory. */
-static bool trace(const struct dataset *dataset, const struct file *picture, struct chain *chain)
+static bool trace_chains(const struct dataset *dataset, struct chain *chains, struct error *error)
 {
-    bool is_known = chain->picture && chain->picture->folder == picture->folder;
-    chain->picture = picture;
-    if (is_known) {
-        return true;
-    }
-    buffer_truncate(&chain->names, 0);
-    buffer_append(&chain->names, "", 0);
-    chain->last = 0;
-    chain->length = 0;
-    for (uint32_t i = picture->folder; i > 0; i = catalog_folder(dataset, i)->parent) {
+    struct string_set known = {0};
+    bool ok = true;
+    for (uint32_t i = 1; ok && i < catalog_folder_count(dataset); i++) {
         const struct folder *folder = catalog_folder(dataset, i);
+        struct chain outer = chains[folder->parent];
+        chains[i] = outer;
         if (may_be_label(dataset, folder)) {
-            chain->last = chain->length++ == 0 ? i : chain->last;
-            buffer_append(&chain->names, "/", 1);
-            buffer_append(&chain->names, folder->name.data, folder->name.size);
+            chains[i] = (struct chain){i, outer.length + 1, .outer = outer.names};
+            ok = string_set_add_under(&known, outer.names, folder->name, &chains[i].names, error);
         }
     }
-    return !chain->names.failed;
-}
-
-/* The names of the outermost `count` folders. */
-static const char *outer_names(const struct chain *chain, size_t count)
-{
-    const char *names = (const char *)chain->names.data;
-    for (size_t i = count; i < chain->length; i++) {
-        names = strchrnul(names + 1, '/');
-    }
-    return names;
-}
-
-static void refuse_levels(const struct dataset *dataset, const struct file *a, const struct file *b,
-                          struct error *why_not)
-{
-    error_set(why_not, ERROR_MISSING_LABEL,
-              "the folders of \"%.250s\" and \"%.250s\" could give labels in more than one way; "
-              "add ?label_level=1 to label each picture by its own folder, or ?label_level=2 by "
-              "the one above that; if a folder is a split, name it, as in ?split=train",
-              catalog_path(dataset, a), catalog_path(dataset, b));
+    string_set_free(&known);
+    return ok;
 }
 
 /* All the labels must lie in one folder, and any other picture in that or above it. */
-static bool fits(const struct dataset *dataset, struct survey *survey)
+static void note_picture(const struct dataset *dataset, const struct chain *chains,
+                         struct file *picture, struct levels *levels)
 {
-    const struct chain *current = &survey->current;
-    const struct chain *longest = &survey->longest;
-    bool has_label = current->length == longest->length && current->length > 0;
-    size_t shared = current->length - has_label;
-    if (has_label) {
-        survey->labelled++;
-        if (name_among(catalog_folder(dataset, current->last)->name,
+    struct chain own = chains[picture->folder];
+    struct chain longest = chains[levels->deepest->folder];
+    bool fits = own.outer == longest.outer;
+    if (own.length > 0 && own.length == longest.length) {
+        picture->label = own.last;
+        levels->labelled++;
+        levels->has_several_labels |= own.names != longest.names;
+        if (name_among(catalog_folder(dataset, own.last)->name,
                        NAMES("images", "imgs", "img", "JPEGImages"))) {
-            survey->unsorted = current->picture; /* beside masks/, say */
+            levels->unsorted = picture;
         }
-        survey->has_other_label |=
-            !span_equals(buffer_span(&current->names), buffer_span(&longest->names));
-    } else if (!current->picture->is_loose || current->picture->folder > 0) {
-        survey->strays++;
-        survey->stray = current->picture;
+    } else {
+        while (longest.length > own.length) {
+            longest = chains[catalog_folder(dataset, longest.last)->parent];
+        }
+        fits = own.names == longest.names;
+        levels->strays += !picture->is_loose || picture->folder > 0;
+        levels->stray = picture;
     }
-    return strcmp(outer_names(current, shared), outer_names(longest, shared)) == 0;
+    levels->misfit = levels->misfit || fits ? levels->misfit : picture;
 }
 
 /* A split with one folder has a label only if another split has that label too. */
@@ -102,85 +84,74 @@ static bool is_label_elsewhere(const struct dataset *dataset, struct span name)
     return false;
 }
 
-/* Says why folders that agree on a level give no labels, if they do not. */
-static void judge(const struct dataset *dataset, const struct survey *survey, struct error *why_not)
+/* Says why the folders give no labels, if they do not. */
+static void judge(const struct dataset *dataset, const struct levels *levels, struct error *why_not)
 {
-    const struct file *picture = survey->unsorted ? survey->unsorted : survey->longest.picture;
-    const struct folder *folder = catalog_folder(dataset, survey->longest.last);
-    struct span name = folder->name;
-    bool is_around_splits = !survey->has_other_label && !folder->split &&
+    const struct file *picture = levels->unsorted ? levels->unsorted : levels->deepest;
+    const struct folder *folder = catalog_folder(dataset, picture->label);
+    bool is_around_splits = !levels->has_several_labels && !folder->split &&
                             catalog_folder(dataset, picture->folder)->split;
-    if (survey->labelled == 0 || survey->unsorted || is_around_splits) {
+    const struct file *rival = levels->misfit;
+    if (!rival && (levels->labelled == 0 || levels->unsorted || is_around_splits)) {
         error_set(why_not, ERROR_NO_INPUTS,
                   "\"%.300s\" has no annotation in YOLO, Pascal VOC, COCO or CSV form, and lies in "
                   "no folder that is a label; add ?label_from=name to label pictures by file name, "
                   "or ?label=NAME for all, or put each in a folder for ?label_from=folder",
                   catalog_path(dataset, picture));
-    } else if (!survey->has_other_label && !is_label_elsewhere(dataset, name)) {
+    } else if (!rival && !levels->has_several_labels &&
+               !is_label_elsewhere(dataset, folder->name)) {
         error_set(why_not, ERROR_NO_INPUTS,
                   "the only folder that could be a label is \"%.*s\"; add ?label_from=name to "
                   "label each picture by its file name, or ?label_from=folder to give it the name "
                   "of its folder, or put each directly in a folder named by its label",
-                  (int)(name.size < LIMIT_LABEL_BYTES ? name.size : LIMIT_LABEL_BYTES),
-                  (const char *)name.data);
-    } else if (survey->strays > survey->labelled) {
-        refuse_levels(dataset, survey->stray, picture, why_not);
+                  QUOTED(folder->name));
+    } else if (rival || levels->strays > levels->labelled) {
+        error_set(why_not, ERROR_MISSING_LABEL,
+                  "the folders of \"%.250s\" and \"%.250s\" could give labels in more than one "
+                  "way; add ?label_level=1 to label each picture by its own folder, or "
+                  "?label_level=2 by the one above that; if a folder is a split, name it, as in "
+                  "?split=train",
+                  catalog_path(dataset, levels->deepest),
+                  catalog_path(dataset, rival ? rival : levels->stray));
     }
 }
 
-/* The deepest picture sets the level of the labels. */
-static bool find_longest(const struct dataset *dataset, unsigned split, struct survey *survey)
-{
-    FOR_EACH_PICTURE (picture, dataset) {
-        if (!file_is_in_split(picture, split)) {
-            continue;
-        }
-        if (!trace(dataset, picture, &survey->current)) {
-            return false;
-        }
-        bool is_longest =
-            !survey->longest.picture || survey->current.length > survey->longest.length;
-        if (is_longest && !trace(dataset, picture, &survey->longest)) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool label_pictures(struct dataset *dataset, unsigned split, struct survey *survey,
+static void label_pictures(struct dataset *dataset, const struct chain *chains, unsigned split,
                            struct error *why_not)
 {
+    struct levels levels = {0};
     FOR_EACH_PICTURE (picture, dataset) {
-        if (!file_is_in_split(picture, split)) {
-            continue;
+        if (file_is_in_split(picture, split) &&
+            (!levels.deepest ||
+             chains[picture->folder].length > chains[levels.deepest->folder].length)) {
+            levels.deepest = picture;
         }
-        if (!trace(dataset, picture, &survey->current)) {
-            return false;
-        }
-        if (!fits(dataset, survey)) {
-            refuse_levels(dataset, survey->longest.picture, picture, why_not);
-            return true;
-        }
-        picture->label =
-            survey->current.length == survey->longest.length ? survey->current.last : 0;
     }
-    judge(dataset, survey, why_not);
-    return true;
+    if (!levels.deepest) {
+        return;
+    }
+    FOR_EACH_PICTURE (picture, dataset) {
+        if (file_is_in_split(picture, split)) {
+            note_picture(dataset, chains, picture, &levels);
+        }
+    }
+    judge(dataset, &levels, why_not);
+    FOR_EACH_PICTURE (picture, dataset) {
+        picture->label = why_not->code && file_is_in_split(picture, split) ? 0 : picture->label;
+    }
 }
 
 bool folders_label(struct dataset *dataset, unsigned split, struct error *why_not,
                    struct error *error)
 {
-    struct survey survey = {0};
+    struct chain *chains = calloc(catalog_folder_count(dataset), sizeof *chains);
+    bool ok = chains ? trace_chains(dataset, chains, error) : error_no_memory(error);
     why_not->code = ERROR_NONE;
-    bool ok = find_longest(dataset, split, &survey) &&
-              (!survey.longest.picture || label_pictures(dataset, split, &survey, why_not));
-    FOR_EACH_PICTURE (picture, dataset) {
-        picture->label = why_not->code && file_is_in_split(picture, split) ? 0 : picture->label;
+    if (ok) {
+        label_pictures(dataset, chains, split, why_not);
     }
-    buffer_free(&survey.longest.names);
-    buffer_free(&survey.current.names);
-    return ok || error_no_memory(error);
+    free(chains);
+    return ok;
 }
 
 uint32_t folders_at_level(const struct dataset *dataset, const struct file *picture)

@@ -5,22 +5,29 @@
 #ifndef SERVER_DATASETS_FORMATS_H
 #define SERVER_DATASETS_FORMATS_H
 
-#include "server/datasets/catalog.h"
+#include "server/base/text.h"
+#include "server/datasets/match.h"
 #include "server/media/delimited.h"
+#include "server/media/tree.h"
+
+#include <strings.h>
 
 bool voc_read(struct dataset *dataset, struct error *error);
 bool coco_read(struct dataset *dataset, struct error *error);
 bool yolo_read(struct dataset *dataset, struct error *error);
 bool csv_read(struct dataset *dataset, struct error *error);
 
-/* For the formats that we know but do not read, so that their folders do not become labels. */
-bool foreign_read(struct dataset *dataset, struct error *error);
+/* Comes last: gives a `refusal` to each picture of which a text that is still not taken speaks. */
+bool unread_check(struct dataset *dataset, struct error *error);
+
+/* For `return REFUSE(error, "...")`. */
+#define REFUSE(error, ...) FAIL(error, ERROR_INVALID_ANNOTATION, __VA_ARGS__)
 
 /* Marks a file as read, in a format that has boxes. */
 static inline void formats_take_boxes(struct dataset *dataset, struct file *file)
 {
     file->use = USE_NONE;
-    dataset->first_boxes = dataset->first_boxes ? dataset->first_boxes : file;
+    dataset->has_boxes = true;
 }
 
 /* Whether `text` is a finite number, with a decimal point or comma. */
@@ -31,15 +38,40 @@ static inline bool formats_number(struct span text, double *value)
            delimited_number(memcpy(copy, text.data, text.size), value);
 }
 
-/* A side of a picture as an annotation states it, or 0 if no picture could have it. */
-static inline float formats_size(double side)
+/* How many runs of digits it has, where a decimal point continues one. */
+static inline size_t formats_count_numbers(struct span text)
 {
-    return side >= 1 && side <= (double)LIMIT_PICTURE_PIXELS ? (float)side : 0;
+    size_t count = 0;
+    bool is_within = false;
+    for (size_t i = 0; i < text.size; i++) {
+        bool is_digit = text.data[i] >= '0' && text.data[i] <= '9';
+        count += is_digit && !is_within;
+        is_within = is_digit || (is_within && text.data[i] == '.');
+    }
+    return count;
 }
 
-static inline bool formats_text_has(struct span text, const char *part)
+/* Widens the bounds of a polygon by its coordinate `index`, in the order x, y, x, y... */
+static inline void formats_add_coordinate(struct box *bounds, size_t index, double value)
 {
-    return text.size > 0 && memmem(text.data, text.size, part, strlen(part));
+    double *low = index % 2 == 0 ? &bounds->x1 : &bounds->y1;
+    double *high = index % 2 == 0 ? &bounds->x2 : &bounds->y2;
+    *low = index < 2 ? value : fmin(*low, value);
+    *high = index < 2 ? value : fmax(*high, value);
+}
+
+/* A side of a picture as an annotation states it, or 0 if no picture could have it. */
+static inline float formats_size(struct span text)
+{
+    double side = 0;
+    bool is_side = formats_number(text, &side) && side >= 1 && side <= (double)LIMIT_PICTURE_PIXELS;
+    return is_side ? (float)side : 0;
+}
+
+/* Whether a flag such as `difficult` is set. */
+static inline bool formats_flag(struct span text)
+{
+    return name_among(text, NAMES("1", "1.0", "true", "yes")) > 0;
 }
 
 #endif

@@ -12,43 +12,42 @@ enum grade {
     GRADE_NONE,
     GRADE_OTHER_SPLIT, /* the name agrees, but the annotation is that of another split */
     GRADE_NAME,
-    GRADE_FOLDER, /* the name and the last folder agree */
+    GRADE_FOLDER, /* so does the last folder, if the annotation gives one */
     GRADE_PATH,   /* it lies where the annotation says, but for generic folders */
 };
 
 struct match {
     enum grade grade;
-    struct file *picture;     /* NULL for GRADE_NONE */
-    const struct file *rival; /* another that fits as well, or NULL */
+    struct file *picture; /* NULL for GRADE_NONE */
+    struct file *rival;   /* another that fits as well, or NULL */
 };
 
 /* Indexes the pictures, once their folders have splits. */
 bool match_prepare(struct dataset *dataset, struct error *error);
 
-/*
- * For a `path` that the file `from` holds. Of pictures that fit equally, it prefers one whose name
- * or folder is `hint`, which may be empty.
- */
-bool match_path(struct dataset *dataset, const struct file *from, struct span path,
-                struct span hint, struct match *match, struct error *error);
+/* For a `path` that the file `from` holds. It raises the `grade` of that file. */
+bool match_path(struct dataset *dataset, struct file *from, struct span path, struct match *match,
+                struct error *error);
 
-/* The same for a file that is named after its picture, or after `name` if that is not empty. */
+/*
+ * The same, once all its paths have been tried: a picture that is missing, or below that grade, is
+ * noted and given as NULL. A path that fits two is an error.
+ */
+bool match_listed(struct dataset *dataset, struct file *from, struct span path, struct match *match,
+                  struct error *error);
+
+/* The text that the file `from` means by `path`, which may be from another root; or NULL. */
+struct file *match_text(const struct dataset *dataset, const struct file *from, struct span path);
+
+/* Sets each folder's `grade`, from its texts with one of `extensions`. */
+bool match_grade_folders(struct dataset *dataset, const char *const *extensions,
+                         struct error *error);
+
+/* For a file that is named after its picture, which is `name`. None below its folder's grade. */
 bool match_namesake(struct dataset *dataset, const struct file *from, struct span name,
-                    struct span hint, struct match *match, struct error *error);
+                    struct match *match, struct error *error);
 
-/*
- * Gives the best grade that match_namesake reaches among the texts of each folder that have one of
- * `extensions`. The caller frees the array, which has an element for each folder.
- */
-uint8_t *match_grade_folders(struct dataset *dataset, const char *const *extensions,
-                             struct error *error);
-
-/* The picture of a match of match_namesake, or NULL once the reason has been counted. */
-struct file *match_accept_namesake(struct dataset *dataset, const struct file *from,
-                                   const struct match *match, enum grade best);
-
-/* The same for match_path, where a path that fits two pictures is an error. */
-bool match_accept_path(struct dataset *dataset, const struct file *from, struct match *match,
-                       enum grade best, struct error *error);
+/* The picture of such a match, or NULL once the reason has been noted. */
+struct file *match_accept(struct dataset *dataset, const struct file *from, struct match match);
 
 #endif

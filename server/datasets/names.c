@@ -28,6 +28,26 @@ struct span path_take_last(struct span *path)
     return last;
 }
 
+size_t path_shared_names(struct span a, struct span b)
+{
+    size_t count = 0;
+    while (a.size > 0 && b.size > 0 && span_equals(path_take_last(&a), path_take_last(&b))) {
+        count++;
+    }
+    return count;
+}
+
+struct span span_take_until(struct span *text, const char *ends)
+{
+    size_t size = 0;
+    while (size < text->size && !(text->data[size] && strchr(ends, text->data[size]))) {
+        size++;
+    }
+    struct span taken = span_of(text->data, size);
+    *text = span_after(*text, size + (size < text->size));
+    return taken;
+}
+
 struct span name_stem(struct span name)
 {
     const uint8_t *dot = memrchr(name.data, '.', name.size);
@@ -137,6 +157,17 @@ static bool starts_with(struct span name, struct span start)
            strncasecmp((const char *)name.data, (const char *)start.data, start.size) == 0;
 }
 
+bool name_holds_no_labels(struct span name)
+{
+    /* Kaggle's sample_submission.csv gives every test picture a dummy label. */
+    bool is_sample = starts_with(name, span_of_text("sample")) && span_has(name, "ubmission");
+    return is_sample || starts_with(name, span_of_text("captions")) ||
+           name_among(take_word(&(struct span){name.data, name.size}),
+                      NAMES("readme", "license", "licence", "credits", "sha", "md")) ||
+           name_has_extension(name,
+                              NAMES(".md", ".html", ".xmp", ".md5", ".sha256", ".py", ".ipynb"));
+}
+
 /* Finds "train" anywhere in a name, and gives what lies on either side of that word. */
 static bool part_at_training(struct span name, struct span *before, struct span *after)
 {
@@ -156,6 +187,16 @@ static bool part_at_training(struct span name, struct span *before, struct span 
 bool name_mentions_training(struct span name)
 {
     return part_at_training(name, &(struct span){0}, &(struct span){0});
+}
+
+bool name_is_plain_label(struct span name)
+{
+    size_t size = 0;
+    uint8_t *composed = u8_normalize(UNINORM_NFC, name.data, name.size, NULL, &size);
+    bool is_composed = composed && span_equals(span_of(composed, size), name);
+    free(composed);
+    return is_composed && !name_is_filler(name) && !name_as_split(name) &&
+           !name_mentions_training(name);
 }
 
 unsigned name_held_out_from(struct span training, struct span name)
@@ -178,7 +219,7 @@ unsigned name_held_out_from(struct span training, struct span name)
                : split_of_word(word) & (SPLIT_VAL | SPLIT_TEST);
 }
 
-static void append_folded(struct buffer *key, struct span text)
+void name_append_folded(struct buffer *key, struct span text)
 {
     bool is_ascii = true;
     for (size_t i = 0; i < text.size; i++) {
@@ -198,17 +239,20 @@ static void append_folded(struct buffer *key, struct span text)
     }
 }
 
-static void append_folder(struct buffer *key, struct span name)
+bool path_append_folders(struct span folders, struct buffer *key)
 {
-    size_t start = key->size;
-    while (name.size > 0) {
-        struct span word = take_word(&name);
-        if (word.size > 0 && !name_is_generic(word)) {
-            buffer_append(key, " ", key->size > start);
-            append_folded(key, word);
+    while (folders.size > 0) {
+        size_t start = key->size;
+        for (struct span name = path_take_last(&folders); name.size > 0;) {
+            struct span word = take_word(&name);
+            if (word.size > 0 && !name_is_generic(word)) {
+                buffer_append(key, " ", key->size > start);
+                name_append_folded(key, word);
+            }
         }
+        buffer_append(key, "/", key->size > start);
     }
-    buffer_append(key, "/", key->size > start);
+    return !key->failed;
 }
 
 bool path_append_key(struct span path, struct buffer *key)
@@ -217,17 +261,7 @@ bool path_append_key(struct span path, struct buffer *key)
     while (name_claims_picture(name)) { /* Windows hides the second one of "a.jpg.jpg" */
         name = name_stem(name);
     }
-    append_folded(key, name);
+    name_append_folded(key, name);
     buffer_append(key, "/", 1);
-    for (size_t ups = 0; path.size > 0;) {
-        name = path_take_last(&path);
-        if (span_equals(name, span_of_text(".."))) {
-            ups++;
-        } else if (ups > 0) {
-            ups--;
-        } else {
-            append_folder(key, name);
-        }
-    }
-    return !key->failed;
+    return path_append_folders(path, key);
 }

@@ -1,4 +1,4 @@
-/* What the names of files and folders say. Case never matters. */
+/* What the names of files and folders say. Case does not matter, unless stated. */
 #ifndef SERVER_DATASETS_NAMES_H
 #define SERVER_DATASETS_NAMES_H
 
@@ -12,6 +12,24 @@ static inline struct span path_last(struct span path)
     return path_take_last(&path);
 }
 
+/* How many of their last names two paths share, in the same case. */
+size_t path_shared_names(struct span a, struct span b);
+
+/* Whether `part` occurs in `text`, in the same case. */
+static inline bool span_has(struct span text, const char *part)
+{
+    return text.size > 0 && memmem(text.data, text.size, part, strlen(part));
+}
+
+/* Takes what comes before the first of the `ends` from `text`, and drops that end. */
+struct span span_take_until(struct span *text, const char *ends);
+
+/* In a CSV, a cell that starts with one of these has an apostrophe before it, to stay text. */
+#define CSV_FORMULA_STARTS "=+-@'"
+
+/* The arguments of "%.*s" for a span in a message. */
+#define QUOTED(span) (int)((span).size < 100 ? (span).size : 100), (const char *)(span).data
+
 /* Without its last extension. */
 struct span name_stem(struct span name);
 
@@ -20,6 +38,9 @@ size_t name_among(struct span name, const char *const *words);
 
 bool name_has_extension(struct span name, const char *const *extensions);
 bool name_claims_picture(struct span name);
+
+/* Whether a file of this name may speak of pictures, but is known to give them no labels. */
+bool name_holds_no_labels(struct span name);
 
 /* Whether a folder is named for the type of its files alone, as "images" and "Annotations" are. */
 bool name_is_generic(struct span name);
@@ -33,6 +54,9 @@ unsigned name_mentions_split(struct span name);
 /* Whether it says nothing of what a folder shows, as "data" and "obj" do. */
 bool name_is_filler(struct span name);
 
+/* Whether a folder of this name is read as that very label, whatever folders lie beside it. */
+bool name_is_plain_label(struct span name);
+
 /* Whether it holds "train", even within a word. */
 bool name_mentions_training(struct span name);
 
@@ -42,11 +66,17 @@ bool name_mentions_training(struct span name);
  */
 unsigned name_held_out_from(struct span training, struct span name);
 
+/* Appends `text` in lower case and NFC, as a file system that ignores case compares it. */
+void name_append_folded(struct buffer *key, struct span text);
+
 /*
  * Appends the key by which a picture is found: its names from the last to the first, each with a
  * '/', in lower case and NFC, without a picture's extension and the generic words of folders. So
  * images/train/A.JPG and labels/train/a have the key "a/train/". False if out of memory.
  */
 bool path_append_key(struct span path, struct buffer *key);
+
+/* Appends that part of it which a path of folders gives. */
+bool path_append_folders(struct span folders, struct buffer *key);
 
 #endif

@@ -25,12 +25,16 @@ static bool is_chosen(const struct resolving *resolving, unsigned splits)
     return resolving->chosen == SPLIT_ALL || (splits & resolving->chosen) != 0;
 }
 
+static const struct group *group_of(const struct resolving *resolving, const struct file *picture)
+{
+    return &resolving->groups[picture->splits & -picture->splits]; /* the first of its splits */
+}
+
 static void note_picture(struct resolving *resolving, struct file *picture)
 {
     const struct dataset *dataset = resolving->dataset;
     const struct annotation *annotation = catalog_annotation(dataset, picture->annotation);
-    bool is_annotated = annotation && annotation->rank != RANK_UNREADABLE;
-    bool has_label = is_annotated && (annotation->label || annotation->last_object);
+    bool has_label = annotation && (annotation->label || annotation->last_object);
     if (!picture->splits) {
         picture->splits = catalog_folder(dataset, picture->folder)->split;
     }
@@ -43,41 +47,35 @@ static void note_picture(struct resolving *resolving, struct file *picture)
         struct group *group = &resolving->groups[group_splits[i]];
         if (file_is_in_split(picture, group_splits[i])) {
             group->has_pictures = true;
-            group->has_annotations |= is_annotated;
+            group->has_annotations |= annotation != NULL;
             group->has_labels |= has_label || dataset->options.labels == LABELS_FROM_CALLER;
         }
     }
 }
 
+/* Where only the held-out pictures are marked, the other annotated ones are for training. */
 static void note_pictures(struct resolving *resolving)
 {
     struct dataset *dataset = resolving->dataset;
     FOR_EACH_PICTURE (picture, dataset) {
         note_picture(resolving, picture);
     }
-}
-
-/* Where only the held-out pictures are marked, the other annotated ones are for training. */
-static void complete_splits(struct resolving *resolving)
-{
-    struct dataset *dataset = resolving->dataset;
     const struct group *train = &resolving->groups[SPLIT_TRAIN];
-    bool lacks_train = dataset->first_boxes ? !train->has_annotations : !train->has_pictures;
-    if (!resolving->splits || !resolving->groups[0].has_annotations || !lacks_train) {
-        return;
+    bool lacks_train = dataset->has_boxes ? !train->has_annotations : !train->has_pictures;
+    if (resolving->splits && resolving->groups[0].has_annotations && lacks_train) {
+        *resolving = (struct resolving){.dataset = dataset};
+        FOR_EACH_PICTURE (picture, dataset) {
+            picture->splits |= !picture->splits && picture->annotation ? SPLIT_TRAIN : 0;
+            note_picture(resolving, picture);
+        }
     }
-    FOR_EACH_PICTURE (picture, dataset) {
-        picture->splits |= !picture->splits && picture->annotation ? SPLIT_TRAIN : 0;
-    }
-    *resolving = (struct resolving){.dataset = dataset};
-    note_pictures(resolving);
 }
 
 /* Folders never stand in for annotations: only a split that has none is labelled by them. */
 static bool label_by_folders(struct resolving *resolving, struct error *error)
 {
     struct dataset *dataset = resolving->dataset;
-    bool is_asked = dataset->options.labels == LABELS_FROM_DATASET && !dataset->first_boxes;
+    bool is_asked = dataset->options.labels == LABELS_FROM_DATASET && !dataset->has_boxes;
     for (size_t i = 0; is_asked && i < COUNT_OF(group_splits); i++) {
         unsigned split = group_splits[i];
         struct group *group = &resolving->groups[split];
@@ -131,29 +129,41 @@ static bool choose_split(struct resolving *resolving, struct error *error)
                                                       error);
 }
 
-static enum file_use leave_out(struct dataset *dataset, enum omission omission,
-                               const struct file *picture)
+static enum file_use leave_out(struct dataset *dataset, enum note note, const struct file *picture)
 {
-    catalog_leave_out(dataset, omission, picture);
+    catalog_note(dataset, note, picture);
     return USE_NONE;
 }
 
 static enum file_use use_annotated(struct dataset *dataset, const struct file *picture,
                                    const struct annotation *annotation)
 {
-    for (const struct stored_object *object = catalog_object(dataset, annotation->last_object);
-         object; object = catalog_object(dataset, object->previous)) {
-        if (!object->label) {
-            catalog_leave_out(dataset, object->omission, picture);
-        }
-    }
     if (annotation_is_frame(annotation)) {
         return USE_FRAME;
     }
     if (annotation->has_several_labels) {
-        return leave_out(dataset, OMIT_SEVERAL_LABELS, picture);
+        return leave_out(dataset, NOTE_SEVERAL_LABELS, picture);
     }
-    return annotation->label ? USE_LABEL : leave_out(dataset, OMIT_NO_LABEL, picture);
+    return annotation->label ? USE_LABEL : leave_out(dataset, NOTE_NO_LABEL, picture);
+}
+
+/*
+ * To Ultralytics a picture with no text shows nothing, and we score it so. We do not teach it so
+ * unasked, since other tools leave no text for a picture that is still to be annotated.
+ */
+static enum file_use use_among_annotated(struct dataset *dataset, const struct file *picture,
+                                         const struct group *group)
+{
+    const bool *chosen = dataset->options.readings.chosen;
+    if (chosen[NOTE_EMPTY_FRAMES] && dataset->has_boxes) {
+        return USE_FRAME;
+    }
+    if (dataset->is_yolo && group->has_annotations &&
+        dataset->options.default_split == SPLIT_TEST && !chosen[NOTE_UNANNOTATED_FRAMES]) {
+        catalog_note(dataset, NOTE_EMPTY_FRAMES, picture);
+        return USE_FRAME;
+    }
+    return leave_out(dataset, NOTE_NO_ANNOTATION, picture);
 }
 
 static bool has_any_labels(const struct resolving *resolving)
@@ -169,8 +179,7 @@ static bool has_any_labels(const struct resolving *resolving)
 static enum file_use use_unannotated(const struct resolving *resolving, const struct file *picture)
 {
     struct dataset *dataset = resolving->dataset;
-    unsigned first_split = picture->splits & -picture->splits;
-    const struct group *group = &resolving->groups[first_split];
+    const struct group *group = group_of(resolving, picture);
     enum dataset_labels labels = dataset->options.labels;
     bool has_others = has_any_labels(resolving);
     /* A split's name is a label only where ?label_level= can mean nothing else. */
@@ -180,16 +189,19 @@ static enum file_use use_unannotated(const struct resolving *resolving, const st
     if (labels == LABELS_FROM_CALLER || (labels == LABELS_FROM_LEVEL && !has_others)) {
         return USE_PICTURE; /* for the caller to label, or to refuse */
     }
-    if (dataset->first_boxes || group->has_annotations) {
-        return leave_out(dataset, OMIT_NO_ANNOTATION, picture);
+    if (dataset->has_boxes || group->has_annotations) {
+        return use_among_annotated(dataset, picture, group);
     }
-    /* A form's file may still be labelled by its own name, unless splits show it to be a dataset.
-     */
+    if (dataset->options.takes_drawings && dataset->picture_count > 1 &&
+        !dataset->has_several_folders) {
+        return USE_DRAWING;
+    }
+    /* A form's file may still be labelled by its own name, unless splits show a dataset. */
     if (picture->is_loose && (picture->folder == 0 || !group->has_labels) &&
         (!resolving->splits || split_name(resolving->splits))) {
         return USE_PICTURE;
     }
-    leave_out(dataset, OMIT_NO_LABEL, picture);
+    leave_out(dataset, NOTE_NO_LABEL, picture);
     return USE_SKIP;
 }
 
@@ -199,17 +211,21 @@ static bool decide(const struct resolving *resolving, struct file *picture, stru
     const struct annotation *annotation = catalog_annotation(dataset, picture->annotation);
     if (!is_chosen(resolving, picture->splits)) {
         picture->use =
-            leave_out(dataset, picture->splits ? OMIT_OTHER_SPLIT : OMIT_NO_SPLIT, picture);
+            leave_out(dataset, picture->splits ? NOTE_OTHER_SPLIT : NOTE_NO_SPLIT, picture);
     } else if (dataset->options.labels == LABELS_UNNEEDED && !annotation_is_frame(annotation)) {
         picture->use = USE_PICTURE;
-    } else if (!annotation) {
-        picture->use = use_unannotated(resolving, picture);
-    } else if (annotation->rank == RANK_UNREADABLE) {
-        return FAIL(error, ERROR_INVALID_ANNOTATION, "%s",
-                    string_set_text(&dataset->strings, annotation->label));
-    } else {
+    } else if (annotation) {
         picture->use = use_annotated(dataset, picture, annotation);
         return annotations_check(dataset, picture, error);
+    } else {
+        picture->use = use_unannotated(resolving, picture);
+        uint32_t refusal = picture->refusal;
+        if (!refusal && !group_of(resolving, picture)->has_annotations) {
+            bool has_label = picture->use >= USE_PICTURE;
+            refusal = dataset->doubt || has_label ? dataset->doubt : dataset->emptiness;
+        }
+        return !refusal || FAIL(error, ERROR_INVALID_ANNOTATION, "%s",
+                                string_set_text(&dataset->refusals, refusal));
     }
     return true;
 }
@@ -229,17 +245,21 @@ static const struct error *folder_fault(const struct resolving *resolving, enum 
 static bool explain_emptiness(const struct resolving *resolving, struct error *error)
 {
     static const char *const words[] = {
-#define X(constant, reason, words) words,
-        OMISSIONS(X)
-#undef X
+        [NOTE_OTHER_SPLIT] = "is in another split, which ?split= can ask for",
+        [NOTE_NO_SPLIT] = "is in no split",
+        [NOTE_NO_ANNOTATION] = "has no annotation",
+        [NOTE_NO_LABEL] = "has no label",
+        [NOTE_SEVERAL_LABELS] = "has several labels",
+        [NOTE_MISSING_PICTURE] = "annotates a picture that is missing",
+        [NOTE_AMBIGUOUS_PICTURE] = "fits several pictures of one name",
     };
     const struct error *fault = folder_fault(resolving, ERROR_NO_INPUTS);
     if (fault) {
         return FAIL(error, ERROR_MISSING_LABEL, "%s", fault->message);
     }
     struct buffer reasons = {0};
-    for (size_t i = 0; i <= OMIT_AMBIGUOUS_PICTURE; i++) {
-        const char *first = resolving->dataset->summary.left_out[i].first;
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        const char *first = resolving->dataset->summary.notes[i].first;
         if (first) {
             buffer_printf(&reasons, "\"%.150s\" %s; ", first, words[i]);
         }
@@ -260,7 +280,6 @@ static bool resolve_pictures(struct dataset *dataset, struct error *error)
     }
     splits_mark_folders(dataset);
     note_pictures(&resolving);
-    complete_splits(&resolving);
     if (!label_by_folders(&resolving, error) || !choose_split(&resolving, error)) {
         return false;
     }
@@ -281,16 +300,8 @@ static bool resolve_pictures(struct dataset *dataset, struct error *error)
 
 bool dataset_resolve(struct dataset *dataset, struct dataset_summary *summary, struct error *error)
 {
-    static const char *const reasons[] = {
-#define X(constant, reason, words) reason,
-        OMISSIONS(X)
-#undef X
-    };
     bool ok = catalog_seal(dataset, error) &&
-              (!catalog_next(dataset, FILE_PICTURE, NULL) || resolve_pictures(dataset, error));
+              (dataset->picture_count == 0 || resolve_pictures(dataset, error));
     *summary = dataset->summary;
-    for (size_t i = 0; i < OMISSION_COUNT; i++) {
-        summary->left_out[i].reason = reasons[i];
-    }
     return ok;
 }

@@ -25,9 +25,6 @@ bool dataset_parse_split(const char *text, enum split *split, struct error *erro
 
 static void count_children(struct dataset *dataset)
 {
-    FOR_EACH_PICTURE (picture, dataset) {
-        catalog_folder(dataset, picture->folder)->leads_to_pictures = true;
-    }
     for (size_t i = catalog_folder_count(dataset) - 1; i > 0; i--) {
         struct folder *folder = catalog_folder(dataset, i);
         struct folder *parent = catalog_folder(dataset, folder->parent);
@@ -97,7 +94,7 @@ static void mark_folder(const struct dataset *dataset, struct folder *folder)
         folder->is_split = split == parent->split && parent->children == 1;
     } else {
         folder->is_split = is_clear || (split && !parent->has_plain_child) ||
-                           (split > SPLIT_TRAIN && dataset->first_boxes);
+                           (split > SPLIT_TRAIN && dataset->has_boxes);
     }
     folder->split = folder->is_split ? (uint8_t)split : parent->split;
     folder->is_split_clear = parent->is_split_clear || is_clear;
@@ -129,37 +126,29 @@ static struct span listed_path(struct span line)
     return line;
 }
 
-bool splits_read_list(struct dataset *dataset, struct file *list, enum split split,
+/* The first pass finds the list's grade. */
+static bool read_list(struct dataset *dataset, struct file *list, enum split split,
                       struct error *error)
 {
     struct span text;
     if (!catalog_text(dataset, list, LIMIT_ANNOTATION_BYTES, &text, error)) {
         return false;
     }
-    enum grade best = GRADE_OTHER_SPLIT;
     for (int pass = 0; pass < 2; pass++) {
         struct span rest = text;
         for (size_t lines = 0; rest.size > 0 && lines < LIMIT_ARCHIVE_FILES; lines++) {
+            struct span path = listed_path(text_trim(text_take_line(&rest)));
             struct match match;
-            if (!match_path(dataset, list, listed_path(catalog_take_line(&rest)), (struct span){0},
-                            &match, error)) {
+            if (!match_path(dataset, list, path, &match, error)) {
                 return false;
             }
-            best = match.grade > best ? match.grade : best;
-            if (pass == 1 && match.grade == best && !match.rival) {
+            if (pass == 1 && match.picture && match.grade == list->grade && !match.rival) {
                 match.picture->splits |= (uint8_t)split;
-                list->use = USE_NONE;
+                list->splits |= (uint8_t)split;
             }
         }
     }
     return true;
-}
-
-/* Pascal VOC has lists of other tasks beside those in ImageSets/Main. */
-static bool is_for_other_task(const struct dataset *dataset, const struct file *list)
-{
-    return name_among(catalog_folder(dataset, list->folder)->name,
-                      NAMES("Segmentation", "Layout", "Action"));
 }
 
 bool splits_read_lists(struct dataset *dataset, struct error *error)
@@ -168,41 +157,19 @@ bool splits_read_lists(struct dataset *dataset, struct error *error)
     unsigned listed = 0;
     FOR_EACH_TEXT (list, dataset, NAMES(".txt")) {
         struct span stem = name_stem(catalog_name(dataset, list));
-        unsigned split = name_as_split(stem);
-        if (is_for_other_task(dataset, list)) {
+        unsigned split = list->splits ? 0 : name_mentions_split(stem);
+        /* Pascal VOC has lists of other tasks beside those in ImageSets/Main. */
+        if (name_among(catalog_folder(dataset, list->folder)->name,
+                       NAMES("Segmentation", "Layout", "Action"))) {
             continue;
         }
-        if (split && !splits_read_list(dataset, list, split, error)) {
+        if (split && !read_list(dataset, list, split, error)) {
             return false;
         }
-        listed |= list->use == USE_NONE ? split : 0;
+        listed |= list->splits;
         both = name_among(stem, NAMES("trainval")) ? list : both;
     }
-    return !both || listed & SPLIT_TRAIN || splits_read_list(dataset, both, SPLIT_TRAIN, error);
-}
-
-/* How many of their last names two paths share. */
-static size_t shared_names(struct span a, struct span b)
-{
-    size_t count = 0;
-    while (a.size > 0 && b.size > 0 && span_equals(path_take_last(&a), path_take_last(&b))) {
-        count++;
-    }
-    return count;
-}
-
-static struct file *find_list(const struct dataset *dataset, const struct file *from,
-                              struct span path)
-{
-    struct file *best = NULL;
-    size_t best_fit = 0;
-    FOR_EACH_FILE (file, dataset, FILE_TEXT) {
-        size_t names = shared_names(span_of_text(catalog_path(dataset, file)), path);
-        size_t fit = names > 0 ? names << 16 | catalog_shared_depth(dataset, file, from) : 0;
-        best = fit > best_fit ? file : best;
-        best_fit = fit > best_fit ? fit : best_fit;
-    }
-    return best;
+    return !both || listed & SPLIT_TRAIN || read_list(dataset, both, SPLIT_TRAIN, error);
 }
 
 /* How many last names a folder shares with `path`; 0 if that is only a part of "x/images". */
@@ -247,9 +214,9 @@ static bool add_folder(struct dataset *dataset, struct span path, enum split spl
 bool splits_add_path(struct dataset *dataset, const struct file *from, struct span path,
                      enum split split, struct error *error)
 {
-    if (name_has_extension(path_last(path), NAMES(".txt"))) {
-        struct file *list = find_list(dataset, from, path);
-        return !list || splits_read_list(dataset, list, split, error);
+    struct file *list = match_text(dataset, from, path);
+    if (list) {
+        return read_list(dataset, list, split, error);
     }
     if (path_last(path).size == 0) {
         path_take_last(&path);

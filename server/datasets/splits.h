@@ -13,14 +13,10 @@ void splits_name_folders(struct dataset *dataset);
 /* Then decides which of those are splits, and not labels. Reading annotations may change that. */
 void splits_mark_folders(struct dataset *dataset);
 
-/* Puts the pictures that a text names, one to a line, in `split`. */
-bool splits_read_list(struct dataset *dataset, struct file *list, enum split split,
-                      struct error *error);
-
-/* Does so for train.txt and its like, as Darknet and Pascal VOC have them. */
+/* Reads train.txt and its like, as Darknet and Pascal VOC have them: a picture to a line. */
 bool splits_read_lists(struct dataset *dataset, struct error *error);
 
-/* Puts a folder or a list in `split`. `path` is as the file `from` gives it, and may be stale. */
+/* Puts a folder or a list in `split`. `path` is as the file `from` gives it. */
 bool splits_add_path(struct dataset *dataset, const struct file *from, struct span path,
                      enum split split, struct error *error);
 

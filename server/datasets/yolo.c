@@ -1,145 +1,176 @@
 /*
- * YOLO: a text for each picture, with a line for each object, in fractions of the upright picture.
+ * YOLO: a text for each picture, with a line for each object, in fractions of the picture.
  *
- *     class  centre-x centre-y width height  [confidence, or keypoints]
+ *     class  centre-x centre-y width height  [keypoints] [confidence] [track id]
  *     class  x1 y1  x2 y2  x3 y3 ...
+ *
+ * Only the `kpt_shape` of data.yaml tells a long line of the first form from the second. Without
+ * it Ultralytics reads a polygon, and so do we, unless the line is likelier to be a box.
  */
-#include "server/base/text.h"
 #include "server/datasets/formats.h"
-#include "server/datasets/match.h"
 #include "server/datasets/yolo_classes.h"
 
-#include <math.h>
-#include <stdlib.h>
+#define YOLO_LINE                                                                                  \
+    "a YOLO line is a class number, and then the centre's x and y, the width and the height, or "  \
+    "x "                                                                                           \
+    "and y for each point of a polygon"
+#define SPILL 0.25 /* of its size: how far points lie outside a picture, or keypoints their box */
 
 enum {
-    BOX_NUMBERS = 5,
+    BOX_NUMBERS = 5, /* with the class */
     SNIFFED_BYTES = 1024,
 };
 
-struct row {
-    size_t count;              /* of its numbers */
-    double first[BOX_NUMBERS]; /* the class, and the box if it is one */
-    struct box bounds;         /* of the points, if it is a polygon */
-    struct span stray;         /* the first word that is no number */
+struct yolo_reader {
+    struct dataset *dataset;
+    struct yolo_class_files class_files;
+    struct buffer numbers; /* of double: those of the current line */
+    struct span stray;     /* its first word that is no number */
 };
 
-static bool is_gap(uint8_t byte, bool splits_at_commas)
+/* Reads the next line. A comma is a decimal point in a line that has no other. */
+static bool take_line(struct yolo_reader *yolo, struct span *text, struct error *error)
 {
-    return byte == ' ' || byte == '\t' || byte == ';' || (byte == ',' && splits_at_commas);
-}
-
-static void add_number(struct row *row, double value)
-{
-    if (row->count < BOX_NUMBERS) {
-        row->first[row->count] = value;
-    }
-    if (row->count % 2 == 1) {
-        row->bounds.x1 = fmin(row->bounds.x1, value);
-        row->bounds.x2 = fmax(row->bounds.x2, value);
-    } else if (row->count > 0) {
-        row->bounds.y1 = fmin(row->bounds.y1, value);
-        row->bounds.y2 = fmax(row->bounds.y2, value);
-    }
-    row->count++;
-}
-
-/* A comma is a decimal point in a line that has no other. */
-static struct row parse_row(struct span line)
-{
-    struct row row = {.bounds = {INFINITY, INFINITY, -INFINITY, -INFINITY}};
-    bool splits_at_commas = formats_text_has(line, ".");
-    while (line.size > 0 && line.data[0] != '#') {
-        size_t size = 0;
-        while (size < line.size && !is_gap(line.data[size], splits_at_commas)) {
-            size++;
-        }
+    struct span line = text_trim(text_take_line(text));
+    const char *gaps = span_has(line, ".") ? " \t;," : " \t;";
+    buffer_truncate(&yolo->numbers, 0);
+    yolo->stray = (struct span){0};
+    while (line.size > 0 && line.data[0] != '#' && !yolo->stray.data) {
+        struct span word = span_take_until(&line, gaps);
         double value = 0;
-        if (size > 0 && formats_number(span_of(line.data, size), &value)) {
-            add_number(&row, value);
-        } else if (size > 0 && !row.stray.data) {
-            row.stray = span_of(line.data, size);
+        if (formats_number(word, &value)) {
+            buffer_append(&yolo->numbers, &value, sizeof value);
+        } else if (word.size > 0) {
+            yolo->stray = word;
         }
-        line = span_after(line, size + (size < line.size));
     }
-    return row;
+    return !yolo->numbers.failed || error_no_memory(error);
 }
 
-static bool read_box(const struct row *row, bool has_keypoints, struct box *box,
-                     struct error *error)
+static bool is_near(struct box box, double x, double y)
 {
-    if (row->stray.data) {
-        return FAIL(error, ERROR_INVALID_ANNOTATION,
-                    "\"%.*s\" is not a number; a YOLO line is a class number, the centre's x and "
-                    "y, the width and the height; " OR_USE_FOLDERS,
-                    (int)(row->stray.size < 50 ? row->stray.size : 50),
-                    (const char *)row->stray.data);
+    double across = SPILL * (box.x2 - box.x1);
+    double down = SPILL * (box.y2 - box.y1);
+    return x >= box.x1 - across && x <= box.x2 + across && y >= box.y1 - down && y <= box.y2 + down;
+}
+
+/* Whether points of `stride` numbers follow the box and lie in it. 0 0 is one that is not seen. */
+static bool has_keypoints(const double *v, size_t count, struct box box, size_t stride)
+{
+    bool fits = (count - BOX_NUMBERS) % stride == 0;
+    for (size_t i = BOX_NUMBERS; fits && i < count; i += stride) {
+        fits = (v[i] == 0 && v[i + 1] == 0) || is_near(box, v[i], v[i + 1]);
     }
-    bool is_polygon = !has_keypoints && row->count > BOX_NUMBERS + 1;
-    if (row->count < BOX_NUMBERS || (is_polygon && row->count % 2 == 0)) {
-        return FAIL(error, ERROR_INVALID_ANNOTATION,
-                    "it has %zu numbers; a YOLO line is a class number, and then the centre's x "
-                    "and y, the width and the height, or x and y for each point of a polygon",
-                    row->count);
+    return fits;
+}
+
+/* Whether a line that may be a polygon is likelier to be `box`, and then something else. */
+static bool seems_a_box(const double *v, size_t count, struct box box)
+{
+    if (count == BOX_NUMBERS + 2 && (v[5] == floor(v[5]) || v[6] == floor(v[6]))) {
+        return true; /* a confidence and a track id */
     }
-    const double *v = row->first;
-    *box = is_polygon
-               ? row->bounds
-               : (struct box){v[1] - v[3] / 2, v[2] - v[4] / 2, v[1] + v[3] / 2, v[2] + v[4] / 2};
+    /* As a polygon's second point, the width and height would lie far from all the others. */
+    return !is_near(box, v[3], v[4]) &&
+           (has_keypoints(v, count, box, 2) || has_keypoints(v, count, box, 3));
+}
+
+/* `*assumed` gets the bit of the reading that it takes for granted, if any. */
+static bool read_box(const struct yolo_reader *yolo, bool has_extras, struct box *box,
+                     uint32_t *assumed, struct error *error)
+{
+    const bool *chosen = yolo->dataset->options.readings.chosen;
+    const double *v = BUFFER_ITEMS(&yolo->numbers, double);
+    size_t count = BUFFER_COUNT(&yolo->numbers, double);
+    if (count < BOX_NUMBERS) {
+        return REFUSE(error, "it has %zu numbers; " YOLO_LINE, count);
+    }
+    *box = (struct box){v[1] - v[3] / 2, v[2] - v[4] / 2, v[1] + v[3] / 2, v[2] + v[4] / 2};
     /* Boxes do spill over the edge, but not by more than the whole picture. */
-    return (fmin(box->x1, box->y1) >= -1 && fmax(box->x2, box->y2) <= 2) ||
-           FAIL(error, ERROR_INVALID_ANNOTATION,
-                "the box seems to be in pixels; YOLO's are fractions of the picture, from 0 to 1");
+    if (fmin(box->x1, box->y1) < -1 || fmax(box->x2, box->y2) > 2) {
+        return REFUSE(error, "the box seems to be in pixels; YOLO's are fractions of the picture, "
+                             "from 0 to 1");
+    }
+    if (count == BOX_NUMBERS || has_extras || chosen[NOTE_EXTRA_NUMBERS]) {
+        return true;
+    }
+    if (count == BOX_NUMBERS + 1) {
+        *assumed |= 1U << NOTE_EXTRA_NUMBERS;
+        return (v[5] >= 0 && (v[5] <= 1 || v[5] == floor(v[5]))) ||
+               REFUSE(error,
+                      "%g, after the box, is neither a confidence nor a track id; "
+                      "?assume=extra_numbers passes over it",
+                      v[5]);
+    }
+    struct box bounds = {0};
+    for (size_t i = 1; i < count; i++) {
+        formats_add_coordinate(&bounds, i - 1, v[i]);
+    }
+    struct box picture = {0, 0, 1, 1};
+    bool is_polygon = count % 2 == 1 && is_near(picture, bounds.x1, bounds.y1) &&
+                      is_near(picture, bounds.x2, bounds.y2);
+    if (!is_polygon || (!chosen[NOTE_POLYGONS] && seems_a_box(v, count, *box))) {
+        return REFUSE(
+            error,
+            "its %zu numbers seem to be a box with keypoints, a confidence or a track id, "
+            "and no polygon; add ?assume=extra_numbers to read the box alone, or send a "
+            "data.yaml with kpt_shape%s",
+            count, is_polygon ? "; if it is a polygon, add ?assume=polygons" : "");
+    }
+    *assumed |= chosen[NOTE_POLYGONS] ? 0 : 1U << NOTE_POLYGONS;
+    *box = bounds;
+    return true;
 }
 
-static bool read_class(struct dataset *dataset, const struct yolo_classes *classes, double number,
-                       uint32_t *label, struct error *error)
+static bool read_object(struct yolo_reader *yolo, const struct yolo_classes *classes,
+                        uint32_t annotation, struct error *error)
 {
-    if (number < 0 || number != floor(number)) {
-        return FAIL(error, ERROR_INVALID_ANNOTATION, "a class is a whole number from 0, not %g",
-                    number);
+    struct dataset *dataset = yolo->dataset;
+    uint32_t *assumed = &catalog_annotation(dataset, annotation)->assumed;
+    struct stored_object object = {0};
+    if (yolo->stray.data) {
+        return REFUSE(error, "\"%.*s\" is not a number; " YOLO_LINE "; " OR_USE_FOLDERS,
+                      QUOTED(yolo->stray));
     }
-    if (!classes && dataset->options.labels == LABELS_UNNEEDED) {
-        return catalog_label(dataset, span_of_text("object"), label, error);
-    }
-    if (!classes) {
-        return FAIL(error, ERROR_INVALID_ANNOTATION,
-                    "class %g has no name; send the dataset's data.yaml, or a classes.txt with "
-                    "one name to a line",
-                    number);
-    }
-    size_t count = BUFFER_COUNT(&classes->labels, uint32_t);
-    *label = number < (double)count ? BUFFER_ITEMS(&classes->labels, uint32_t)[(size_t)number] : 0;
-    return *label || FAIL(error, ERROR_INVALID_ANNOTATION,
-                          "class %g has no name in \"%.300s\", where classes count from 0", number,
-                          catalog_path(dataset, classes->file));
+    *assumed |= classes && classes->is_numbered ? 1U << NOTE_CLASS_NUMBERS : 0;
+    return yolo->numbers.size == 0 ||
+           (read_box(yolo, classes && classes->has_keypoints, &object.box, assumed, error) &&
+            yolo_classes_label(dataset, classes, *BUFFER_ITEMS(&yolo->numbers, double),
+                               &object.label, error) &&
+            catalog_add_object(dataset, annotation, object, error));
 }
 
-static bool read_rows(struct dataset *dataset, const struct file *file,
-                      const struct yolo_classes *classes, uint32_t annotation, struct error *error)
+static bool read_file(struct yolo_reader *yolo, struct file *file, struct match match,
+                      struct error *error)
 {
+    struct dataset *dataset = yolo->dataset;
+    formats_take_boxes(dataset, file);
+    struct file *picture = match_accept(dataset, file, match);
+    const struct yolo_classes *classes = NULL;
+    if (!picture || !yolo_classes_find(dataset, &yolo->class_files, file, &classes, error)) {
+        return !picture;
+    }
+    /* It gives way to a format that has names, so it need have none. */
+    const struct annotation *earlier = catalog_annotation(dataset, picture->annotation);
+    if (earlier && earlier->rank > RANK_YOLO && earlier->last_object) {
+        catalog_note(dataset, NOTE_SECOND_ANNOTATION, file);
+        return true;
+    }
+    struct annotation start = {
+        .rank = RANK_YOLO, .grade = (uint8_t)match.grade, .in_fractions = true};
     struct span text;
-    if (!catalog_text(dataset, file, LIMIT_BODY_BYTES, &text, error)) {
+    if (!catalog_annotate(dataset, file, picture, start, error) ||
+        !catalog_text(dataset, file, LIMIT_BODY_BYTES, &text, error)) {
         return false;
     }
     for (size_t line = 1; text.size > 0; line++) {
-        struct row row = parse_row(catalog_take_line(&text));
-        struct stored_object object = {0};
-        if ((row.count > 0 || row.stray.data) &&
-            !(read_box(&row, classes && classes->has_keypoints, &object.box, error) &&
-              read_class(dataset, classes, row.first[0], &object.label, error) &&
-              catalog_add_object(dataset, annotation, object, error))) {
+        if (!take_line(yolo, &text, error) ||
+            !read_object(yolo, classes, picture->annotation, error)) {
             return catalog_blame(dataset, file, line, error);
         }
     }
     return true;
 }
-
-struct yolo_layout {
-    struct dataset *dataset;
-    struct yolo_class_files class_files;
-    uint8_t *grades; /* by folder */
-};
 
 static bool lies_in_labels(const struct dataset *dataset, const struct file *file)
 {
@@ -150,110 +181,50 @@ static bool lies_in_labels(const struct dataset *dataset, const struct file *fil
     return index > 0;
 }
 
-/* A text beside a picture may be a caption, and any other a table of numbers. */
-struct signs {
-    bool has_picture; /* of its name */
-    bool has_boxes;   /* its first line has the numbers of one */
-    bool is_empty;
-    bool is_expected; /* classes are named somewhere, or it lies in a folder of labels */
-};
-
-static bool examine(struct yolo_layout *layout, const struct file *file, struct match *match,
-                    struct signs *signs, struct error *error)
+/*
+ * A text beside a picture may be a caption, and any other a table of numbers. So the dataset is
+ * YOLO's once a text shows two of three signs: it has a picture, it has boxes, and it is expected.
+ * Where no folders give labels, an empty text is expected. From then on, either of the first two
+ * will do, and the file is read.
+ */
+static bool examine(struct yolo_reader *yolo, struct file *file, bool is_read, struct error *error)
 {
-    struct dataset *dataset = layout->dataset;
-    struct span text = {0};
-    if (!match_namesake(dataset, file, (struct span){0}, (struct span){0}, match, error) ||
+    struct dataset *dataset = yolo->dataset;
+    struct span name = catalog_name(dataset, file);
+    struct span text = span_of_text("?");
+    struct match match;
+    if (!match_namesake(dataset, file, name_stem(name), &match, error) ||
         (file->size <= LIMIT_BODY_BYTES &&
          !catalog_text(dataset, file, LIMIT_BODY_BYTES, &text, error))) {
         return false;
     }
     text = text_trim(text);
-    bool is_empty = text.size == 0 && file->size <= LIMIT_BODY_BYTES;
+    bool is_expected = yolo->class_files.files.size > 0 || lies_in_labels(dataset, file) ||
+                       (text.size == 0 && !dataset->has_several_folders);
     text.size = text.size < SNIFFED_BYTES ? text.size : SNIFFED_BYTES;
-    struct row row = parse_row(catalog_take_line(&text));
-    struct span name = catalog_name(dataset, file);
-    /* A test.jpg somewhere does not make boxes of test.txt. */
-    bool is_list = yolo_classes_is_list(name) ||
-                   (row.stray.data &&
-                    (name_as_split(name_stem(name)) || name_among(name, NAMES("readme.txt"))));
-    *signs = (struct signs){
-        .has_picture = match->picture && match->grade == layout->grades[file->folder] && !is_list,
-        .has_boxes = row.count >= BOX_NUMBERS - 1 && (match->picture || !row.stray.data),
-        .is_empty = is_empty,
-        .is_expected = layout->class_files.files.size > 0 || lies_in_labels(dataset, file),
-    };
-    return true;
+    if (!take_line(yolo, &text, error)) {
+        return false;
+    }
+    /* A test.jpg somewhere does not make boxes of the list test.txt. */
+    bool is_list =
+        yolo_classes_is_list(name) || (yolo->stray.data && name_as_split(name_stem(name)));
+    bool has_picture = match.picture && !is_list;
+    bool has_boxes = BUFFER_COUNT(&yolo->numbers, double) >= BOX_NUMBERS - 1 &&
+                     (match.picture || !yolo->stray.data);
+    dataset->is_yolo |= has_picture + has_boxes + is_expected >= 2;
+    return !is_read || !(has_picture || has_boxes) || read_file(yolo, file, match, error);
 }
 
-static bool read_file(struct yolo_layout *layout, struct file *file, const struct match *match,
-                      struct error *error)
+static bool read_files(struct yolo_reader *yolo, struct error *error)
 {
-    struct dataset *dataset = layout->dataset;
-    formats_take_boxes(dataset, file);
-    struct file *picture =
-        match_accept_namesake(dataset, file, match, layout->grades[file->folder]);
-    if (!picture) {
-        return true;
-    }
-    const struct annotation *earlier = catalog_annotation(dataset, picture->annotation);
-    bool is_needed = !earlier || earlier->rank <= RANK_YOLO;
-    struct annotation start = {
-        .rank = RANK_YOLO, .grade = (uint8_t)match->grade, .in_fractions = true};
-    const struct yolo_classes *classes = NULL;
-    uint32_t annotation = 0;
-    if (!is_needed) {
-        catalog_leave_out(dataset, OMIT_SECOND_ANNOTATION, file);
-    }
-    return yolo_classes_find(dataset, &layout->class_files, file, &classes, error) &&
-           (!is_needed || (catalog_annotate(dataset, file, picture, start, &annotation, error) &&
-                           read_rows(dataset, file, classes, annotation, error)));
-}
-
-/* Whether there are just `count` pictures, and they share a folder. */
-static bool are_all_in_one_folder(const struct dataset *dataset, size_t count)
-{
-    const struct file *first = catalog_next(dataset, FILE_PICTURE, NULL);
-    size_t pictures = 0;
-    FOR_EACH_PICTURE (picture, dataset) {
-        if (picture->folder != first->folder) {
+    struct dataset *dataset = yolo->dataset;
+    FOR_EACH_TEXT (file, dataset, NAMES(".txt")) {
+        if (!dataset->is_yolo && !examine(yolo, file, false, error)) {
             return false;
         }
-        pictures++;
     }
-    return pictures == count;
-}
-
-/*
- * One text that has a picture, has boxes or is expected, any two, makes the dataset YOLO's. So does
- * an empty text for every picture, where there are no folders to give labels.
- */
-static bool recognise(struct yolo_layout *layout, bool *is_yolo, struct error *error)
-{
-    size_t empty = 0;
-    FOR_EACH_TEXT (file, layout->dataset, NAMES(".txt")) {
-        struct match match;
-        struct signs signs;
-        if (!examine(layout, file, &match, &signs, error)) {
-            return false;
-        }
-        if (signs.has_picture + signs.has_boxes + signs.is_expected >= 2) {
-            *is_yolo = true;
-            return true;
-        }
-        empty += signs.has_picture && signs.is_empty;
-    }
-    *is_yolo = are_all_in_one_folder(layout->dataset, empty);
-    return true;
-}
-
-static bool read_files(struct yolo_layout *layout, struct error *error)
-{
-    FOR_EACH_TEXT (file, layout->dataset, NAMES(".txt")) {
-        struct match match;
-        struct signs signs;
-        if (!examine(layout, file, &match, &signs, error) ||
-            ((signs.has_picture || signs.has_boxes) && !read_file(layout, file, &match, error))) {
+    FOR_EACH_TEXT (file, dataset, NAMES(".txt")) {
+        if (dataset->is_yolo && !examine(yolo, file, true, error)) {
             return false;
         }
     }
@@ -262,12 +233,10 @@ static bool read_files(struct yolo_layout *layout, struct error *error)
 
 bool yolo_read(struct dataset *dataset, struct error *error)
 {
-    struct yolo_layout layout = {dataset,
-                                 .grades = match_grade_folders(dataset, NAMES(".txt"), error)};
-    bool is_yolo = false;
-    bool ok = layout.grades && yolo_classes_list(dataset, &layout.class_files, error) &&
-              recognise(&layout, &is_yolo, error) && (!is_yolo || read_files(&layout, error));
-    yolo_classes_free(&layout.class_files);
-    free(layout.grades);
+    struct yolo_reader yolo = {.dataset = dataset};
+    bool ok = match_grade_folders(dataset, NAMES(".txt"), error) &&
+              yolo_classes_list(dataset, &yolo.class_files, error) && read_files(&yolo, error);
+    yolo_classes_free(&yolo.class_files);
+    buffer_free(&yolo.numbers);
     return ok;
 }

@@ -1,11 +1,35 @@
 #include "server/datasets/yolo_classes.h"
 
-#include "server/base/text.h"
 #include "server/datasets/formats.h"
 #include "server/datasets/splits.h"
-#include "server/media/charset.h"
 
-#include <yaml.h>
+#include <stdio.h>
+
+enum {
+    MOST_CLASS_FILES = 1000,
+    MOST_SPLIT_PATHS = 100, /* in all files together */
+};
+
+/* One file while it is read. */
+struct class_reader {
+    struct dataset *dataset;
+    struct yolo_class_files *list;
+    struct yolo_classes *classes;
+    struct tree_reader tree; /* whose `line` is where a fault lies, in any form of file */
+    struct buffer later; /* the paths to follow once its text is done with: each KEY=PATH and NUL */
+    int64_t stated_count;
+    size_t count_line; /* of `nc`, or 0 */
+};
+
+/* In the order of `keys`. The rest are splits. */
+enum key {
+    NAMES_KEY = 1,
+    COUNT_KEY,
+    KEYPOINTS_KEY,
+};
+
+static const char *const *const keys =
+    NAMES("names", "nc", "kpt_shape", "train", "val", "valid", "validation", "test");
 
 static bool is_yaml(struct span name)
 {
@@ -15,269 +39,168 @@ static bool is_yaml(struct span name)
 bool yolo_classes_is_list(struct span name)
 {
     return name_has_extension(name, NAMES(".names", ".labels")) ||
-           name_among(name, NAMES("classes.txt", "_classes.txt", "predefined_classes.txt",
-                                  "class_names.txt", "names.txt", "labels.txt"));
-}
-
-/* Of any other YAML file we read nothing, so it may be as odd as it likes. */
-static bool has_names(struct dataset *dataset, const struct file *file, bool *has,
-                      struct error *error)
-{
-    struct span text;
-    if (!catalog_text(dataset, file, LIMIT_ANNOTATION_BYTES, &text, error)) {
-        return false;
-    }
-    *has = formats_text_has(text, "names:") || formats_text_has(text, "names :") ||
-           formats_text_has(text, "\"names\"") || formats_text_has(text, "'names'");
-    return true;
+           name_among(name, NAMES("classes.txt", "labels.txt"));
 }
 
 bool yolo_classes_list(struct dataset *dataset, struct yolo_class_files *list, struct error *error)
 {
-    FOR_EACH_FILE (file, dataset, FILE_TEXT) {
+    FOR_EACH_TEXT (file, dataset, NULL) {
         struct span name = catalog_name(dataset, file);
-        struct yolo_classes classes = {.file = file};
-        bool is_wanted = yolo_classes_is_list(name);
-        if (is_yaml(name) && !has_names(dataset, file, &is_wanted, error)) {
+        struct span text = {0};
+        if ((is_yaml(name) || name_has_extension(name, NAMES(".data"))) &&
+            !catalog_text(dataset, file, LIMIT_ANNOTATION_BYTES, &text, error)) {
             return false;
         }
-        if (is_wanted && !buffer_append(&list->files, &classes, sizeof classes)) {
+        /* Of any other YAML we read nothing, so it may be as odd as it likes. */
+        bool is_wanted = yolo_classes_is_list(name) || name_among(name, NAMES("data.yaml")) ||
+                         span_has(text, "names") ||
+                         (span_has(text, "train") && (span_has(text, "nc:") || !is_yaml(name)));
+        if (is_wanted && !buffer_append(&list->files, &(struct yolo_classes){.file = file},
+                                        sizeof(struct yolo_classes))) {
             return error_no_memory(error);
         }
     }
     return true;
 }
 
-static bool name_class(struct dataset *dataset, struct yolo_classes *classes, size_t number,
-                       struct span name, struct error *error)
+static bool name_class(struct class_reader *reader, size_t number, struct span name,
+                       struct error *error)
 {
-    if (number >= LIMIT_DATASET_LABELS || dataset->class_count > LIMIT_DATASET_OBJECTS) {
+    struct buffer *labels = &reader->classes->labels;
+    if (number >= LIMIT_DATASET_LABELS || reader->list->class_count > LIMIT_DATASET_OBJECTS) {
         return FAIL(error, ERROR_ARCHIVE_TOO_LARGE, "there may be at most %d classes",
                     LIMIT_DATASET_LABELS);
     }
-    for (; BUFFER_COUNT(&classes->labels, uint32_t) <= number; dataset->class_count++) {
-        if (!buffer_append(&classes->labels, &(uint32_t){0}, sizeof(uint32_t))) {
+    for (; BUFFER_COUNT(labels, uint32_t) <= number; reader->list->class_count++) {
+        if (!buffer_append(labels, &(uint32_t){0}, sizeof(uint32_t))) {
             return error_no_memory(error);
         }
     }
-    uint32_t *label = &BUFFER_ITEMS(&classes->labels, uint32_t)[number];
-    if (*label) {
-        return FAIL(error, ERROR_INVALID_ANNOTATION, "class %zu has a name already", number);
-    }
-    return name.size == 0 || catalog_label(dataset, name, label, error);
+    uint32_t *label = &BUFFER_ITEMS(labels, uint32_t)[number];
+    return *label ? REFUSE(error, "class %zu has a name already", number)
+                  : name.size == 0 || catalog_label(reader->dataset, name, label, error);
 }
 
-/* A blank line keeps its number, as it does in Darknet. */
-static bool read_lines(struct dataset *dataset, struct yolo_classes *classes, struct error *error)
+/* Darknet counts a blank line as a class, and CVAT does not. */
+static bool read_names(struct class_reader *reader, struct span text, struct error *error)
 {
-    struct span text;
-    if (!catalog_text(dataset, classes->file, LIMIT_CLASS_FILE_BYTES, &text, error)) {
-        return false;
-    }
-    for (size_t number = 0; text.size > 0; number++) {
-        struct span name = catalog_take_line(&text);
-        if (name.size > 0 && !name_class(dataset, classes, number, name, error)) {
-            return catalog_blame(dataset, classes->file, number + 1, error);
+    for (size_t number = 0; text_trim(text).size > 0; number++) {
+        struct span name = text_trim(text_take_line(&text));
+        reader->tree.line = number + 1;
+        if (name.size == 0) {
+            return REFUSE(error, "it is blank, and tools differ on whether a blank line among the "
+                                 "names is a class; remove it, or give it a name");
         }
-    }
-    return true;
-}
-
-/* The keys that we read, in the order of their names in on_scalar. */
-enum member {
-    MEMBER_OTHER,
-    MEMBER_NAMES,
-    MEMBER_COUNT,
-    MEMBER_KEYPOINTS,
-    MEMBER_TRAIN,
-    MEMBER_VAL,
-    MEMBER_VALID,
-    MEMBER_TEST,
-};
-
-struct yaml_walk {
-    struct dataset *dataset;
-    struct yolo_classes *classes;
-    size_t depth;
-    bool is_mapping[YOLO_MOST_YAML_DEPTH + 1]; /* at each depth */
-    size_t nodes[YOLO_MOST_YAML_DEPTH + 1];    /* that have been passed at each depth */
-    enum member member;                        /* whose value is being read */
-    int64_t number;                            /* of the class whose name comes next */
-    int64_t stated_count;
-    size_t count_line;   /* of `nc`, or 0 */
-    struct buffer paths; /* for each path of a split: the split as a byte, the path and a NUL */
-};
-
-static bool is_key(const struct yaml_walk *walk)
-{
-    return walk->is_mapping[walk->depth] && walk->nodes[walk->depth] % 2 == 0;
-}
-
-static bool on_name(struct yaml_walk *walk, struct span text, struct error *error)
-{
-    if (is_key(walk)) {
-        return (text_to_integer((const char *)text.data, &walk->number) && walk->number >= 0) ||
-               FAIL(error, ERROR_INVALID_ANNOTATION,
-                    "a key of names is a class number, not \"%.50s\"", (const char *)text.data);
-    }
-    size_t number = walk->is_mapping[2] ? (size_t)walk->number : walk->nodes[2];
-    return name_class(walk->dataset, walk->classes, number, text, error);
-}
-
-static bool on_scalar(struct yaml_walk *walk, const yaml_event_t *event, struct error *error)
-{
-    struct span text = span_of(event->data.scalar.value, event->data.scalar.length);
-    if (walk->depth == 1 && is_key(walk)) {
-        walk->member = (enum member)name_among(
-            text, NAMES("names", "nc", "kpt_shape", "train", "val", "valid", "test"));
-        walk->classes->has_keypoints |= walk->member == MEMBER_KEYPOINTS;
-    } else if (walk->member == MEMBER_NAMES && walk->depth == 2) {
-        return on_name(walk, text, error);
-    } else if (walk->member == MEMBER_COUNT &&
-               text_to_integer((const char *)text.data, &walk->stated_count)) {
-        walk->count_line = event->start_mark.line + 1;
-    } else if (walk->member >= MEMBER_TRAIN && text.size > 0) {
-        uint8_t split = walk->member == MEMBER_TRAIN  ? SPLIT_TRAIN
-                        : walk->member == MEMBER_TEST ? SPLIT_TEST
-                                                      : SPLIT_VAL;
-        return buffer_printf(&walk->paths, "%c%s%c", split, (const char *)text.data, 0) ||
-               error_no_memory(error);
-    }
-    return true;
-}
-
-static bool enter(struct yaml_walk *walk, bool is_mapping, struct error *error)
-{
-    if (walk->depth == YOLO_MOST_YAML_DEPTH) {
-        return FAIL(error, ERROR_INVALID_ANNOTATION, "YAML may be nested %d deep",
-                    YOLO_MOST_YAML_DEPTH);
-    }
-    if (walk->member == MEMBER_NAMES && walk->depth == 2) {
-        return FAIL(error, ERROR_INVALID_ANNOTATION,
-                    "the name of a class is text; put it in quotes if it holds a colon or bracket");
-    }
-    walk->depth++;
-    walk->is_mapping[walk->depth] = is_mapping;
-    walk->nodes[walk->depth] = 0;
-    return true;
-}
-
-static bool on_event(struct yaml_walk *walk, const yaml_event_t *event, struct error *error)
-{
-    bool ok = true;
-    switch (event->type) {
-    case YAML_ALIAS_EVENT:
-        return FAIL(error, ERROR_INVALID_ANNOTATION,
-                    "YAML aliases are not read; write the value out in place of *%.50s",
-                    (const char *)event->data.alias.anchor);
-    case YAML_MAPPING_START_EVENT:
-    case YAML_SEQUENCE_START_EVENT:
-        return enter(walk, event->type == YAML_MAPPING_START_EVENT, error);
-    case YAML_MAPPING_END_EVENT:
-    case YAML_SEQUENCE_END_EVENT:
-        walk->depth--;
-        break;
-    case YAML_SCALAR_EVENT:
-        ok = on_scalar(walk, event, error);
-        break;
-    default:
-        return true;
-    }
-    walk->nodes[walk->depth]++;
-    return ok;
-}
-
-static bool explain(const yaml_parser_t *parser, struct span text, size_t *line,
-                    struct error *error)
-{
-    if (parser->error == YAML_MEMORY_ERROR || !parser->problem) {
-        return error_no_memory(error);
-    }
-    *line = parser->error == YAML_READER_ERROR ? text_line_at(text, parser->problem_offset)
-                                               : parser->problem_mark.line + 1;
-    if (!charset_is_utf8(text)) {
-        return FAIL(error, ERROR_INVALID_ANNOTATION, "it is not UTF-8; " CHARSET_ADVICE);
-    }
-    return FAIL(error, ERROR_INVALID_ANNOTATION, "it is not valid YAML: %s", parser->problem);
-}
-
-static bool parse(struct yaml_walk *walk, struct span text, size_t *line, struct error *error)
-{
-    yaml_parser_t parser;
-    if (!yaml_parser_initialize(&parser)) {
-        return error_no_memory(error);
-    }
-    yaml_parser_set_input_string(&parser, text.data, text.size);
-    bool ok = true;
-    for (bool has_ended = false; ok && !has_ended;) {
-        yaml_event_t event;
-        if (!yaml_parser_parse(&parser, &event)) {
-            ok = explain(&parser, text, line, error);
-            break;
-        }
-        *line = event.start_mark.line + 1;
-        has_ended = event.type == YAML_DOCUMENT_END_EVENT || event.type == YAML_STREAM_END_EVENT;
-        ok = on_event(walk, &event, error);
-        yaml_event_delete(&event);
-    }
-    yaml_parser_delete(&parser);
-    return ok;
-}
-
-/* A comma too few or too many would shift every later name. */
-static bool check_count(const struct yaml_walk *walk, size_t *line, struct error *error)
-{
-    size_t count = BUFFER_COUNT(&walk->classes->labels, uint32_t);
-    *line = walk->count_line;
-    return *line == 0 || count == 0 || (int64_t)count == walk->stated_count ||
-           FAIL(error, ERROR_INVALID_ANNOTATION, "nc is %lld, but names has %zu classes",
-                (long long)walk->stated_count, count);
-}
-
-static bool add_splits(const struct yaml_walk *walk, size_t *split_paths, struct error *error)
-{
-    for (struct span rest = buffer_span(&walk->paths); rest.size > 0;) {
-        struct span path = span_of_text((const char *)rest.data + 1);
-        if (++*split_paths > YOLO_MOST_SPLIT_PATHS) {
-            return FAIL(error, ERROR_ARCHIVE_TOO_LARGE,
-                        "the YAML gives more than %d paths for its splits", YOLO_MOST_SPLIT_PATHS);
-        }
-        if (!splits_add_path(walk->dataset, walk->classes->file, path, rest.data[0], error)) {
+        if (!name_class(reader, number, name, error)) {
             return false;
         }
-        rest = span_after(rest, path.size + 2);
     }
     return true;
 }
 
-static bool read_yaml(struct dataset *dataset, struct yolo_classes *classes, size_t *split_paths,
+static bool follow_later(struct class_reader *reader, struct span key, struct span path,
+                         struct error *error)
+{
+    if (path.size == 0 || !(name_as_split(key) || name_among(key, NAMES("names")))) {
+        return true;
+    }
+    if (++reader->list->split_paths > MOST_SPLIT_PATHS) {
+        return FAIL(error, ERROR_ARCHIVE_TOO_LARGE, "there are more than %d paths of splits",
+                    MOST_SPLIT_PATHS);
+    }
+    return buffer_printf(&reader->later, "%.*s=%.*s%c", QUOTED(key), (int)path.size,
+                         (const char *)path.data, 0) ||
+           error_no_memory(error);
+}
+
+/* Darknet's: a key, '=' and a value on each line. */
+static bool read_settings(struct class_reader *reader, struct span text, struct error *error)
+{
+    for (reader->tree.line = 1; text.size > 0; reader->tree.line++) {
+        struct span line = text_take_line(&text);
+        struct span key = text_trim(span_take_until(&line, "="));
+        if (!follow_later(reader, key, text_trim(line), error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool on_node(void *context, const struct tree_node *node, struct error *error)
+{
+    struct class_reader *reader = context;
+    reader->classes->has_keypoints |= node->path == KEYPOINTS_KEY;
+    if (node->path == COUNT_KEY &&
+        text_to_integer((const char *)node->text.data, &reader->stated_count)) {
+        reader->count_line = reader->tree.line;
+    }
+    if (node->outer != NAMES_KEY) {
+        return node->path <= KEYPOINTS_KEY ||
+               follow_later(reader, span_of_text(keys[node->path - 1]), node->text, error);
+    }
+    double number = (double)node->index;
+    if (node->has_children || node->depth > 3) {
+        return REFUSE(
+            error, "the name of a class is text; put it in quotes if it holds a colon or bracket");
+    }
+    if (node->name.size > 0 && !(formats_number(node->name, &number) && number >= 0)) {
+        return REFUSE(error, "a key of names is a class number, not \"%.*s\"", QUOTED(node->name));
+    }
+    return name_class(reader, (size_t)fmin(number, LIMIT_DATASET_LABELS), node->text, error);
+}
+
+static bool read_yaml(struct class_reader *reader, struct span text, struct error *error)
+{
+    reader->tree = (struct tree_reader){keys, on_node, .context = reader};
+    bool ok = tree_read_yaml(&reader->tree, text, error);
+    if (!ok || reader->count_line == 0) {
+        return ok;
+    }
+    /* A comma too few or too many would shift every later name. */
+    size_t count = BUFFER_COUNT(&reader->classes->labels, uint32_t);
+    reader->classes->is_numbered = count == 0;
+    reader->tree.line = reader->count_line;
+    return count == 0 || (int64_t)count == reader->stated_count ||
+           REFUSE(error, "nc is %lld, but names has %zu classes", (long long)reader->stated_count,
+                  count);
+}
+
+typedef bool text_reader(struct class_reader *reader, struct span text, struct error *error);
+
+static bool read_text(struct class_reader *reader, struct file *file, text_reader *read,
                       struct error *error)
 {
-    struct yaml_walk walk = {.dataset = dataset, .classes = classes};
     struct span text;
-    size_t line = 0;
-    bool ok = catalog_text(dataset, classes->file, LIMIT_CLASS_FILE_BYTES, &text, error) &&
-              ((parse(&walk, text, &line, error) && check_count(&walk, &line, error)) ||
-               catalog_blame(dataset, classes->file, line, error)) &&
-              add_splits(&walk, split_paths, error);
-    buffer_free(&walk.paths);
+    file->use = USE_NONE;
+    return catalog_text(reader->dataset, file, LIMIT_CLASS_FILE_BYTES, &text, error) &&
+           (read(reader, text, error) ||
+            catalog_blame(reader->dataset, file, reader->tree.line, error));
+}
+
+static bool read_file(struct dataset *dataset, struct yolo_class_files *list,
+                      struct yolo_classes *classes, struct error *error)
+{
+    struct class_reader reader = {.dataset = dataset, .list = list, .classes = classes};
+    struct span name = catalog_name(dataset, classes->file);
+    bool ok = read_text(&reader, classes->file,
+                        is_yaml(name)                ? read_yaml
+                        : yolo_classes_is_list(name) ? read_names
+                                                     : read_settings,
+                        error);
+    for (struct span rest = buffer_span(&reader.later); ok && rest.size > 0;) {
+        struct span path = span_of_text((const char *)rest.data);
+        rest = span_after(rest, path.size + 1);
+        unsigned split = name_as_split(span_take_until(&path, "="));
+        struct file *names = split ? NULL : match_text(dataset, classes->file, path);
+        ok = split ? splits_add_path(dataset, classes->file, path, split, error)
+                   : !names || read_text(&reader, names, read_names, error);
+    }
+    classes->is_read = true;
+    buffer_free(&reader.later);
     return ok;
 }
 
-static bool read_once(struct dataset *dataset, struct yolo_class_files *list,
-                      struct yolo_classes *classes, struct error *error)
-{
-    if (classes->is_read) {
-        return true;
-    }
-    classes->is_read = true;
-    classes->file->use = USE_NONE;
-    return is_yaml(catalog_name(dataset, classes->file))
-               ? read_yaml(dataset, classes, &list->split_paths, error)
-               : read_lines(dataset, classes, error);
-}
-
-/* Higher is better. A data.yaml above the boxes beats a nearer file, as it does in Ultralytics. */
+/* Higher is better, from 1. A data.yaml or .data above the boxes beats a nearer list. */
 static uint32_t nearness(const struct dataset *dataset, const struct file *file,
                          const struct file *boxes)
 {
@@ -285,9 +208,10 @@ static uint32_t nearness(const struct dataset *dataset, const struct file *file,
     uint32_t shared = catalog_shared_depth(dataset, file, boxes);
     bool is_above = shared == catalog_folder(dataset, file->folder)->depth;
     bool is_usual = name_among(name_stem(name), NAMES("data", "dataset", "classes", "obj"));
-    bool is_rule = is_above && is_usual && is_yaml(name);
-    return (file->part == boxes->part ? 1U << 20 : 0) | (is_rule ? 1U << 19 : 0) | shared << 3 |
-           (is_above ? 4U : 0) | (is_usual ? 2U : 0) | (is_yaml(name) ? 1U : 0);
+    bool is_list = yolo_classes_is_list(name);
+    bool is_rule = !is_list && (!is_yaml(name) || (is_above && is_usual));
+    return (file->part == boxes->part ? 1U << 21 : 0) | (is_rule ? 1U << 20 : 0) | shared << 4 |
+           (is_above ? 8U : 0) | (is_list ? 0 : 4U) | (is_usual ? 2U : 0) | 1U;
 }
 
 /* Reads the files of the `wanted` nearness, and gives the next lower one that a file has, or 0. */
@@ -297,24 +221,25 @@ static bool read_equals(struct dataset *dataset, struct yolo_class_files *list, 
     *next = 0;
     for (size_t i = 0; i < BUFFER_COUNT(&list->files, struct yolo_classes); i++) {
         struct yolo_classes *classes = &BUFFER_ITEMS(&list->files, struct yolo_classes)[i];
-        uint32_t near = nearness(dataset, classes->file, list->asker) + 1;
+        const struct yolo_classes *rival = list->nearest;
+        const char *path = catalog_path(dataset, classes->file);
+        uint32_t near = nearness(dataset, classes->file, list->asker);
         *next = near < wanted && near > *next ? near : *next;
-        size_t cost = strlen(catalog_path(dataset, classes->file)) +
-                      strlen(catalog_path(dataset, list->asker));
-        if (!catalog_spend(dataset, cost, error) ||
-            (near == wanted && !read_once(dataset, list, classes, error))) {
+        if (!catalog_spend(dataset, strlen(path) + strlen(catalog_path(dataset, list->asker)),
+                           error) ||
+            (near == wanted && !classes->is_read && !read_file(dataset, list, classes, error))) {
             return false;
         }
-        if (near != wanted || classes->labels.size == 0) {
+        if (near != wanted || (rival && classes->labels.size == 0)) {
             continue;
         }
-        if (list->nearest &&
-            !span_equals(buffer_span(&list->nearest->labels), buffer_span(&classes->labels))) {
-            return FAIL(error, ERROR_INVALID_ANNOTATION,
-                        "\"%.300s\" and \"%.300s\" name different classes; send only one of them",
-                        catalog_path(dataset, list->nearest->file),
-                        catalog_path(dataset, classes->file));
+        if (rival && rival->labels.size > 0 &&
+            !span_equals(buffer_span(&rival->labels), buffer_span(&classes->labels))) {
+            return REFUSE(error,
+                          "\"%.300s\" and \"%.300s\" name different classes; send only one of them",
+                          catalog_path(dataset, rival->file), path);
         }
+        classes->has_keypoints |= rival && rival->has_keypoints;
         list->nearest = classes;
     }
     return true;
@@ -324,15 +249,17 @@ bool yolo_classes_find(struct dataset *dataset, struct yolo_class_files *list,
                        const struct file *boxes, const struct yolo_classes **classes,
                        struct error *error)
 {
-    if (BUFFER_COUNT(&list->files, struct yolo_classes) > YOLO_MOST_CLASS_FILES) {
+    if (BUFFER_COUNT(&list->files, struct yolo_classes) > MOST_CLASS_FILES) {
         return FAIL(error, ERROR_ARCHIVE_TOO_LARGE,
                     "more than %d files name classes; send one data.yaml or classes.txt",
-                    YOLO_MOST_CLASS_FILES);
+                    MOST_CLASS_FILES);
     }
     if (!list->asker || list->asker->folder != boxes->folder || list->asker->part != boxes->part) {
         list->asker = boxes;
         list->nearest = NULL;
-        for (uint32_t wanted = UINT32_MAX; wanted > 0 && !list->nearest;) {
+        /* One that names no classes gives way to any that does. */
+        for (uint32_t wanted = UINT32_MAX;
+             wanted > 0 && (!list->nearest || list->nearest->labels.size == 0);) {
             if (!read_equals(dataset, list, wanted, &wanted, error)) {
                 return false;
             }
@@ -340,6 +267,31 @@ bool yolo_classes_find(struct dataset *dataset, struct yolo_class_files *list,
     }
     *classes = list->nearest;
     return true;
+}
+
+bool yolo_classes_label(struct dataset *dataset, const struct yolo_classes *classes, double number,
+                        uint32_t *label, struct error *error)
+{
+    if (number < 0 || number != floor(number)) {
+        return REFUSE(error, "a class is a whole number from 0, not %g", number);
+    }
+    size_t count = classes ? BUFFER_COUNT(&classes->labels, uint32_t) : 0;
+    if (count == 0 &&
+        (dataset->options.labels == LABELS_UNNEEDED || (classes && classes->is_numbered))) {
+        char name[32];
+        snprintf(name, sizeof name, "class_%g", number); /* as Ultralytics calls it */
+        return catalog_label(dataset, span_of_text(name), label, error);
+    }
+    if (!classes) {
+        return REFUSE(error,
+                      "class %g has no name; send the dataset's data.yaml, or a classes.txt with "
+                      "one name to a line",
+                      number);
+    }
+    *label = number < (double)count ? BUFFER_ITEMS(&classes->labels, uint32_t)[(size_t)number] : 0;
+    return *label || REFUSE(error, "class %g has no name in \"%.300s\", %s", number,
+                            catalog_path(dataset, classes->file),
+                            count > 0 ? "where classes count from 0" : "which is empty of names");
 }
 
 void yolo_classes_free(struct yolo_class_files *list)

@@ -62,7 +62,7 @@ bool charset_to_utf8(struct span file, const char *charset, struct buffer *decod
     bool is_utf16 = span_starts_with(file, span_of_text("\xff\xfe")) ||
                     span_starts_with(file, span_of_text("\xfe\xff"));
     *text = span_starts_with(file, mark) ? span_after(file, mark.size) : file;
-    if (!is_utf16 && (!charset || charset_is_utf8(*text))) {
+    if (!is_utf16 && (!charset || text->size < file.size)) {
         return true;
     }
     bool ok = charset_decode(is_utf16 ? "UTF-16" : charset, *text, decoded, error);

@@ -18,9 +18,8 @@ bool charset_decode(const char *charset, struct span bytes, struct buffer *text,
                     struct error *error);
 
 /*
- * Gives the `text` of a file, without a byte order mark. UTF-16 is known by its mark. Other bytes
- * that are not UTF-8 are decoded from `charset` or, if that is NULL, stay as they are. The text
- * lies in `file` or in `decoded`.
+ * Gives the `text` of a file: decoded as its byte order mark says, or else from `charset`. If that
+ * is NULL too, the bytes stay as they are. The text lies in `file` or in `decoded`.
  */
 bool charset_to_utf8(struct span file, const char *charset, struct buffer *decoded,
                      struct span *text, struct error *error);

@@ -1,6 +1,7 @@
 /*
- * Each detection, the best first, takes the free object of its label that it overlaps most, as in
- * COCO. Average precision is the area under the whole curve, as in Pascal VOC since 2010.
+ * Scores as the tools of COCO and Pascal VOC do. Each detection, the best first, takes the object
+ * of its label that it overlaps most: in COCO the best that is still free, in VOC the best of all.
+ * A crowd or a difficult object excuses only detections of its own label.
  */
 #include "server/models/detection_card.h"
 
@@ -10,6 +11,10 @@
 #include <stdlib.h>
 
 static const float LEAST_OVERLAP = 0.5F;
+
+enum {
+    COCO_RECALL_STEPS = 100
+};
 
 enum event_type {
     EVENT_OBJECT,
@@ -39,32 +44,40 @@ static float overlap(struct box a, struct box b)
     return engram_box_overlap(box_to_core(a), box_to_core(b));
 }
 
-/* Whether half of the box lies in a region to ignore. */
-static bool is_ignored(const struct scored_frame *frame, struct box box)
+/* Whether it counts as a miss if nothing finds it. */
+static bool is_sought(const struct mark *object)
+{
+    return object->kind != MARK_DIFFICULT && object->kind != MARK_CROWD;
+}
+
+/* Whether a detection that took no object counts neither way. */
+static bool is_excused(const struct scored_frame *frame, struct box box, const char *label)
 {
     for (size_t i = 0; i < frame->object_count; i++) {
-        struct box region = frame->objects[i].box;
-        double width = fmin(box.x2, region.x2) - fmax(box.x1, region.x1);
-        double height = fmin(box.y2, region.y2) - fmax(box.y1, region.y1);
-        if (!frame->objects[i].label && width > 0 &&
-            2 * width * height >= (box.x2 - box.x1) * (box.y2 - box.y1)) {
+        const struct mark *region = &frame->objects[i];
+        double width = fmin(box.x2, region->box.x2) - fmax(box.x1, region->box.x1);
+        double height = fmin(box.y2, region->box.y2) - fmax(box.y1, region->box.y1);
+        bool is_within = width > 0 && 2 * width * height >= (box.x2 - box.x1) * (box.y2 - box.y1);
+        if (region->kind == MARK_CROWD && is_within &&
+            (!region->label || label_is(region->label, label))) {
             return true;
         }
     }
     return false;
 }
 
-/* `finders` has the detection that took each object. Returns the count if none is free there. */
+/* `finders` has the detection that took each object. Returns the count if none is there. */
 static size_t best_object(const struct scored_frame *frame, const struct detection *const *finders,
-                          const struct detection *detection)
+                          struct box box, const char *label)
 {
-    const char *label = model_label(frame->model, detection->best);
     size_t best = frame->object_count;
     float most = 0;
     for (size_t i = 0; i < frame->object_count; i++) {
-        float share = overlap(frame->objects[i].box, detection->box);
-        if (share >= LEAST_OVERLAP && share > most && !finders[i] &&
-            label_is(frame->objects[i].label, label)) {
+        const struct mark *object = &frame->objects[i];
+        float share = overlap(object->box, box);
+        bool is_open = object->kind != MARK_CROWD && (!finders[i] || frame->rules == RULES_VOC);
+        if (share >= LEAST_OVERLAP && share > most && is_open &&
+            (!object->label || label_is(object->label, label))) {
             best = i;
             most = share;
         }
@@ -78,8 +91,8 @@ static void visit_mistakes(const struct detection_card *card, const struct score
                            detection_mistake_visitor *visit, void *context)
 {
     for (size_t i = 0; i < frame->object_count; i++) {
-        const struct object *object = &frame->objects[i];
-        if (!object->label || (finders[i] && finders[i]->score >= card->min_score)) {
+        const struct mark *object = &frame->objects[i];
+        if (!is_sought(object) || (finders[i] && finders[i]->score >= card->min_score)) {
             continue;
         }
         struct detection_mistake mistake = {object->box, object->label, NULL};
@@ -108,29 +121,33 @@ bool detection_card_add(struct detection_card *card, const struct scored_frame *
     bool is_false[DETECT_MOST_RESULTS] = {0};
     bool ok = card->labels && finders;
     card->frames++;
+    card->coco_frames += frame->rules == RULES_COCO;
     for (size_t i = 0; ok && i < frame->object_count; i++) {
-        const char *label = frame->objects[i].label;
-        card->objects += label != NULL;
-        ok = !label || add_event(card, label, EVENT_OBJECT, INFINITY);
+        if (is_sought(&frame->objects[i])) {
+            card->objects++;
+            ok = add_event(card, frame->objects[i].label, EVENT_OBJECT, INFINITY);
+        }
     }
     for (size_t d = 0; ok && d < frame->detection_count; d++) {
         const struct detection *detection = &frame->detections[d];
         if (!detection->is_known) {
             continue;
         }
-        size_t object = best_object(frame, finders, detection);
-        bool is_right = object < frame->object_count;
-        if (!is_right && is_ignored(frame, detection->box)) {
+        const char *label = model_label(frame->model, detection->best);
+        size_t object = best_object(frame, finders, detection->box, label);
+        bool has_object = object < frame->object_count;
+        if (has_object ? !is_sought(&frame->objects[object])
+                       : is_excused(frame, detection->box, label)) {
             continue;
         }
-        finders[object] = detection;
+        bool is_right = has_object && !finders[object];
+        finders[object] = is_right ? detection : finders[object];
         if (detection->score >= card->min_score) {
             card->named++;
             card->right += is_right;
             is_false[d] = !is_right;
         }
-        ok = add_event(card, model_label(frame->model, detection->best),
-                       is_right ? EVENT_RIGHT : EVENT_FALSE, detection->score);
+        ok = add_event(card, label, is_right ? EVENT_RIGHT : EVENT_FALSE, detection->score);
     }
     if (ok && visit) {
         visit_mistakes(card, frame, finders, is_false, visit, context);
@@ -149,22 +166,34 @@ static int compare_events(const void *left, const void *right)
     return order ? order : (a->order > b->order) - (a->order < b->order);
 }
 
-/* Goes from the worst detection up, keeping the best precision at that recall or beyond. */
-static double average_precision(const struct event *detections, size_t count, size_t objects)
+/*
+ * Goes from the worst detection up, keeping the best precision at that recall or beyond. VOC takes
+ * the area under that curve, and COCO its mean at 101 recalls.
+ */
+static double average_precision(const struct event *detections, size_t count, size_t objects,
+                                bool is_coco)
 {
     size_t right = 0;
     for (size_t i = 0; i < count; i++) {
         right += detections[i].type == EVENT_RIGHT;
     }
     double best = 0;
-    double sum = 0;
+    double area = 0;
+    double samples = 0;
+    int step = COCO_RECALL_STEPS;
     for (; count > 0; count--) {
-        if (detections[count - 1].type == EVENT_RIGHT) {
-            best = fmax(best, (double)right-- / (double)count);
-            sum += best;
+        if (detections[count - 1].type != EVENT_RIGHT) {
+            continue;
+        }
+        double recall = (double)right / (double)objects;
+        best = fmax(best, (double)right-- / (double)count);
+        area += best;
+        double below = right > 0 ? (double)right / (double)objects : -1;
+        for (; step >= 0 && step * (1.0 / COCO_RECALL_STEPS) > below; step--) {
+            samples += step * (1.0 / COCO_RECALL_STEPS) <= recall ? best : 0;
         }
     }
-    return sum / (double)objects;
+    return is_coco ? samples / (COCO_RECALL_STEPS + 1) : area / (double)objects;
 }
 
 /* Over the labels that some object has; not a number if there are none. */
@@ -184,7 +213,8 @@ static double mean_average_precision(struct detection_card *card)
             objects += events[end].type == EVENT_OBJECT;
         }
         if (objects > 0) {
-            sum += average_precision(events + first + objects, end - first - objects, objects);
+            sum += average_precision(events + first + objects, end - first - objects, objects,
+                                     card->coco_frames == card->frames);
             labels++;
         }
     }

@@ -10,6 +10,7 @@
 struct detection_card {
     double min_score; /* the detections below it count only towards average precision */
     size_t frames;
+    size_t coco_frames; /* those of them that have RULES_COCO */
     size_t objects;
     size_t named; /* these two are of the detections from `min_score` up */
     size_t right;
@@ -29,7 +30,8 @@ typedef void detection_mistake_visitor(void *context, const struct detection_mis
 /* A frame's truth, and all that the model can find in it, the best first. */
 struct scored_frame {
     const struct model *model;
-    const struct object *objects;
+    enum scoring_rules rules;
+    const struct mark *objects;
     size_t object_count;
     const struct detection *detections;
     size_t detection_count;

@@ -184,7 +184,8 @@ static double round_number_between(double low, double high)
     return high;
 }
 
-bool scorecard_min_score_for(struct scorecard *card, double precision, double *min_score)
+bool scorecard_min_score_for(struct scorecard *card, double precision, double in_force,
+                             double *min_score)
 {
     size_t count = sort(&card->rankings, sizeof(struct ranking), compare_rankings);
     const struct ranking *rankings = (const void *)card->rankings.data;
@@ -199,11 +200,12 @@ bool scorecard_min_score_for(struct scorecard *card, double precision, double *m
         if ((is_last || rankings[i + 1].score < score) &&
             (double)right / (double)(i + 1) >= precision) {
             admitted = score;
-            refused = is_last ? score - MARGIN : rankings[i + 1].score;
+            refused = is_last ? fmin(score, in_force) - MARGIN : rankings[i + 1].score;
             found = true;
         }
     }
-    *min_score = fmax(0, round_number_between(refused, admitted));
+    bool does_as_well = in_force > refused && in_force <= admitted;
+    *min_score = does_as_well ? in_force : fmax(0, round_number_between(refused, admitted));
     return found;
 }
 
@@ -217,14 +219,16 @@ void scorecard_write_totals(const struct scorecard *card, struct fields *fields)
                  card->negatives);
 }
 
-void scorecard_write_naming(struct scorecard *card, double precision, struct fields *fields)
+void scorecard_write_naming(struct scorecard *card, double precision, double min_score,
+                            struct fields *fields)
 {
     double suggestion = 0;
-    bool has_suggestion = scorecard_min_score_for(card, precision, &suggestion);
+    bool has_suggestion = scorecard_min_score_for(card, precision, min_score, &suggestion);
     fields_share(fields, "top1_accuracy", card->best_is_right, card->count - card->negatives);
     fields_share(fields, "precision", card->named_rightly, card->count - card->unknown);
     fields_value(fields, "suggested_min_score",
                  has_suggestion ? value_real(suggestion) : value_text(NULL));
+    fields_real(fields, "min_score", min_score);
 }
 
 static void write_confusions(struct scorecard *card, struct fields *fields)

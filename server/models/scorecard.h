@@ -59,15 +59,20 @@ size_t scorecard_confusions(struct scorecard *card, struct confusion *confusions
 /* Returns how many clustered inputs have the commonest label of their cluster. */
 size_t scorecard_purity(struct scorecard *card, size_t *clusters_used);
 
-/* Finds the lowest min_score that makes this share of the names right, if any does. */
-bool scorecard_min_score_for(struct scorecard *card, double precision, double *min_score);
+/*
+ * Finds a min_score that names the most while this share of the names is right, if any does. It is
+ * the one `in_force` if that does as well.
+ */
+bool scorecard_min_score_for(struct scorecard *card, double precision, double in_force,
+                             double *min_score);
 
 /* The figures that every kind has: those that lead, and the lists that come last. */
 void scorecard_write_totals(const struct scorecard *card, struct fields *fields);
 void scorecard_write_lists(struct scorecard *card, struct fields *fields);
 
-/* The figures of a kind that ranks labels. Its suggested min_score is for this `precision`. */
-void scorecard_write_naming(struct scorecard *card, double precision, struct fields *fields);
+/* The figures of a kind that ranks labels, with `min_score` in force; `precision` is wanted. */
+void scorecard_write_naming(struct scorecard *card, double precision, double min_score,
+                            struct fields *fields);
 
 void scorecard_free(struct scorecard *card);
 

@@ -210,9 +210,9 @@ static uint64_t fingerprint_objects(const struct annotation *annotation)
 {
     uint64_t sum = 0;
     for (size_t i = 0; i < annotation->object_count; i++) {
-        const struct object *object = &annotation->objects[i];
+        const struct mark *object = &annotation->objects[i];
         struct span parts[] = {span_of(&object->box, sizeof object->box),
-                               span_of_text(object->label ? object->label : "")};
+                               span_of_text(object->kind == MARK_OBJECT ? object->label : "")};
         struct digest digest = digest_of_parts(parts, COUNT_OF(parts));
         uint64_t number;
         memcpy(&number, digest.bytes, sizeof number);
@@ -282,9 +282,9 @@ bool teach_regions(struct draft *draft, int64_t frame, const struct annotation *
 {
     bool ok = true;
     for (size_t i = 0; ok && i < annotation->object_count; i++) {
-        const struct object *object = &annotation->objects[i];
+        const struct mark *object = &annotation->objects[i];
         struct origin origin = {.has_box = true, .box = object->box};
-        ok = object->label ||
+        ok = object->kind == MARK_OBJECT ||
              add_teaching(draft, (struct teaching_record){.frame = frame, .origin = origin}, error);
     }
     return ok;

@@ -28,7 +28,7 @@ struct annotation {
     struct span data; /* from frame_encode */
     struct value source;
     bool is_background;
-    const struct object *objects;
+    const struct mark *objects;
     size_t object_count;
 };
 

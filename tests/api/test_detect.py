@@ -8,6 +8,7 @@ from PIL import Image
 
 from harness import ROOT
 from harness.client import unique_name
+from harness.datasets import assumed, pack, voc_file, voc_object
 from harness.models import settled, unchanged
 from harness.pictures import b64, encode, tar
 
@@ -189,6 +190,33 @@ def test_evaluate_lists_misses_wrong_names_and_false_finds(road):
         "frame_count": 1, "min_score": 0.5})
     assert {(each["expected"], each["label"]) for each in reply["mistakes"] if "task" in each} == {
         ("danger", "give-way"), ("parking", None), (None, "speed-30")}
+
+
+@pytest.mark.parametrize("label, box, precision", [
+    ("bus", [0, 0, 640, 360], 1 / 4), ("speed-30", [0, 0, 640, 360], 1 / 4),
+    ("bus", SIGNS["speed-30"], 1 / 4), ("speed-30", SIGNS["speed-30"], 1 / 3)])
+def test_a_difficult_object_excuses_only_a_find_of_itself(road, label, box, precision):
+    objects = [voc_object("stop", SIGNS["stop"]), voc_object(label, box, "<difficult>1</difficult>")]
+    archive = pack({"a.jpg": FRAME, "a.xml": voc_file(objects, size=(640, 360))})
+    scores = road.evaluate(archive)["detection"]
+    assert (scores["precision"], scores["recall"]) == (pytest.approx(precision), 1)
+
+
+def test_yolo_is_scored_as_ultralytics_does(road):
+    """A picture with no text shows nothing, a repeated row counts once, and a tiny box counts."""
+    rows = (ROAD / "labels/2.txt").read_text() * 2 + "0 0.5 0.1 0.004 0.004"
+    archive = pack({"classes.txt": "\n".join(NAMES), "images/b.jpg": FRAME, "labels/a.txt": rows,
+                    "images/a.jpg": (ROAD / "images/2.jpg").read_bytes()})
+    reply = road.evaluate(archive)
+    assert [reply["detection"][name] for name in ("precision", "recall", "frame_count")] == [
+        4 / 8, 4 / 5, 2]
+    assert (reply["count"], assumed(reply)) == (4, {"empty_frames": 1})
+    assert road.evaluate(archive, assume="unannotated_frames")["detection"]["precision"] == 1
+
+
+def test_a_model_that_is_always_right_is_told_to_keep_its_threshold(road):
+    reply = road.evaluate([frame.as_input() for frame in FRAMES])
+    assert reply["accuracy"] == 1 and reply["suggested_min_score"] == reply["min_score"]
 
 
 def own_scores(model, frames):

@@ -99,13 +99,14 @@ def bodies(operation, exports):
     def of_type(media, content):
         if media == "multipart/form-data":
             return forms.map(lambda parts: {"parts": parts})
-        if media == "application/json":
+        if media in ("application/json", "application/*"):
             return from_schema(content["schema"], KNOWN).map(lambda it: {"body": json.dumps(it)})
         samples = [FILES[media]] if media in FILES else exports
         return spoiled(st.sampled_from(samples)).map(lambda body: {"body": body})
 
     contents = operation.get("requestBody", {}).get("content", {})
-    choices = [of_type(*each) for each in contents.items()] or [st.just({})]
+    json_first = sorted(contents.items(), key=lambda each: each[0] != "application/*")
+    choices = [of_type(*each) for each in json_first] or [st.just({})]
     return now_and_then(now_and_then(choices[0], st.one_of(choices), 2), st.just({}))
 
 

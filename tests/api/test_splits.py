@@ -115,9 +115,8 @@ def test_evaluate_does_not_fall_back_on_the_training_split(model):
 
 
 @pytest.mark.parametrize("lists, labels, counts", [
-    ({"train.txt": "a/1.png 0\nb/1.png 1", "val.txt": "a/2.png 0"}, "a b", {"other_split": 1}),
-    ({"train.txt": "a/1.png 1,1,8,8,0 0,0,4,4,0\nb/1.png\t1", "val.txt": "a/2.png"}, "a b",
-     {"other_split": 1}),
+    ({"train.txt": "a/1.png\nb/1.png", "val.txt": "a/2.png"}, "a b", {"other_split": 1}),
+    ({"signs_train.txt": "a/1\nb/1", "signs_valid.txt": "a/2"}, "a b", {"other_split": 1}),
     ({"labels.csv": "file,label\na/1.png,x\nb/1.png,y", "test.csv": "file,label\na/2.png,x"},
      "x y", {"other_split": 1}),
     ({"labels.csv": "file,label\na/1.png,x\nb/1.png,y\na/2.png,x", "train.txt": "b/1.png"},
@@ -125,6 +124,13 @@ def test_evaluate_does_not_fall_back_on_the_training_split(model):
 def test_what_a_list_holds_out_is_not_taught(model, lists, labels, counts):
     reply = model.train(tar(as_bytes({**files("a/1.png a/2.png b/1.png"), **lists})))
     assert (labels_of(reply), reply["split"], left_out(reply)) == (labels, "train", counts)
+
+
+def test_a_list_that_says_more_is_refused_and_still_splits_what_the_url_labels(model):
+    lists = {"train.txt": "a/1.png 0\nb/1.png\t1,1,8,8,0", "val.txt": "a/2.png 0"}
+    archive = tar(as_bytes({**files("a/1.png a/2.png b/1.png"), **lists}))
+    model.post("/train", archive).fails(400, "invalid_annotation", "train.txt", "?label_from=")
+    assert labels_of(model.train(archive, label_from="folder")) == "a b"
 
 
 def ways_to_teach(label):

@@ -32,7 +32,8 @@ def read_yolo(images: Path, labels: Path, names: Any) -> list[Frame]:
     frames = []
     for path in sorted(images.iterdir()):
         width, height = Image.open(path).size
-        rows = np.loadtxt(labels / f"{path.stem}.txt", ndmin=2).tolist()
+        table = np.loadtxt(labels / f"{path.stem}.txt", ndmin=2)
+        rows = dict.fromkeys(map(tuple, table.tolist()))  # a repeated row counts once
         frames.append(Frame(path, [
             (names[int(number)], [(x - w / 2) * width, (y - h / 2) * height,
                                   (x + w / 2) * width, (y + h / 2) * height])

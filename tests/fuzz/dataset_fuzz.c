@@ -10,10 +10,13 @@ static void check_entry(const struct dataset_entry *entry)
     struct error error;
     REQUIRE(entry->use != USE_LABEL || label_check(entry->label, &error));
     REQUIRE(entry->use != USE_FOLDER || entry->label.size > 0);
-    REQUIRE(entry->use == USE_FRAME || entry->object_count == 0);
-    REQUIRE(isfinite(entry->width) && isfinite(entry->height));
-    for (size_t i = 0; i < entry->object_count; i++) {
-        struct object object = entry->objects[i];
+    REQUIRE(entry->use == USE_FRAME || entry->markup.count == 0);
+    struct markup markup = entry->markup;
+    size_t notes[NOTE_COUNT] = {0};
+    markup_place(&markup, (struct frame_size){64, 48}, markup.count % 9, &(struct readings){0},
+                 notes);
+    for (size_t i = 0; i < entry->markup.count; i++) {
+        struct mark object = entry->markup.marks[i];
         REQUIRE(!object.label || label_check(span_of_text(object.label), &error));
         REQUIRE(!isnan(object.box.x1) && !isnan(object.box.y1) && !isnan(object.box.x2) &&
                 !isnan(object.box.y2));

@@ -49,7 +49,7 @@ static bool add_tables(const struct http_request *request, bool is_form,
                        struct input_reader *reader, struct error *error)
 {
     return boxes_forbid_in_query(request, error) &&
-           query_forbid(request, NAMES("label_from", "label_level", "split"),
+           query_forbid(request, NAMES("label_from", "label_level", "split", "assume"),
                         "is for files of pictures", error) &&
            (!http_query(request, "label_column") ||
             query_forbid(request, NAMES("label", "negative"), "does not go with label_column",
@@ -77,7 +77,7 @@ static bool add_sources(const struct http_request *request, struct input_reader 
     if (is_form || format_is_archive(format)) {
         return files_read(request, reader, error);
     }
-    if (!query_forbid(request, NAMES("label_from", "label_level", "split", "charset"),
+    if (!query_forbid(request, NAMES("label_from", "label_level", "split", "charset", "assume"),
                       "is for archives and multipart forms", error) ||
         !query_forbid(request, NAMES("label_column"), "is for tables", error)) {
         return false;

@@ -5,7 +5,7 @@
 #include "server/api/inputs/reader.h"
 
 /* The query parameters that inputs_read takes, for the route table: without labels, and with. */
-#define INPUT_PARAMETERS "box* charset split skip_damaged label_column header "
+#define INPUT_PARAMETERS "assume* box* charset split skip_damaged label_column header "
 #define LABELLED_INPUT_PARAMETERS                                                                  \
     INPUT_PARAMETERS "label label_from label_level negative negative_label "
 

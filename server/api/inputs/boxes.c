@@ -70,11 +70,3 @@ bool box_check_size(struct box box, struct error *error)
                 "in pixels, so multiply fractions by the frame's width and height",
                 box.x1, box.y1, box.x2, box.y2, LEAST_BOX_SIDE);
 }
-
-struct box box_from_fractions(struct box box, const struct engram_image *picture)
-{
-    double width = (double)picture->width;
-    double height = (double)picture->height;
-    return (struct box){round(box.x1 * width), round(box.y1 * height), round(box.x2 * width),
-                        round(box.y2 * height)};
-}

@@ -21,7 +21,4 @@ bool box_clamp(struct box *box, const struct engram_image *picture, struct error
 /* Fails if a clamped box touches fewer than LEAST_BOX_SIDE pixels either way. */
 bool box_check_size(struct box box, struct error *error);
 
-/* From fractions of the picture to the nearest whole pixels. */
-struct box box_from_fractions(struct box box, const struct engram_image *picture);
-
 #endif

@@ -157,35 +157,33 @@ static struct input *add_box_input(struct yield *yield, struct box box, size_t i
 }
 
 /*
- * Puts an object in pixels within the picture, adds its input, and says whether the frame keeps it.
- * A bad box is an error in JSON. In an annotation file it is counted, as real datasets have a few.
+ * Clamps an object to the picture, adds its input, and says whether the frame keeps it. A bad box
+ * is an error in JSON. In an annotation file it is counted, as real datasets have a few.
  */
-static bool place_object(const struct decoding *decoding, struct object *object, size_t index,
+static bool place_object(const struct decoding *decoding, struct mark *object, size_t index,
                          bool *is_kept, struct error *error)
 {
-    struct yield *yield = decoding->yield;
-    struct source *source = decoding->source;
-    if (source->marks.in_fractions) {
-        object->box = box_from_fractions(object->box, decoding->raw.image);
-    }
+    size_t *notes = decoding->yield->notes;
+    bool is_from_file = decoding->source->marks.is_from_file;
+    bool is_example = object->kind == MARK_OBJECT;
     bool is_empty = object->box.x2 <= object->box.x1 || object->box.y2 <= object->box.y1;
-    *is_kept = box_clamp(&object->box, decoding->raw.image, error);
-    if (!*is_kept || (object->label && !box_check_size(object->box, error))) {
-        *(*is_kept || is_empty ? &yield->small_objects : &yield->outside_objects) +=
-            object->label != NULL;
-        object->label = NULL;
+    bool has_place = box_clamp(&object->box, decoding->raw.image, error);
+    *is_kept = has_place || is_example;
+    if (!has_place || (is_example && !box_check_size(object->box, error))) {
+        notes[has_place || is_empty ? NOTE_SMALL_BOX : NOTE_BOX_OUTSIDE] += is_example;
+        object->kind = has_place ? MARK_UNUSABLE : MARK_LOST;
         error_prefix(error, "object %zu", index);
-        return source->marks.is_from_file;
+        return is_from_file;
     }
     struct engram_image part = box_crop(object->box, decoding->raw.image);
-    if (object->label && source->marks.is_from_file && is_blank_example(decoding->reader, &part)) {
-        object->label = NULL;
-        yield->blank_objects++;
+    if (is_example && is_from_file && is_blank_example(decoding->reader, &part)) {
+        object->kind = MARK_UNUSABLE;
+        notes[NOTE_BLANK_BOX]++;
     }
-    if (!object->label) {
+    if (object->kind != MARK_OBJECT) {
         return true;
     }
-    struct input *input = add_box_input(yield, object->box, index);
+    struct input *input = add_box_input(decoding->yield, object->box, index);
     bool ok = labelling_match_negative(&decoding->reader->labelling, object->label,
                                        &input->is_negative, error);
     input->label = input->is_negative ? NULL : object->label;
@@ -196,31 +194,37 @@ static bool place_object(const struct decoding *decoding, struct object *object,
 static bool add_object_inputs(const struct decoding *decoding, struct error *error)
 {
     struct yield *yield = decoding->yield;
-    struct source *source = decoding->source;
-    struct object *objects = (void *)source->marks.objects.data;
+    struct marks *marks = &decoding->source->marks;
+    const struct input_options *options = &decoding->reader->options;
     const struct engram_image *image = decoding->raw.image;
-    yield->has_wrong_size =
-        !source->marks.in_fractions &&
-        !stated_size_fit(source->marks.stated_size,
-                         (struct frame_size){(double)image->width, (double)image->height},
-                         decoding->orientation, objects, source_object_count(source));
-    if (yield->has_wrong_size) {
+    struct markup markup = {BUFFER_ITEMS(&marks->objects, struct mark),
+                            source_object_count(decoding->source), marks->drawn_on};
+    if (marks->is_from_file &&
+        !markup_place(&markup, (struct frame_size){(double)image->width, (double)image->height},
+                      decoding->orientation, &decoding->reader->readings, yield->notes)) {
         return true;
     }
-    if (decoding->reader->options.annotations == ANNOTATIONS_FRAMES_AND_OBJECTS) {
+    bool takes_frames = options->annotations == ANNOTATIONS_FRAMES_AND_OBJECTS;
+    bool is_frame = takes_frames && !yield->notes[NOTE_CROPS];
+    yield->notes[NOTE_CROPS] &= takes_frames && !decoding->reader->readings.chosen[NOTE_CROPS];
+    if (is_frame) {
         add_input(yield)->is_frame = true;
     }
     size_t kept = 0;
-    for (size_t i = 0; i < source_object_count(source); i++) {
+    for (size_t i = 0; i < markup.count; i++) {
         bool is_kept = false;
-        if (!place_object(decoding, &objects[i], i, &is_kept, error)) {
+        if (!place_object(decoding, &markup.marks[i], i, &is_kept, error)) {
             return false;
         }
-        objects[kept] = objects[i];
+        markup.marks[kept] = markup.marks[i];
         kept += is_kept;
     }
-    buffer_truncate(&source->marks.objects, kept * sizeof *objects);
-    source->marks.in_fractions = false;
+    markup.count = kept;
+    buffer_truncate(&marks->objects, kept * sizeof(struct mark));
+    if (is_frame && options->purpose == PURPOSE_TRAIN && !markup_is_complete(&markup)) {
+        memmove(yield->inputs, yield->inputs + 1, --yield->input_count * sizeof *yield->inputs);
+        yield->notes[NOTE_INCOMPLETE_FRAME]++;
+    }
     return true;
 }
 

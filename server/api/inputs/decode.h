@@ -9,11 +9,8 @@ struct yield {
     struct source source;
     struct input *inputs;
     size_t input_count;
-    struct error *damage;   /* why its picture cannot be used; it then has no inputs */
-    size_t small_objects;   /* too small to teach, so turned into regions to ignore */
-    size_t outside_objects; /* dropped, as no part of them is in the picture */
-    size_t blank_objects;   /* all one colour, so turned into regions to ignore */
-    bool has_wrong_size;    /* it gives no inputs, as the picture is not of the stated shape */
+    struct error *damage;     /* why its picture cannot be used; it then has no inputs */
+    size_t notes[NOTE_COUNT]; /* what of it was left out, or taken for granted */
 };
 
 /* Fills in the rest. Fails only if the whole request must. */

@@ -58,7 +58,7 @@ static bool list_named(struct dataset *dataset, struct dataset_file name, struct
     if (file->size <= LIMIT_BODY_BYTES && format_is_picture(format_detect(span_of(block, taken)))) {
         return dataset_add_picture(dataset, name, error);
     }
-    return dataset_wants_text(dataset, name.path)
+    return dataset_wants_text(dataset, name.path, span_of(block, taken))
                ? list_text(dataset, name, file, block, taken, error)
                : dataset_add_other(dataset, error);
 }
@@ -84,10 +84,9 @@ static bool annotate(struct source *source, const struct dataset_entry *entry, s
 {
     source->marks.is_annotated = true;
     source->marks.is_from_file = true;
-    source->marks.in_fractions = entry->in_fractions;
-    source->marks.stated_size = (struct frame_size){entry->width, entry->height};
-    for (size_t i = 0; i < entry->object_count; i++) {
-        if (!source_add_object(source, entry->objects[i], error)) {
+    source->marks.drawn_on = entry->markup.drawn_on;
+    for (size_t i = 0; i < entry->markup.count; i++) {
+        if (!source_add_object(source, entry->markup.marks[i], error)) {
             return false;
         }
     }
@@ -135,9 +134,8 @@ static bool resolve(struct upload_files *files, struct error *error)
     struct dataset_summary summary;
     bool ok = dataset_resolve(files->dataset, &summary, error);
     report->split = summary.split;
-    for (size_t i = 0; ok && i < OMISSION_COUNT; i++) {
-        ok = report_leave_out(report, summary.left_out[i].reason, summary.left_out[i].count,
-                              summary.left_out[i].first, error);
+    for (enum note note = 0; ok && note < NOTE_COUNT; note++) {
+        ok = report_note(report, note, summary.notes[note].count, summary.notes[note].first, error);
     }
     return ok;
 }
@@ -150,6 +148,7 @@ bool files_read(const struct http_request *request, struct input_reader *reader,
     if (!naming_read(&files.naming, request, reader, &options, error)) {
         return false;
     }
+    reader->readings = options.readings;
     files.dataset = dataset_create(&options);
     bool ok = (files.dataset || error_no_memory(error)) &&
               walk_files(request, options.charset, list_file, &files, error) &&

@@ -120,7 +120,8 @@ static bool read_boxes(const json_t *boxes, struct source *source, struct error 
 static bool read_object(json_t *item, struct source *source, struct error *error)
 {
     const json_t *label = json_object_get(item, "label");
-    struct object object = {.box = box_of(json_object_get(item, "box"))};
+    struct mark object = {.box = box_of(json_object_get(item, "box")),
+                          .kind = json_is_null(label) ? MARK_CROWD : MARK_OBJECT};
     if (!document_check_members(item, NAMES("box", "label"), ERROR_INVALID_INPUT, error)) {
         return false;
     }

@@ -127,6 +127,11 @@ bool naming_read(struct naming *naming, const struct http_request *request,
         !walk_count_labels(request, &fields, error)) {
         return false;
     }
+    for (size_t i = 0; http_query_at(request, "assume", i); i++) {
+        if (!readings_add(&options->readings, http_query_at(request, "assume", i), error)) {
+            return false;
+        }
+    }
     bool is_one_for_all = reader->labelling.label || reader->labelling.all_negative;
     if (fields > 0 && (is_one_for_all || by_name || level > 0)) {
         return FAIL(error, ERROR_INVALID_LABEL, LABELLING_TWICE);

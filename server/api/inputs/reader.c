@@ -38,11 +38,11 @@ static bool decode_one(void *reader, size_t index, struct error *error)
 static bool report_yield(struct report *report, const struct yield *yield, struct error *error)
 {
     const char *name = source_id_text(&yield->source);
-    return (!yield->damage || report_damage(report, &yield->source, yield->damage, error)) &&
-           report_leave_out(report, "wrong_size", yield->has_wrong_size, name, error) &&
-           report_leave_out(report, "small_box", yield->small_objects, name, error) &&
-           report_leave_out(report, "box_outside", yield->outside_objects, name, error) &&
-           report_leave_out(report, "blank_box", yield->blank_objects, name, error);
+    bool ok = !yield->damage || report_damage(report, &yield->source, yield->damage, error);
+    for (enum note note = 0; ok && note < NOTE_COUNT; note++) {
+        ok = report_note(report, note, yield->notes[note], name, error);
+    }
+    return ok;
 }
 
 /* The request will fail, and is read on only to find the other damaged pictures. */

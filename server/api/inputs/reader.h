@@ -64,6 +64,7 @@ struct input_reader {
 
     /* Set by the code that adds sources. */
     struct labelling labelling;
+    struct readings readings; /* of annotation files */
     bool skips_damaged;
     size_t body_bytes;
     struct span json;   /* the body, if it is JSON */

@@ -39,6 +39,14 @@ bool report_leave_out(struct report *report, const char *reason, size_t count, c
 bool report_assume(struct report *report, const char *reason, size_t count, const char *path,
                    struct error *error);
 
+/* Does one or the other, as the note has it. */
+static inline bool report_note(struct report *report, enum note note, size_t count,
+                               const char *path, struct error *error)
+{
+    return count == 0 || (note_is_assumption(note) ? report_assume : report_leave_out)(
+                             report, note_reason(note), count, path, error);
+}
+
 /* Notes a source whose picture cannot be used. */
 bool report_damage(struct report *report, const struct source *source, const struct error *cause,
                    struct error *error);

@@ -29,7 +29,7 @@ static bool own_label(struct source *source, const char **label, struct error *e
     return true;
 }
 
-bool source_add_object(struct source *source, struct object object, struct error *error)
+bool source_add_object(struct source *source, struct mark object, struct error *error)
 {
     source->marks.is_annotated = true;
     if (source_object_count(source) == LIMIT_BATCH_INPUTS) {

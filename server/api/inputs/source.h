@@ -2,11 +2,10 @@
 #ifndef SERVER_API_INPUTS_SOURCE_H
 #define SERVER_API_INPUTS_SOURCE_H
 
-#include "server/base/box.h"
 #include "server/base/buffer.h"
 #include "server/base/error.h"
 #include "server/base/limits.h"
-#include "server/datasets/stated_size.h"
+#include "server/datasets/markup.h"
 
 #include <engram/image.h>
 
@@ -47,10 +46,9 @@ struct marks {
 
     bool is_annotated; /* what its objects leave out is background; it may have none */
     bool is_from_file; /* of annotations, which may hold any number of objects, and a few bad */
-    bool in_fractions; /* its objects are in fractions of the upright picture, until decoded */
-    struct frame_size stated_size; /* on which its objects were drawn; 0 if unknown */
-    struct buffer objects;         /* see source_add_object */
-    struct buffer labels;          /* of char *: owns the labels of the objects */
+    struct drawn_on drawn_on; /* by that file */
+    struct buffer objects;    /* see source_add_object */
+    struct buffer labels;     /* of char *: owns the labels of the objects */
 };
 
 /* A zeroed source is empty. */
@@ -83,17 +81,17 @@ struct input {
 bool source_set_label(struct source *source, struct span label, struct error *error);
 
 /* Checks and copies the object's label, and marks the source as annotated. */
-bool source_add_object(struct source *source, struct object object, struct error *error);
+bool source_add_object(struct source *source, struct mark object, struct error *error);
 
-/* Once the source is decoded, they are in pixels and clamped to the picture. */
-static inline const struct object *source_objects(const struct source *source)
+/* Once the source is decoded, they are in pixels, and clamped if they touch the picture. */
+static inline const struct mark *source_objects(const struct source *source)
 {
     return (const void *)source->marks.objects.data;
 }
 
 static inline size_t source_object_count(const struct source *source)
 {
-    return source->marks.objects.size / sizeof(struct object);
+    return source->marks.objects.size / sizeof(struct mark);
 }
 
 /* Its id as text, or NULL if it has none. */

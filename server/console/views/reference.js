@@ -107,7 +107,7 @@ function exampleOf({ example, examples = {}, schema } = {}) {
 
 /** @param {Message} message */
 function messageParts({ description, content = {} }) {
-  const json = content["application/json"];
+  const json = content["application/json"] ?? content["application/*"];
   const example = exampleOf(json);
   return [
     h("small", {}, Object.keys(content).join(", ")),

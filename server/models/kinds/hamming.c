@@ -271,11 +271,10 @@ static enum engram_status recall(const struct model *model, const struct recall_
 void hamming_write_scores(const struct model *model, const struct recall_options *options,
                           struct scorecard *card, double precision, struct fields *fields)
 {
-    scorecard_write_naming(card, precision, fields);
-    struct value min_score = min_score_of(model, options);
-    fields_real(fields, "min_score",
-                min_score.type == VALUE_REAL ? min_score.real
-                                             : least_score(&model->settings.shape));
+    struct value chosen = min_score_of(model, options);
+    double min_score =
+        chosen.type == VALUE_REAL ? chosen.real : least_score(&model->settings.shape);
+    scorecard_write_naming(card, precision, min_score, fields);
 }
 
 static void flip_bits(const struct model *model, void *data, double share,

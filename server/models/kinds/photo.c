@@ -113,8 +113,7 @@ static enum engram_status recall(const struct model *model, const struct recall_
 static void write_scores(const struct model *model, const struct recall_options *options,
                          struct scorecard *card, double precision, struct fields *fields)
 {
-    scorecard_write_naming(card, precision, fields);
-    fields_value(fields, "min_score", value_real(min_score_of(model, options)));
+    scorecard_write_naming(card, precision, min_score_of(model, options), fields);
 }
 
 static const struct train_task train = {

@@ -4,7 +4,7 @@ from xml.sax.saxutils import escape
 
 import numpy as np
 
-from harness.pictures import png, random_bits, to_text
+from harness.pictures import png, random_bits, tar, to_text
 
 WIDTH, HEIGHT, SIDE = 40, 20, 8
 NAMES = ["stop", "no entry, “all”", "Höhe & <3m"]
@@ -48,9 +48,18 @@ def left_out(reply):
     return {item["reason"]: item["count"] for item in reply.get("left_out", [])}
 
 
+def assumed(reply):
+    return {item["reason"]: item["count"] for item in reply.get("assumed", [])}
+
+
 def as_bytes(files):
     return {path: content.encode() if isinstance(content, str) else content
             for path, content in files.items()}
+
+
+def pack(*groups):
+    """A tar of several {path: content}, of which the later win."""
+    return tar(as_bytes({path: content for files in groups for path, content in files.items()}))
 
 
 def each(path, write, names=FRAMES):
@@ -129,7 +138,7 @@ LAYOUTS = {
         **each("set/images/train/{}.png", picture), **each("set/labels/train/{}.txt", yolo),
         **each("set/images/val/{}.png", decoy), **each("set/labels/val/{}.txt", yolo)},
     "Ultralytics, splits by YAML alone": {
-        "signs.yaml": "train: [C:\\work\\day\\images\\]\nval: night/images\n" + YAML_NAMES,
+        "signs.yaml": "train: [C:\\work\\day\\images\\]\nvalidation: night/images\n" + YAML_NAMES,
         **each("day/images/{}.png", picture), **each("day/labels/{}.txt", yolo),
         **each("night/images/{}.png", decoy), **each("night/labels/{}.txt", yolo)},
     "Roboflow YOLO": {
@@ -157,6 +166,12 @@ LAYOUTS = {
         "demo/test.jpg": decoy("a"), "test.txt": "/home/me/ts/c.png",
         **each("ts/ts/{}.png", picture),
         **each("ts/ts/{}.txt", yolo), "ts/ts/c.png": decoy("a"), "ts/ts/c.txt": yolo("a")},
+    "Darknet .data": {
+        "cfg/ts.data": "classes= 3\ntrain  = /me/fold1.txt\nvalid = fold2.txt\nnames = data/n.list\n",
+        "data/n.list": CLASSES, "data/coco.names": "person\nbicycle\ncar\n",
+        "fold1.txt": listed("/me/ts/{}.png"), "fold2.txt": "/me/ts/c.png",
+        **each("ts/{}.png", picture), **each("ts/{}.txt", yolo),
+        "ts/c.png": decoy("a"), "ts/c.txt": yolo("a")},
     "Label Studio YOLO": {
         "classes.txt": CLASSES, "notes.json": '{"categories": [], "info": {}}',
         **each("images/0f-{}.png", picture), **each("labels/0f-{}.txt", yolo)},

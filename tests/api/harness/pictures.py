@@ -92,6 +92,14 @@ def tar(files, compression=""):
     return file.getvalue()
 
 
+def untar(archive):
+    """{path: content}. No path may come twice."""
+    with tarfile.open(fileobj=io.BytesIO(archive)) as packed:
+        files = {member.name: packed.extractfile(member).read() for member in packed}
+        assert len(files) == len(packed.getmembers())
+    return files
+
+
 def zipped(files, method=zipfile.ZIP_DEFLATED):
     """An archive of {path: bytes}."""
     file = io.BytesIO()

@@ -19,6 +19,9 @@ static const struct {
     {"\f1.png\n\fx.csv\nfile,class,x1,y1,x2,y2\n1.png,a,1,2,3,4", "a 1 2 3 4;"},
     {"\f1.png\n\f2.png\n\fx.csv\nfile,a,b\n1.png,0,1\n2.png,1,0\fy.csv\nfile,size\n1.png,3",
      "b;a;"},
+    {"\fx.data\nvalid = v\nnames = n.txt\fn.txt\na\fv\n2.png\f1.png\n\f1.txt\n0 0.5 0.5 1 1\n0 0.5 "
+     "0.5 1 1\f2.png\n\fgt.txt\n2.png;1;2;3;4",
+     "a 0 0 1 1;"},
     {"\ftrain/a/1.png\n\ftrain/b/images/1.png\n\fval/a/1.png\n", "a;b;"},
 };
 
@@ -27,10 +30,10 @@ static bool spell(const struct dataset_entry *entry, struct buffer *meaning, str
     if (entry->label.size > 0) {
         buffer_printf(meaning, "%.*s;", (int)entry->label.size, (const char *)entry->label.data);
     }
-    for (size_t i = 0; i < entry->object_count; i++) {
-        struct box box = entry->objects[i].box;
-        buffer_printf(meaning, "%s %g %g %g %g;", entry->objects[i].label, box.x1, box.y1, box.x2,
-                      box.y2);
+    for (size_t i = 0; i < entry->markup.count; i++) {
+        struct box box = entry->markup.marks[i].box;
+        buffer_printf(meaning, "%s %g %g %g %g;", entry->markup.marks[i].label, box.x1, box.y1,
+                      box.x2, box.y2);
     }
     return !meaning->failed || error_no_memory(error);
 }

@@ -19,7 +19,7 @@ static inline bool packed_add_file(struct dataset *dataset, struct span file, st
     struct dataset_file added = {.path = (const char *)path.data};
     if (ok && format_path_claims_picture(added.path)) {
         ok = dataset_add_picture(dataset, added, error);
-    } else if (ok && dataset_wants_text(dataset, added.path)) {
+    } else if (ok && dataset_wants_text(dataset, added.path, file)) {
         ok = dataset_add_text(dataset, added, file.size, &text, error) &&
              spool_append(text, file.data, file.size, error);
     } else if (ok) {

@@ -74,13 +74,15 @@ static void the_suggested_score_is_the_lowest_that_is_precise_enough(void **stat
     struct scorecard card = {0};
     double score;
     add(&card, 1, (struct scored_result){.truth = "a", .best = "b", .score = 0.2});
-    assert_false(scorecard_min_score_for(&card, 0.5, &score));
+    assert_false(scorecard_min_score_for(&card, 0.5, 1, &score));
     add(&card, 2, (struct scored_result){.truth = "a", .best = "a", .score = 0.9});
     add(&card, 1, (struct scored_result){.truth = "a", .best = "a", .score = 0.5});
     add(&card, 1, (struct scored_result){.truth = "a", .best = "b", .score = 0.5}); /* a tie */
-    assert_true(scorecard_min_score_for(&card, 1, &score) && fabs(score - 0.7) < 1e-9);
-    assert_true(scorecard_min_score_for(&card, 0.75, &score) && fabs(score - 0.35) < 1e-9);
-    assert_true(scorecard_min_score_for(&card, 0.6, &score) && score < 0.2 && score > 0.19);
+    assert_true(scorecard_min_score_for(&card, 1, 1, &score) && fabs(score - 0.7) < 1e-9);
+    assert_true(scorecard_min_score_for(&card, 0.75, 1, &score) && fabs(score - 0.35) < 1e-9);
+    assert_true(scorecard_min_score_for(&card, 0.6, 1, &score) && score < 0.2 && score > 0.19);
+    assert_true(scorecard_min_score_for(&card, 0.6, 0.1, &score) && score == 0.1);
+    assert_true(scorecard_min_score_for(&card, 1, 0.55, &score) && score == 0.55);
     scorecard_free(&card);
 }
 

@@ -1,6 +1,6 @@
 /* Strings, each kept once and numbered from 1 in the order of their coming. */
-#ifndef SERVER_DATASETS_STRING_SET_H
-#define SERVER_DATASETS_STRING_SET_H
+#ifndef SERVER_BASE_STRING_SET_H
+#define SERVER_BASE_STRING_SET_H
 
 #include "server/base/buffer.h"
 #include "server/base/error.h"
@@ -11,9 +11,15 @@ struct string_set {
     struct buffer by_number;
 };
 
-/* Finds `text`, adding a copy if need be. */
-bool string_set_add(struct string_set *set, struct span text, uint32_t *number,
-                    struct error *error);
+/* Finds `text`, adding a copy if need be. It is another string under each `parent`. */
+bool string_set_add_under(struct string_set *set, uint32_t parent, struct span text,
+                          uint32_t *number, struct error *error);
+
+static inline bool string_set_add(struct string_set *set, struct span text, uint32_t *number,
+                                  struct error *error)
+{
+    return string_set_add_under(set, 0, text, number, error);
+}
 
 static inline size_t string_set_count(const struct string_set *set)
 {

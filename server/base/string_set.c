@@ -1,26 +1,31 @@
-#include "server/datasets/string_set.h"
+#include "server/base/string_set.h"
 
 #include <search.h>
 #include <stdlib.h>
 
 struct member {
     struct span text; /* follows the member in its allocation, with a NUL */
-    uint32_t number;
+    uint32_t parent, number;
 };
 
 static int compare_members(const void *a, const void *b)
 {
-    struct span x = ((const struct member *)a)->text;
-    struct span y = ((const struct member *)b)->text;
-    if (x.size != y.size) {
-        return x.size < y.size ? -1 : 1;
+    const struct member *x = a;
+    const struct member *y = b;
+    if (x->parent != y->parent) {
+        return x->parent < y->parent ? -1 : 1;
     }
-    return x.size == 0 ? 0 : memcmp(x.data, y.data, x.size);
+    if (x->text.size != y->text.size) {
+        return x->text.size < y->text.size ? -1 : 1;
+    }
+    return x->text.size == 0 ? 0 : memcmp(x->text.data, y->text.data, x->text.size);
 }
 
-bool string_set_add(struct string_set *set, struct span text, uint32_t *number, struct error *error)
+bool string_set_add_under(struct string_set *set, uint32_t parent, struct span text,
+                          uint32_t *number, struct error *error)
 {
-    struct member *const *found = tfind(&(struct member){text, 0}, &set->tree, compare_members);
+    struct member *const *found =
+        tfind(&(struct member){text, parent, 0}, &set->tree, compare_members);
     if (found) {
         *number = (*found)->number;
         return true;
@@ -34,7 +39,7 @@ bool string_set_add(struct string_set *set, struct span text, uint32_t *number, 
         memcpy(copy, text.data, text.size);
     }
     *number = (uint32_t)string_set_count(set) + 1;
-    *member = (struct member){span_of(copy, text.size), *number};
+    *member = (struct member){span_of(copy, text.size), parent, *number};
     if (!buffer_append(&set->by_number, (const void *)&copy, sizeof copy) ||
         !tsearch(member, &set->tree, compare_members)) {
         free(member);
