@@ -2,7 +2,6 @@
 
 #include "server/base/limits.h"
 #include "server/base/text.h"
-#include "server/media/json_events.h"
 #include "server/models/labels.h"
 
 #include <unistr.h>
@@ -121,8 +120,8 @@ static bool add_value(struct building *building, const struct json_event *event,
 static bool pass_over(struct building *building, const struct json_event *event,
                       struct error *error)
 {
-    if (event->depth > depth_of(building) || event->type == EVENT_OBJECT ||
-        event->type == EVENT_LIST) {
+    if (event->type == EVENT_OBJECT || event->type == EVENT_LIST) {
+        *event->skips = true;
         return true;
     }
     struct buffer *parts = &building->document->parts;
@@ -179,29 +178,48 @@ static bool build(void *context, const struct json_event *event, struct error *e
     return add_value(building, event, error);
 }
 
-static void place_fault(struct span whole, const uint8_t *fault, struct error *error)
+static bool ignore(void *context, const struct json_event *event, struct error *error)
 {
+    (void)context, (void)event, (void)error;
+    return true;
+}
+
+bool document_read_events(struct span whole, struct span text, json_listener *listen, void *context,
+                          struct error *error)
+{
+    size_t offset = 0;
+    if (json_events_read(text, listen, context, &offset, error)) {
+        return true;
+    }
+    if (error->code != ERROR_INVALID_JSON) {
+        return false;
+    }
+    /* A fault within what was skipped shows only further on. */
+    struct error earlier;
+    size_t earlier_offset = 0;
+    if (!json_events_read(text, ignore, NULL, &earlier_offset, &earlier) &&
+        earlier_offset < offset) {
+        *error = earlier;
+        offset = earlier_offset;
+    }
     size_t line = 1;
     size_t column = 1;
-    for (const uint8_t *at = whole.data; at < fault; at++) {
+    for (const uint8_t *at = whole.data; at < text.data + offset; at++) {
         line += *at == '\n';
         column = *at == '\n' ? 1 : column + 1;
     }
     error_prefix(error, "the JSON is malformed at line %zu, column %zu", line, column);
+    return false;
 }
 
 bool document_parse_part(struct document *document, struct span whole, struct span text,
                          const char *const *path, struct error *error)
 {
-    *document = (struct document){0};
+    *document = (struct document){.whole = whole};
     struct building building = {document, .path = path};
-    size_t offset = 0;
-    bool ok = json_events_read(text, build, &building, &offset, error) &&
+    bool ok = document_read_events(whole, text, build, &building, error) &&
               (json_is_object(document->root) ||
                FAIL(error, ERROR_INVALID_INPUT, "a JSON object, in { }, was expected"));
-    if (!ok && error->code == ERROR_INVALID_JSON) {
-        place_fault(whole, text.data + offset, error);
-    }
     buffer_free(&building.open);
     buffer_free(&building.key);
     return ok;

@@ -6,13 +6,14 @@
 #define SERVER_API_DOCUMENT_H
 
 #include "server/base/buffer.h"
-#include "server/base/error.h"
+#include "server/media/json_events.h"
 
 #include <jansson.h>
 
 /* A zeroed document is empty. */
 struct document {
     json_t *root;
+    struct span whole;   /* in which a fault is placed */
     struct buffer parts; /* of struct span: the values that were left as text */
 };
 
@@ -23,7 +24,7 @@ struct span document_trim(struct span text);
 bool document_parse(struct document *document, struct span body, struct error *error);
 
 /*
- * The same, but the values at `path` are only checked, and left as text. The path's steps are keys,
+ * The same, but the values at `path` are left as text, unchecked. The path's steps are keys,
  * or "*" for each element of a list, and end with NULL. The body must outlive the document.
  */
 bool document_parse_around(struct document *document, struct span body, const char *const *path,
@@ -35,6 +36,10 @@ bool document_parse_part(struct document *document, struct span whole, struct sp
 
 /* The text for which `value`, which is at that path, stands. Empty if it is NULL or null. */
 struct span document_part(const struct document *document, const json_t *value);
+
+/* Reads such a text as json_events_read does, and places a fault in `whole`. */
+bool document_read_events(struct span whole, struct span text, json_listener *listen, void *context,
+                          struct error *error);
 
 /* Refuses a member that `known`, which ends with NULL, does not list. */
 bool document_check_members(json_t *object, const char *const *known, enum error_code code,

@@ -22,6 +22,7 @@ struct scanner {
     struct error *error;
     struct buffer unescaped;
     size_t depth;
+    bool skips;
     uint8_t closers[JSON_MOST_DEPTH]; /* of the objects and lists that are open */
 };
 
@@ -33,18 +34,22 @@ static inline uint8_t peek(const struct scanner *scanner)
 
 static inline bool take(struct scanner *scanner, uint8_t byte)
 {
-    bool is_next = peek(scanner) == byte;
-    scanner->at += is_next;
-    return is_next;
+    if (peek(scanner) != byte) {
+        return false;
+    }
+    scanner->at++;
+    return true;
 }
 
 /* Moves to the next token, and returns its first byte. */
 static inline uint8_t start_token(struct scanner *scanner)
 {
-    while (peek(scanner) <= ' ' && (take(scanner, ' ') || take(scanner, '\n') ||
-                                    take(scanner, '\r') || take(scanner, '\t'))) {
+    const uint8_t *at = scanner->at;
+    while (at < scanner->end && *at <= ' ' &&
+           (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t')) {
+        at++;
     }
-    scanner->token = scanner->at;
+    scanner->token = scanner->at = at;
     return peek(scanner);
 }
 
@@ -62,7 +67,8 @@ static inline bool emit(struct scanner *scanner, enum json_event_type type, stru
 {
     struct span token = span_of(scanner->token, (size_t)(scanner->at - scanner->token));
     return scanner->listen(scanner->context,
-                           &(struct json_event){type, scanner->depth, token, text}, scanner->error);
+                           &(struct json_event){type, scanner->depth, token, text, &scanner->skips},
+                           scanner->error);
 }
 
 /* Takes \uXXXX, if that comes next. */
@@ -142,10 +148,12 @@ static bool read_string(struct scanner *scanner, enum json_event_type type)
 static inline bool take_digits(struct scanner *scanner)
 {
     const uint8_t *start = scanner->at;
-    while (peek(scanner) >= '0' && peek(scanner) <= '9') {
-        scanner->at++;
+    const uint8_t *at = start;
+    while (at < scanner->end && *at >= '0' && *at <= '9') {
+        at++;
     }
-    return scanner->at > start;
+    scanner->at = at;
+    return at > start;
 }
 
 static inline bool take_number(struct scanner *scanner)
@@ -196,6 +204,29 @@ static bool read_key(struct scanner *scanner)
             refuse(scanner, "a colon was expected"));
 }
 
+/* Moves to the bracket that seems to end what has just been opened, or else to the end. */
+static void skip_content(struct scanner *scanner)
+{
+    static const bool matters[256] = {
+        ['"'] = 1, ['\\'] = 1, ['['] = 1, [']'] = 1, ['{'] = 1, ['}'] = 1};
+    const uint8_t *at = scanner->at;
+    bool in_string = false;
+    for (size_t depth = 1; at < scanner->end; at++) {
+        if (!matters[*at]) {
+            continue;
+        }
+        in_string ^= *at == '"';
+        depth += !in_string && (*at == '[' || *at == '{');
+        depth -= !in_string && (*at == ']' || *at == '}');
+        if (depth == 0) {
+            break;
+        }
+        at += *at == '\\' && at + 1 < scanner->end;
+    }
+    scanner->at = at;
+    scanner->skips = false;
+}
+
 static bool open_container(struct scanner *scanner)
 {
     bool is_object = *scanner->at++ == '{';
@@ -205,6 +236,9 @@ static bool open_container(struct scanner *scanner)
     }
     bool ok = emit(scanner, is_object ? EVENT_OBJECT : EVENT_LIST, (struct span){0});
     scanner->closers[scanner->depth++] = is_object ? '}' : ']';
+    if (scanner->skips) {
+        skip_content(scanner);
+    }
     return ok;
 }
 

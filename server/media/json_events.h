@@ -30,6 +30,8 @@ struct json_event {
     size_t depth;      /* the objects and lists around it; a bracket is outside its own */
     struct span token; /* as it is written */
     struct span text;  /* of a key or string, unescaped; it may be invalid UTF-8, or hold a NUL */
+    /* The listener of an opening bracket may set it to go straight to the end, with no checks. */
+    bool *skips;
 };
 
 /* The event's `text` lasts until it returns. */

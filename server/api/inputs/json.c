@@ -2,7 +2,6 @@
 
 #include "server/api/document.h"
 #include "server/media/base64.h"
-#include "server/media/json_events.h"
 
 #include <math.h>
 #include <unistr.h>
@@ -190,8 +189,9 @@ static bool add_number(void *context, const struct json_event *event, struct err
     if (event->depth != 1 || event->type == EVENT_END) {
         return true;
     }
-    if (event->type == EVENT_NUMBER && !json_event_number(event->token, &value)) {
-        return FAIL(error, ERROR_INVALID_JSON, "a number in a \"vector\" is too large");
+    if (event->type == EVENT_NOT_FINITE ||
+        (event->type == EVENT_NUMBER && !json_event_number(event->token, &value))) {
+        return FAIL(error, ERROR_INVALID_JSON, "a number is NaN, infinite or too large");
     }
     return (BUFFER_COUNT(values, double) < MOST_NUMBERS ||
             FAIL(error, ERROR_BODY_TOO_LARGE, "a vector has too many elements; the limit is %d",
@@ -199,15 +199,14 @@ static bool add_number(void *context, const struct json_event *event, struct err
            (buffer_append(values, &value, sizeof value) || error_no_memory(error));
 }
 
-static bool read_vector(struct span text, struct buffer *kept, struct raw_input *raw,
-                        struct error *error)
+static bool read_vector(struct span body, struct span text, struct buffer *kept,
+                        struct raw_input *raw, struct error *error)
 {
-    size_t offset = 0;
     if (text.data[0] != '[') {
         return FAIL(error, ERROR_INVALID_INPUT, "\"vector\" must be a list of numbers");
     }
     if (!(buffer_extend(kept, 0) || error_no_memory(error)) ||
-        !json_events_read(text, add_number, kept, &offset, error)) {
+        !document_read_events(body, text, add_number, kept, error)) {
         return false;
     }
     *raw = (struct raw_input){.vector = BUFFER_ITEMS(kept, double),
@@ -260,7 +259,8 @@ static bool read_members(const struct document *document, struct source *source,
     if (document_member(object, "boxes") || document_member(object, "objects")) {
         return FAIL(error, ERROR_INVALID_BOX, "only an \"image\" can have boxes or objects");
     }
-    return bits ? read_bits(bits, kept, raw, error) : read_vector(vector, kept, raw, error);
+    return bits ? read_bits(bits, kept, raw, error)
+                : read_vector(document->whole, vector, kept, raw, error);
 }
 
 bool json_read_element(struct span body, struct source *source, struct raw_input *raw,
