@@ -1,4 +1,5 @@
 # docker build -t engram .
+# docker build -t engram:slim --target slim .      which reads no video and no SVG
 # docker run -e ENGRAM_API_KEY=... -p 8080:8080 -v engram:/data --read-only engram
 ARG BASE=debian:bookworm-slim
 
@@ -7,10 +8,10 @@ ARG DEBIAN_FRONTEND=noninteractive
 RUN apt-get update -q && apt-get install -q -y --no-install-recommends make dpkg-dev
 WORKDIR /src
 COPY . .
-RUN make deps all && make deb
+RUN make deps all CONVERTER_PACKAGES= && make deb
 
 # The package knows which libraries the daemon needs.
-FROM ${BASE}
+FROM ${BASE} AS slim
 ARG DEBIAN_FRONTEND=noninteractive
 COPY --from=build /src/build/engram_*.deb /tmp/engram.deb
 RUN apt-get update -q && apt-get install -q -y --no-install-recommends /tmp/engram.deb \
@@ -27,3 +28,10 @@ VOLUME /data
 EXPOSE 8080
 HEALTHCHECK --interval=10s --timeout=10s --start-period=5m CMD ["engramd", "health"]
 ENTRYPOINT ["engramd"]
+
+FROM slim
+ARG DEBIAN_FRONTEND=noninteractive
+USER root
+RUN apt-get update -q && apt-get install -q -y --no-install-recommends ffmpeg librsvg2-bin \
+    && apt-get clean && rm -rf /var/lib/apt/lists/*
+USER 10001:10001

@@ -16,7 +16,8 @@ BUILD_PACKAGES := gcc libc6-dev xxd python3-yaml libmicrohttpd-dev libgnutls28-d
                   libsqlite3-dev libpng-dev libjpeg-dev libexif-dev libarchive-dev \
                   nettle-dev libunistring-dev zlib1g-dev \
                   libcsv-dev libyaml-dev libexpat1-dev libwebp-dev libtiff-dev \
-                  libgif-dev
+                  libgif-dev libseccomp-dev
+CONVERTER_PACKAGES ?= ffmpeg librsvg2-bin
 DEMO_PACKAGES := curl jq
 TEST_PACKAGES := libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy \
                  python3-pil python3-jsonschema python3-hypothesis openssl
@@ -29,7 +30,8 @@ ifneq ($(filter deps,$(MAKECMDGOALS)),)
 deps:
 	$(AS_ROOT) apt-get update -q
 	$(AS_ROOT) env DEBIAN_FRONTEND=noninteractive apt-get install -q -y --no-install-recommends \
-	    $(BUILD_PACKAGES) $(DEMO_PACKAGES) $(if $(filter deb,$(AFTER_DEPS)),dpkg-dev) \
+	    $(BUILD_PACKAGES) $(CONVERTER_PACKAGES) $(DEMO_PACKAGES) \
+	    $(if $(filter deb,$(AFTER_DEPS)),dpkg-dev) \
 	    $(if $(filter-out all run demo install deb,$(or $(AFTER_DEPS),test)),$(TEST_PACKAGES))
 	$(if $(AFTER_DEPS),@$(MAKE) --no-print-directory $(AFTER_DEPS))
 $(AFTER_DEPS): deps
@@ -52,7 +54,7 @@ LINK = $(CC) -pthread $(CFLAGS) $(SANITIZE_$(SANITIZE)) -Wl,--as-needed,-z,relro
 CORE_LIBS := -lm
 SERVER_LIBS := -lmicrohttpd -ljansson -lsqlite3 -lpng -ljpeg -lexif -larchive -lnettle \
                -lgnutls -lunistring -lz -lcsv -lyaml -lexpat -lwebp -lwebpdemux -ltiff \
-               -lgif $(CORE_LIBS)
+               -lgif -lseccomp $(CORE_LIBS)
 
 # Only a file named for a kernel set may use its instructions, so one binary runs on any CPU.
 ISA_avx2 := -mavx2 -mfma -mbmi -mbmi2 -mpopcnt

@@ -245,6 +245,20 @@ paths:
         - $ref: "#/components/parameters/skip_damaged"
         - $ref: "#/components/parameters/label_column"
         - $ref: "#/components/parameters/header"
+        - name: drawing
+          in: query
+          description: >-
+            For `photo`: whether the pictures are drawings, the subject alone. By default an SVG is,
+            and so is a picture with a transparent surround. An opaque one ends where its plain
+            background begins.
+          schema: {type: boolean}
+        - name: background
+          in: query
+          description: >-
+            For `photo`: keeps the pictures, and frames of the videos, as footage that is not
+            annotated and may show subjects.
+          schema: {type: boolean, default: false}
+        - $ref: "#/components/parameters/fps"
         - $ref: "#/components/parameters/dry_run"
         - $ref: "#/components/parameters/If-Match"
         - $ref: "#/components/parameters/If-None-Match"
@@ -351,8 +365,9 @@ paths:
           in: query
           description: >-
             `coco` gives the named finds as one COCO file, and `yolo` as a tar of a text for each
-            picture, and `data.yaml`. In these, a bad frame fails the request.
+            picture, and `data.yaml`. These take no video, and a bad frame fails the request.
           schema: {enum: [json, coco, yolo], default: json}
+        - $ref: "#/components/parameters/fps"
         - $ref: "#/components/parameters/split"
         - $ref: "#/components/parameters/skip_damaged"
         - $ref: "#/components/parameters/charset"
@@ -1741,6 +1756,13 @@ components:
       in: query
       description: Lists damaged pictures in `skipped`, and uses the rest.
       schema: {type: boolean, default: false}
+    fps:
+      name: fps
+      in: query
+      description: >-
+        How many frames a second of a video to look at. By default `detect` looks at all, and
+        `background` keeps one a second, spread out to 100 in a longer video.
+      schema: {type: number, minimum: 0.001, maximum: 1000}
     dry_run:
       name: dry_run
       in: query
@@ -1864,8 +1886,8 @@ components:
   requestBodies:
     Inputs:
       description: >-
-        One picture, an archive, a table, a form of files, or JSON. The bytes say which it is. JSON is
-        listed under `application/*`, since some generators of clients would offer nothing else.
+        One picture or video, an archive, a table, a form of files, or JSON. The bytes say which it is.
+        JSON is listed under `application/*`, since some generators of clients would offer nothing else.
       content:
         application/octet-stream: {schema: {type: string, format: binary}}
         application/*:
@@ -1875,7 +1897,7 @@ components:
             type: object
             properties:
               image:
-                description: Pictures and archives, or tables. The field may have any name but `label`.
+                description: Pictures, videos and archives, or tables, under any name but `label`.
                 type: array
                 items: {type: string, format: binary}
               label:
@@ -1889,6 +1911,12 @@ components:
         image/tiff: {schema: {type: string, format: binary}}
         image/gif: {schema: {type: string, format: binary}}
         image/x-portable-anymap: {schema: {type: string, format: binary}}
+        image/svg+xml: {schema: {type: string, format: binary}}
+        video/mp4: {schema: {type: string, format: binary}}
+        video/quicktime: {schema: {type: string, format: binary}}
+        video/x-matroska: {schema: {type: string, format: binary}}
+        video/x-msvideo: {schema: {type: string, format: binary}}
+        video/mp2t: {schema: {type: string, format: binary}}
         text/csv: {schema: {type: string, format: binary}}
         text/tab-separated-values: {schema: {type: string, format: binary}}
         application/x-npy: {schema: {type: string, format: binary}}
@@ -1958,7 +1986,9 @@ components:
       description: "`If-Match` or `If-None-Match` rules the change out."
     UnsupportedFormat:
       $ref: "#/components/responses/Error"
-      description: The body, or a picture in it, is in a format that Engram does not read.
+      description: >-
+        The body, or a file in it, is in a format that Engram does not read, or needs a converter
+        that is not installed.
     DiskFull:
       $ref: "#/components/responses/Error"
       description: The disk is full. Nothing has changed.
@@ -2200,6 +2230,7 @@ components:
         - invalid_label
         - invalid_box
         - invalid_picture
+        - invalid_video
         - invalid_archive
         - invalid_multipart
         - invalid_table
@@ -2540,6 +2571,9 @@ components:
         negative:
           description: In place of a label, says that it shows none of them.
           type: boolean
+        drawing:
+          description: As `?drawing=` on `train`, which it overrules.
+          type: boolean
         id: {$ref: "#/components/schemas/InputId"}
     InputId:
       description: What the input's results echo. That of an uploaded file is its name.
@@ -2766,6 +2800,8 @@ components:
       properties:
         input: {$ref: "#/components/schemas/InputIndex"}
         id: {$ref: "#/components/schemas/InputId"}
+        frame: {type: integer, minimum: 0, description: "Of a video, counting all of its frames."}
+        time: {type: number, description: In seconds from the video's first frame.}
         width: {type: integer, minimum: 1, description: Of the upright frame.}
         height: {type: integer, minimum: 1}
         detections:
@@ -3009,6 +3045,8 @@ components:
         input: {$ref: "#/components/schemas/InputIndex"}
         box: {$ref: "#/components/schemas/BoxIndex"}
         id: {$ref: "#/components/schemas/InputId"}
+        frame: {type: integer, minimum: 0}
+        time: {type: number}
         error: {$ref: "#/components/schemas/ErrorMessage"}
         code: {$ref: "#/components/schemas/ErrorCode"}
         group: {description: Only from `discover`., type: "null"}

@@ -146,6 +146,7 @@ static bool detect(struct api_call *call, struct error *error)
     detecting.reader.options = (struct input_options){
         .work = detecting.options.work,
         .annotations = ANNOTATIONS_IGNORED,
+        .takes_videos = wants_results,
         .context = &detecting,
     };
     bool ok = wants_results ? reply_with_results(&detecting, error)

@@ -97,6 +97,10 @@ void result_begin(const struct input *input, struct fields *fields)
     if (input->source->id) {
         fields_value(fields, "id", json_scalar(input->source->id));
     }
+    if (input->source->video) {
+        fields_count(fields, "frame", input->source->frame);
+        fields_real(fields, "time", input->source->time);
+    }
     if (input->failure) {
         fields_text(fields, "error", input->failure->message);
         fields_text(fields, "code", error_name(input->failure->code));

@@ -50,6 +50,7 @@ static bool teach_annotated(struct training *training, const struct input *input
         .source = json_scalar(source->id),
         .objects = source_objects(source),
         .object_count = source_object_count(source),
+        .is_background = inputs->is_background,
     };
     struct taught frame;
     if (!teach_frame(draft, &annotation, &frame, error)) {

@@ -20,6 +20,7 @@
     X(INVALID_LABEL, "invalid_label", 400)                                                         \
     X(INVALID_BOX, "invalid_box", 400)                                                             \
     X(INVALID_PICTURE, "invalid_picture", 400)                                                     \
+    X(INVALID_VIDEO, "invalid_video", 400)                                                         \
     X(INVALID_ARCHIVE, "invalid_archive", 400)                                                     \
     X(INVALID_MULTIPART, "invalid_multipart", 400)                                                 \
     X(INVALID_TABLE, "invalid_table", 400)                                                         \

@@ -4,6 +4,7 @@
 #include "server/http/limits.h"
 #include "server/http/pairs.h"
 #include "server/media/format.h"
+#include "server/media/multipart.h"
 
 #include <inttypes.h>
 #include <strings.h>
@@ -30,7 +31,7 @@ static bool check_size(const struct upload *upload, uint64_t size, struct error 
     case HTTP_BODY_INPUTS:
         return FAIL(error, ERROR_BODY_TOO_LARGE,
                     "the body is too large: the limit is %" PRIu64 " MiB, or %" PRIu64
-                    " MiB for a tar or zip archive; split it into several requests",
+                    " MiB for an archive, a form or a video; split it into several requests",
                     LIMIT_BODY_BYTES / MEBIBYTE, LIMIT_ARCHIVE_BYTES / MEBIBYTE);
     default:
         return FAIL(error, ERROR_BODY_TOO_LARGE,
@@ -45,6 +46,12 @@ static bool starts_archive(struct span start)
     return format_is_archive(format_detect(start)) && start.data[0] != 0;
 }
 
+/* A form is known by its first boundary. Its other files are held to their limits when read. */
+static bool may_hold_video(struct span start)
+{
+    return format_is_video(format_detect(start)) || multipart_detect(start, NULL);
+}
+
 /* Some clients name the gzip of a .tar.gz as an encoding, so an archive may have one. */
 static bool examine(struct upload *upload, struct error *error)
 {
@@ -54,7 +61,7 @@ static bool examine(struct upload *upload, struct error *error)
     if (!spool_view(&upload->spool, &start, error)) {
         return false;
     }
-    if (inputs && starts_archive(start)) {
+    if (inputs && (starts_archive(start) || (!upload->encoded && may_hold_video(start)))) {
         return true;
     }
     if (upload->encoded && start.size > 0) {

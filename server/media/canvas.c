@@ -7,6 +7,7 @@
 
 enum {
     FULL = 255,
+    RGBA = 4,
     FAINT = 8, /* shades that differ by no more look alike; lossy formats stray so far */
     /* Samples that span less than this part of their range would keep under 32 shades. */
     NARROW = 8,
@@ -24,10 +25,10 @@ static double full_scale(const struct canvas_plan *plan)
 }
 
 /* Decoding, turning upright and the picture's use come one after another. */
-static size_t spare_bytes(const struct canvas *canvas)
+static size_t spare_bytes(const struct canvas *canvas, size_t channels)
 {
     const struct canvas_plan *plan = &canvas->plan;
-    size_t turning = canvas->orientation > 1 ? plan->width * plan->height * plan->colours : 0;
+    size_t turning = canvas->exif.orientation > 1 ? plan->width * plan->height * channels : 0;
     size_t using = picture_use_bytes(&canvas->use, plan->width, plan->height);
     size_t most = turning > using ? turning : using;
     return most > plan->scratch_bytes ? most : plan->scratch_bytes;
@@ -44,16 +45,20 @@ bool canvas_open(struct canvas *canvas, struct canvas_plan plan, struct error *e
         .darkest = FULL, .least_alpha = FULL, .least = INFINITY, .most = -INFINITY};
 
     struct picture *picture = canvas->picture;
-    size_t stride = plan.width * plan.colours;
+    bool is_for_alpha = canvas->use.alpha == ALPHA_ALWAYS;
+    canvas->keeps_alpha |= is_for_alpha && plan.has_alpha;
+    size_t channels = canvas->keeps_alpha ? RGBA : plan.colours;
+    size_t room = is_for_alpha ? RGBA : channels; /* for canvas_add_alpha */
+    size_t stride = plan.width * channels;
     picture->cost += plan.width * plan.height;
-    if (!budget_take(&picture->share, stride * plan.height + spare_bytes(canvas), canvas->use.work,
-                     error)) {
+    if (!budget_take(&picture->share, room * plan.width * plan.height + spare_bytes(canvas, room),
+                     canvas->use.work, error)) {
         return false;
     }
-    picture->pixels = malloc(stride * plan.height);
+    picture->pixels = malloc(room * plan.width * plan.height);
     pages_prefer_huge(picture->pixels);
     picture->image =
-        (struct engram_image){picture->pixels, plan.width, plan.height, plan.colours, stride};
+        (struct engram_image){picture->pixels, plan.width, plan.height, channels, stride};
     return picture->pixels || error_no_memory(error);
 }
 
@@ -148,8 +153,12 @@ static void paint_any(struct canvas *canvas, struct canvas_run run, const void *
                 note_sample(canvas, sample);
             }
             unsigned shade = shade_of((sample - canvas->black) * scale);
-            to[channel] =
-                blend(plan->is_inverted ? FULL - shade : shade, alpha, ground, &canvas->seen);
+            to[channel] = blend(plan->is_inverted ? FULL - shade : shade,
+                                canvas->keeps_alpha ? FULL : alpha, ground, &canvas->seen);
+        }
+        if (canvas->keeps_alpha) {
+            memset(to + plan->colours, to[0], 3 - plan->colours);
+            to[3] = (uint8_t)alpha;
         }
     }
 }
@@ -160,11 +169,13 @@ void canvas_paint(struct canvas *canvas, struct canvas_run run, const void *samp
     run.x_step = run.x_step ? run.x_step : 1;
     run.pixel_step = run.pixel_step ? run.pixel_step : plan->colours + plan->has_alpha;
     run.channel_step = run.channel_step ? run.channel_step : 1;
-    if (plan->type != SAMPLE_UINT8 || plan->is_premultiplied) {
+    size_t channels = canvas->picture->image.channels;
+    if (plan->type == SAMPLE_UINT8 && !plan->is_premultiplied && run.x_step == 1 &&
+        run.channel_step == 1 && run.pixel_step == channels &&
+        plan->colours + plan->has_alpha == channels) {
+        memcpy(canvas_pixel(canvas, run.x, run.y), samples, run.count * channels);
+    } else if (plan->type != SAMPLE_UINT8 || plan->is_premultiplied || canvas->keeps_alpha) {
         paint_any(canvas, run, samples);
-    } else if (run.x_step == 1 && run.pixel_step == plan->colours && run.channel_step == 1 &&
-               !plan->has_alpha) {
-        memcpy(canvas_pixel(canvas, run.x, run.y), samples, run.count * plan->colours);
     } else {
         paint_bytes(canvas, run, samples);
     }
@@ -173,7 +184,8 @@ void canvas_paint(struct canvas *canvas, struct canvas_run run, const void *samp
 void canvas_clear(struct canvas *canvas)
 {
     const struct engram_image *image = &canvas->picture->image;
-    memset(canvas->picture->pixels, canvas->is_on_black ? 0 : FULL, image->height * image->stride);
+    memset(canvas->picture->pixels, canvas->is_on_black || canvas->keeps_alpha ? 0 : FULL,
+           image->height * image->stride);
     note_alpha(&canvas->seen, 0);
 }
 
@@ -198,11 +210,30 @@ static bool adjust_range(struct canvas *canvas)
 bool canvas_adjust(struct canvas *canvas)
 {
     const struct canvas_survey *seen = &canvas->seen;
-    canvas->is_on_black = canvas->plan.has_alpha && seen->darkest >= FULL - FAINT &&
+    bool alpha_shows = canvas->use.alpha == ALPHA_IF_IT_SHOWS && seen->least_alpha < FULL / 2;
+    canvas->keeps_alpha |= alpha_shows;
+    canvas->is_on_black = canvas->plan.has_alpha && !canvas->keeps_alpha &&
+                          seen->darkest >= FULL - FAINT &&
                           seen->most_alpha > seen->least_alpha + FAINT;
-    bool is_adjusted = canvas->is_on_black || adjust_range(canvas);
+    bool is_adjusted = canvas->is_on_black || adjust_range(canvas) || alpha_shows;
     if (is_adjusted) {
         picture_free(canvas->picture);
     }
     return is_adjusted;
+}
+
+void canvas_add_alpha(struct canvas *canvas)
+{
+    struct engram_image *image = &canvas->picture->image;
+    uint8_t *pixels = canvas->picture->pixels;
+    if (canvas->use.alpha != ALPHA_ALWAYS || canvas->keeps_alpha) {
+        return;
+    }
+    size_t step = image->channels == 3;
+    for (size_t i = image->width * image->height; i-- > 0;) {
+        const uint8_t *from = pixels + i * image->channels;
+        memcpy(pixels + RGBA * i, (uint8_t[]){from[0], from[step], from[2 * step], FULL}, RGBA);
+    }
+    image->channels = RGBA;
+    image->stride = RGBA * image->width;
 }

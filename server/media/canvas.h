@@ -4,7 +4,8 @@
  *
  * The first painting is on white, and takes samples to span their type's range. It also notes what
  * it sees. If white left a blank, or the samples span only a narrow range, the picture is decoded
- * once more: on black, or with that range spread over the 8 bits.
+ * once more: on black, or with that range spread over the 8 bits. So is one whose alpha shows, if
+ * its use is to keep that.
  */
 #ifndef SERVER_MEDIA_CANVAS_H
 #define SERVER_MEDIA_CANVAS_H
@@ -48,9 +49,10 @@ struct canvas {
     struct picture *picture;
     struct picture_use use;
     struct canvas_plan plan;
-    unsigned orientation; /* as EXIF numbers them, for the decoder to set first; 0 for none */
+    struct exif exif; /* for the decoder to set, if it can before it opens the canvas */
 
     bool is_on_black;
+    bool keeps_alpha;
     double black, white; /* the samples that become 0 and 255 */
 
     struct canvas_survey {
@@ -61,8 +63,10 @@ struct canvas {
     } seen;
 };
 
-/* Gives the picture its pixels, if its size is within the limits. A decoder may fill in opaque
- * 8-bit ones itself. */
+/*
+ * Gives the picture its pixels, if its size is within the limits. If the plan has no alpha, a
+ * decoder may fill in 8-bit ones itself.
+ */
 bool canvas_open(struct canvas *canvas, struct canvas_plan plan, struct error *error);
 
 void canvas_paint(struct canvas *canvas, struct canvas_run run, const void *samples);
@@ -72,6 +76,9 @@ void canvas_clear(struct canvas *canvas);
 
 /* Whether the picture should be painted again. If so, frees it, and sets how. */
 bool canvas_adjust(struct canvas *canvas);
+
+/* Once it is painted: gives an opaque picture the alpha that its use insists on. */
+void canvas_add_alpha(struct canvas *canvas);
 
 static inline uint8_t *canvas_pixel(const struct canvas *canvas, size_t x, size_t y)
 {
@@ -85,11 +92,12 @@ typedef bool picture_decoder(struct span bytes, struct canvas *canvas, struct er
 picture_decoder picture_decode_png, picture_decode_jpeg, picture_decode_pnm, picture_decode_webp,
     picture_decode_bmp, picture_decode_tiff, picture_decode_gif;
 
-/* `exif` starts at its TIFF header. If it is empty or damaged, `*orientation` stays as it is. */
-bool exif_read_orientation(struct span exif, unsigned *orientation, struct error *error);
+/* Appends a PNG of an SVG to `png`, and adds to the picture's `cost`. */
+bool svg_render(struct picture_use use, struct span svg, struct buffer *png, uint64_t *cost,
+                struct error *error);
 
-/* Any orientation that EXIF does not define leaves the picture as it is. */
-bool picture_turn_upright(struct picture *picture, unsigned orientation, struct error *error);
+/* By its EXIF orientation. Any that EXIF does not define leaves the picture as it is. */
+bool picture_turn_upright(struct picture *picture, struct error *error);
 
 #define PICTURE_TRUNCATED "truncated: the file ends early"
 

@@ -8,6 +8,7 @@ enum {
     TAR_CHECKSUM_AT = 148,
     TAR_CHECKSUM_SIZE = 8,
     TAR_MAGIC_AT = 257,
+    TS_PACKET = 188,
 };
 
 struct identity {
@@ -51,6 +52,12 @@ static const struct signature {
     SIGNATURE("\0___ftyphei", OTHER_PICTURE, "HEIC"),
     SIGNATURE("\0___ftyphev", OTHER_PICTURE, "HEIC"),
     SIGNATURE("\0___ftypm_f1", OTHER_PICTURE, "HEIF"),
+    SIGNATURE("\0___ftypcrx", OTHER_PICTURE, "Canon raw"),
+    SIGNATURE("\0___ftyp", MP4, "MP4"),
+    SIGNATURE("\0___moov", MP4, "MOV"),
+    SIGNATURE("\0___wide", MP4, "MOV"),
+    SIGNATURE("\x1A\x45\xDF\xA3", MKV, "MKV"),
+    SIGNATURE("RIFF____AVI ", AVI, "AVI"),
     SIGNATURE("\xFF\x0A", OTHER_PICTURE, "JPEG XL"),
     SIGNATURE("\0\0\0\x0CJXL ", OTHER_PICTURE, "JPEG XL"),
     SIGNATURE("\0\0\0\x0CjP  ", OTHER_PICTURE, "JPEG 2000"),
@@ -78,6 +85,9 @@ static const char *const picture_extensions[] = {
     "jxl", "jp2",  "j2k", "svg",  "svgz", "ico",  "psd",  "xcf",  "qoi",  "exr",
     "tga", "pcx",  "dng", "cr2",  "cr3",  "nef",  "arw",
 };
+
+static const char *const video_extensions[] = {"mp4", "m4v",  "mov", "mkv",  "webm", "avi",
+                                               "mts", "m2ts", "mpg", "mpeg", "wmv",  "flv"};
 
 static bool matches(struct span bytes, const struct signature *signature)
 {
@@ -152,8 +162,8 @@ static bool is_pnm(struct span bytes)
     return bytes.size == FORMAT_PREFIX_BYTES; /* the comments go on */
 }
 
-/* XML whose first element is <svg>. */
-static bool is_svg(struct span bytes)
+/* XML whose first element is <svg>, with any prefix. */
+bool format_is_svg(struct span bytes)
 {
     struct span byte_order_mark = span_of_text("\xEF\xBB\xBF");
     size_t at = span_starts_with(bytes, byte_order_mark) ? byte_order_mark.size : 0;
@@ -163,10 +173,26 @@ static bool is_svg(struct span bytes)
     if (at == bytes.size || bytes.data[at] != '<') {
         return false;
     }
-    while (at + 1 < bytes.size && !(bytes.data[at] == '<' && isalpha(bytes.data[at + 1]))) {
-        at++;
+    for (; at + 1 < bytes.size && !(bytes.data[at] == '<' && isalpha(bytes.data[at + 1])); at++) {
+        struct span rest = span_after(bytes, at);
+        if (span_starts_with(rest, span_of_text("<!DOCTYPE svg"))) {
+            return true;
+        }
+        if (span_starts_with(rest, span_of_text("<!--"))) {
+            const uint8_t *end = memmem(rest.data, rest.size, "-->", 3);
+            at = end ? (size_t)(end - bytes.data) : bytes.size - 1;
+        }
     }
     return span_starts_with(span_after(bytes, at), span_of_text("<svg"));
+}
+
+/* Packets that each start with 'G', after `lead` bytes in M2TS. Text has no NUL. */
+static bool is_mpeg_ts(struct span bytes, size_t lead)
+{
+    size_t packet = lead + TS_PACKET;
+    return bytes.size > 3 * packet + lead && bytes.data[lead] == 'G' &&
+           bytes.data[lead + packet] == 'G' && bytes.data[lead + 2 * packet] == 'G' &&
+           bytes.data[lead + 3 * packet] == 'G' && memchr(bytes.data, 0, 3 * packet);
 }
 
 static struct identity identify(struct span bytes)
@@ -184,8 +210,11 @@ static struct identity identify(struct span bytes)
     if (is_pnm(bytes)) {
         return (struct identity){FORMAT_PNM, "PNM"};
     }
-    if (is_svg(bytes)) {
-        return (struct identity){FORMAT_OTHER_PICTURE, "SVG"};
+    if (format_is_svg(bytes)) {
+        return (struct identity){FORMAT_SVG, "SVG"};
+    }
+    if (is_mpeg_ts(bytes, 0) || is_mpeg_ts(bytes, 4)) {
+        return (struct identity){FORMAT_MPEG_TS, "MPEG-TS"};
     }
     return (struct identity){FORMAT_UNKNOWN, NULL};
 }
@@ -200,13 +229,23 @@ const char *format_name(struct span bytes)
     return identify(bytes).name;
 }
 
-bool format_path_claims_picture(const char *path)
+static bool has_extension(const char *path, const char *const *extensions, size_t count)
 {
     const char *dot = strrchr(path, '.');
-    for (size_t i = 0; dot && i < COUNT_OF(picture_extensions); i++) {
-        if (strcasecmp(dot + 1, picture_extensions[i]) == 0) {
+    for (size_t i = 0; dot && i < count; i++) {
+        if (strcasecmp(dot + 1, extensions[i]) == 0) {
             return true;
         }
     }
     return false;
+}
+
+bool format_path_claims_picture(const char *path)
+{
+    return has_extension(path, picture_extensions, COUNT_OF(picture_extensions));
+}
+
+bool format_path_claims_video(const char *path)
+{
+    return has_extension(path, video_extensions, COUNT_OF(video_extensions));
 }

@@ -13,11 +13,16 @@ enum format {
     FORMAT_BMP,
     FORMAT_TIFF,
     FORMAT_GIF,
+    FORMAT_SVG,
     FORMAT_OTHER_PICTURE, /* picture_decode refuses it by name */
     FORMAT_TAR,
     FORMAT_GZIP,
     FORMAT_ZIP,
     FORMAT_OTHER_ARCHIVE, /* archive_reader_open refuses it by name */
+    FORMAT_MP4,           /* or MOV */
+    FORMAT_MKV,           /* or WebM */
+    FORMAT_AVI,
+    FORMAT_MPEG_TS,
 };
 
 enum {
@@ -32,6 +37,17 @@ const char *format_name(struct span bytes);
 
 /* Whether the extension of `path`, in any case, is that of a picture, readable or not. */
 bool format_path_claims_picture(const char *path);
+
+/* The same for a video. */
+bool format_path_claims_video(const char *path);
+
+/* Unlike format_detect, it also sees past comments that are longer than the prefix. */
+bool format_is_svg(struct span bytes);
+
+static inline bool format_is_video(enum format format)
+{
+    return format >= FORMAT_MP4 && format <= FORMAT_MPEG_TS;
+}
 
 static inline bool format_is_picture(enum format format)
 {

@@ -240,8 +240,7 @@ bool picture_decode_jpeg(struct span bytes, struct canvas *canvas, struct error 
         .colours = outline.components == 1 ? 1 : 3,
         .scratch_bytes = outline.scans > 1 ? pixels * outline.components * sizeof(JCOEF) : 0,
     };
-    if (!check_outline(&outline, whole, error) ||
-        !exif_read_orientation(outline.exif, &canvas->orientation, error) ||
+    if (!check_outline(&outline, whole, error) || !exif_read(outline.exif, &canvas->exif, error) ||
         !canvas_open(canvas, plan, error)) {
         return false;
     }

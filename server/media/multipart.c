@@ -6,6 +6,7 @@
 
 enum {
     DASHES = 2,
+    SEARCH_BYTES = 8 << 20, /* at a time, so that a mapped video does not count in full as memory */
     LONGEST_DELIMITER = 200, /* RFC 2046 allows a boundary 70 bytes, and some clients take more */
     MOST_HEADER_BYTES = 16 * 1024,
 };
@@ -211,9 +212,14 @@ static const uint8_t *find_delimiter(struct multipart *form)
     size_t size = 1 + form->delimiter.size;
     memcpy(needle + 1, form->delimiter.data, form->delimiter.size);
     for (struct span rest = form->rest; rest.size >= size;) {
-        const uint8_t *found = memmem(rest.data, rest.size, needle, size);
+        size_t stretch = rest.size < SEARCH_BYTES ? rest.size : SEARCH_BYTES;
+        const uint8_t *found = memmem(rest.data, stretch, needle, size);
         if (!found) {
-            break;
+            rest = span_after(rest, stretch - size + 1);
+            if (form->spool) {
+                spool_release_view(form->spool);
+            }
+            continue;
         }
         rest = span_after(rest, (size_t)(found - rest.data) + size);
         if (pass_delimiter(form, rest)) {
@@ -244,7 +250,7 @@ static bool open_at_line(struct multipart *form, struct span rest)
     /* A form with no parts has only its closing delimiter. */
     bool empty = delimiter.size > 2 * (size_t)DASHES && header_trim(rest).size == 0 &&
                  memcmp(delimiter.data + delimiter.size - DASHES, "--", DASHES) == 0;
-    *form = (struct multipart){empty, delimiter, rest, line.data[line.size - 2] == '\r'};
+    *form = (struct multipart){empty, delimiter, rest, line.data[line.size - 2] == '\r', NULL};
     return empty || starts_with_header(rest);
 }
 

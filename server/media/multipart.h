@@ -12,14 +12,14 @@
 #ifndef SERVER_MEDIA_MULTIPART_H
 #define SERVER_MEDIA_MULTIPART_H
 
-#include "server/base/error.h"
-#include "server/base/span.h"
+#include "server/base/spool.h"
 
 struct multipart {
-    bool finished;         /* the closing delimiter has been passed */
-    struct span delimiter; /* "--" and the boundary */
-    struct span rest;      /* from the next part's headers on */
-    bool crlf;             /* whether delimiter lines end in CR LF, or in LF alone */
+    bool finished;             /* the closing delimiter has been passed */
+    struct span delimiter;     /* "--" and the boundary */
+    struct span rest;          /* from the next part's headers on */
+    bool crlf;                 /* whether delimiter lines end in CR LF, or in LF alone */
+    const struct spool *spool; /* may be set once it is open: the body's, to release as it passes */
 };
 
 /* The names are unescaped, but are whatever bytes the client sent: they need not be UTF-8. */

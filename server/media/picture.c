@@ -43,19 +43,31 @@ static bool refuse_format(struct span bytes, struct error *error)
                 bytes.size == 0 ? "empty" : "not a picture, or its first bytes are damaged");
 }
 
-bool picture_decode_for(struct picture_use use, struct span bytes, struct picture *picture,
-                        struct error *error)
+static bool paint_file(struct span bytes, struct canvas *canvas, struct error *error)
 {
-    *picture = (struct picture){0};
     enum format format = format_detect(bytes);
     picture_decoder *decode = format < COUNT_OF(decoders) ? decoders[format] : NULL;
     if (!decode) {
         return refuse_format(bytes, error);
     }
+    if (!decode(bytes, canvas, error) || (canvas_adjust(canvas) && !decode(bytes, canvas, error))) {
+        return false;
+    }
+    canvas_add_alpha(canvas);
+    canvas->picture->exif = canvas->exif;
+    return picture_turn_upright(canvas->picture, error);
+}
+
+bool picture_decode_for(struct picture_use use, struct span bytes, struct picture *picture,
+                        struct error *error)
+{
+    *picture = (struct picture){0};
     struct canvas canvas = {.picture = picture, .use = use};
-    bool ok = decode(bytes, &canvas, error) &&
-              (!canvas_adjust(&canvas) || decode(bytes, &canvas, error)) &&
-              picture_turn_upright(picture, canvas.orientation, error);
+    struct buffer png = {0};
+    bool ok = format_is_svg(bytes) ? svg_render(use, bytes, &png, &picture->cost, error) &&
+                                         paint_file(buffer_span(&png), &canvas, error)
+                                   : paint_file(bytes, &canvas, error);
+    buffer_free(&png);
     if (!ok) {
         picture_free(picture);
     }

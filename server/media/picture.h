@@ -4,19 +4,20 @@
 
 #include "server/base/budget.h"
 #include "server/base/buffer.h"
+#include "server/media/exif.h"
 
 #include <engram/image.h>
 
 /* For messages. */
-#define PICTURE_FORMATS "PNG, JPEG, WebP, BMP, TIFF, GIF or PNM"
+#define PICTURE_FORMATS "PNG, JPEG, WebP, BMP, TIFF, GIF, PNM or SVG"
 
 /* Owned pixels. A zeroed picture is empty. */
 struct picture {
     struct engram_image image; /* a view of `pixels`, in packed rows */
     uint8_t *pixels;
     struct budget_share share;
-    unsigned orientation; /* as EXIF numbers the turn that made it upright; 0 for none */
-    uint64_t cost;        /* the pixels that decoding went over; set even if it failed */
+    struct exif exif; /* its orientation is the turn that was made */
+    uint64_t cost;    /* the pixels that decoding went over; set even if it failed */
 };
 
 /* What a picture is decoded for. All of it is optional. */
@@ -24,6 +25,13 @@ struct picture_use {
     const struct engram_work *work; /* that may cancel the wait for memory */
     /* The memory that its use takes beside its pixels, which is waited for along with them. */
     size_t (*bytes)(size_t width, size_t height);
+    /* When the picture gets a fourth channel, of straight alpha, in place of being made opaque. */
+    enum {
+        ALPHA_NEVER,
+        ALPHA_IF_IT_SHOWS,
+        ALPHA_ALWAYS
+    } alpha;
+    size_t svg_side; /* the longer one, in pixels; 0 for 512 */
 };
 
 static inline size_t picture_use_bytes(const struct picture_use *use, size_t width, size_t height)

@@ -123,12 +123,12 @@ static void configure(struct decoder *decoder)
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, (const png_byte *)"eXIf", 1);
 }
 
-static bool read_orientation(const struct decoder *decoder, struct canvas *canvas)
+static bool read_exif(const struct decoder *decoder, struct canvas *canvas)
 {
     png_byte *exif = NULL;
     png_uint_32 size = 0;
     png_get_eXIf_1(decoder->png, decoder->info, &size, &exif);
-    return exif_read_orientation(span_of(exif, size), &canvas->orientation, decoder->error);
+    return exif_read(span_of(exif, size), &canvas->exif, decoder->error);
 }
 
 static bool read_picture(struct decoder *decoder, struct canvas *canvas)
@@ -144,7 +144,7 @@ static bool read_picture(struct decoder *decoder, struct canvas *canvas)
         .has_alpha = type & PNG_COLOR_MASK_ALPHA || png_get_valid(png, info, PNG_INFO_tRNS),
         .type = png_get_bit_depth(png, info) == 16 ? SAMPLE_UINT16 : SAMPLE_UINT8,
     };
-    if (!read_orientation(decoder, canvas) || !canvas_open(canvas, plan, decoder->error)) {
+    if (!read_exif(decoder, canvas) || !canvas_open(canvas, plan, decoder->error)) {
         return false;
     }
     png_set_expand(png);
@@ -157,7 +157,7 @@ static bool read_picture(struct decoder *decoder, struct canvas *canvas)
         read_pass(decoder, interlaced ? adam7[i] : whole[i], canvas);
     }
     png_read_end(png, info);
-    return read_orientation(decoder, canvas); /* some programs put it after the pixels */
+    return read_exif(decoder, canvas); /* some programs put it after the pixels */
 }
 
 /* libpng's errors jump back to here. */
@@ -216,7 +216,9 @@ static void write_image(png_struct *png, png_info *info, const struct engram_ima
     png_set_compression_mem_level(png, MEMORY_LEVEL);
     png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_NONE);
     png_set_IHDR(png, info, (png_uint_32)image->width, (png_uint_32)image->height, BIT_DEPTH,
-                 image->channels == 1 ? PNG_COLOR_TYPE_GRAY : PNG_COLOR_TYPE_RGB,
+                 image->channels == 1   ? PNG_COLOR_TYPE_GRAY
+                 : image->channels == 3 ? PNG_COLOR_TYPE_RGB
+                                        : PNG_COLOR_TYPE_RGBA,
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_BASE, PNG_FILTER_TYPE_BASE);
     png_write_info(png, info);
     for (size_t y = 0; y < image->height; y++) {

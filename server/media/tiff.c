@@ -253,7 +253,7 @@ static bool paint_converted(TIFF *tiff, uint32_t *raster, struct canvas *canvas)
     const struct canvas_plan *plan = &canvas->plan;
     /* Asked for the stored orientation, it turns nothing. It could not swap rows and columns. */
     if (!TIFFReadRGBAImageOriented(tiff, (uint32_t)plan->width, (uint32_t)plan->height, raster,
-                                   (int)canvas->orientation, true)) {
+                                   (int)canvas->exif.orientation, true)) {
         return false;
     }
     for (size_t y = 0; y < plan->height; y++) {
@@ -288,7 +288,7 @@ static bool read_page(TIFF *tiff, struct file *file, struct canvas *canvas, stru
     size_t block_bytes = layout.planes * layout.block_bytes;
     size_t raster_bytes = is_direct ? 0 : plan.width * plan.height * sizeof(uint32_t);
     plan.scratch_bytes = block_bytes + raster_bytes;
-    canvas->orientation = short_field(tiff, TIFFTAG_ORIENTATION);
+    canvas->exif.orientation = short_field(tiff, TIFFTAG_ORIENTATION);
     if (!canvas_open(canvas, plan, error)) {
         return false;
     }

@@ -41,7 +41,7 @@ static bool paint_frame(const WebPIterator *frame, struct canvas *canvas, struct
     return ok;
 }
 
-static bool read_orientation(const WebPDemuxer *file, struct canvas *canvas, struct error *error)
+static bool read_exif(const WebPDemuxer *file, struct canvas *canvas, struct error *error)
 {
     WebPChunkIterator chunk;
     if (!WebPDemuxGetChunk(file, "EXIF", 1, &chunk)) {
@@ -50,8 +50,8 @@ static bool read_orientation(const WebPDemuxer *file, struct canvas *canvas, str
     struct span exif = span_of(chunk.chunk.bytes, chunk.chunk.size);
     struct span tag = span_of("Exif\0", sizeof "Exif\0"); /* some programs copy it from JPEG */
     WebPDemuxReleaseChunkIterator(&chunk);
-    return exif_read_orientation(span_starts_with(exif, tag) ? span_after(exif, tag.size) : exif,
-                                 &canvas->orientation, error);
+    return exif_read(span_starts_with(exif, tag) ? span_after(exif, tag.size) : exif, &canvas->exif,
+                     error);
 }
 
 static bool read_file(const WebPDemuxer *file, struct canvas *canvas, struct error *error)
@@ -67,7 +67,7 @@ static bool read_file(const WebPDemuxer *file, struct canvas *canvas, struct err
         .has_alpha = frame.has_alpha || WebPDemuxGetI(file, WEBP_FF_FORMAT_FLAGS) & ANIMATION_FLAG,
     };
     plan.scratch_bytes = plan.width * plan.height * 2 * RGBA; /* lossless holds a second copy */
-    bool ok = read_orientation(file, canvas, error) && canvas_open(canvas, plan, error) &&
+    bool ok = read_exif(file, canvas, error) && canvas_open(canvas, plan, error) &&
               paint_frame(&frame, canvas, error);
     WebPDemuxReleaseIterator(&frame);
     return ok;

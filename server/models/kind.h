@@ -42,6 +42,7 @@ struct kind {
     bool (*admits)(const struct shape *shape, const void *data, struct error *error);
     bool distrusts_file_names; /* its pictures come from cameras, and IMG_001 is no label */
     bool refuses_blanks;       /* as examples: it compares contrast, so all blanks are alike */
+    bool takes_drawings;       /* its encoder then gets them with alpha: see media/drawing.h */
 
     /* The most entries that a model with these settings holds, and what to do once it has them. */
     size_t (*capacity)(const struct settings *settings);

@@ -4,10 +4,12 @@ import os
 import signal
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from harness import ROOT
 from harness.daemon import BINARY
+from harness.videos import video
 from support import KEY, Process, assert_taught, free_port, sh, teach
 
 pytestmark = pytest.mark.xdist_group("bare root")
@@ -116,6 +118,18 @@ def test_new_container_recalls_from_the_old_volume(image, tmp_path):
         assert status_of(*health) == 1
 
 
+def test_container_confines_its_converters_without_privileges(image, tmp_path):
+    settings = {"ENGRAM_API_KEY": KEY, "ENGRAM_LISTEN": f"127.0.0.1:{free_port()}"}
+    volume = image.new_volume(tmp_path / "volume")
+    with image.run(tmp_path / "log", volume, **settings) as container:
+        model = container.client().create("drive", kind="photo")
+        assert model.train(video(np.zeros((1, 48, 64, 3))), background=True)["frame_count"] == 1
+        svg = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><text y="9">5</text></svg>'
+        assert model.train(svg, label="five")["added"] == 1
+        os.kill(int(first_process(container).name), signal.SIGTERM)
+        assert container.wait() == 0
+
+
 def test_image_holds_no_compiler_and_no_source(image):
     assert not (image.root / "usr/bin/gcc").exists()
     assert not (image.root / "src").exists()
@@ -140,6 +154,8 @@ def test_deb_brings_all_that_the_daemon_needs(scratch, base, tmp_path):
                  "--db=/var/lib/engram/engram.db") as daemon:
         teach(daemon.client())
         assert_taught(daemon.client())
+        daemon.client().model("photos").post("/train", "<svg/>", label="a").fails(
+            415, "unsupported_format", "librsvg2-bin")
         daemon.stop()
 
     apt_get("purge", "engram")

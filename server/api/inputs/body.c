@@ -3,8 +3,12 @@
 #include "server/api/inputs/boxes.h"
 #include "server/api/inputs/json.h"
 #include "server/api/query.h"
+#include "server/base/text.h"
 #include "server/media/format.h"
 #include "server/media/multipart.h"
+
+#define LEAST_FPS 0.001
+#define MOST_FPS 1000.0
 
 struct table_form {
     const struct http_request *request;
@@ -40,9 +44,9 @@ static bool read_table(void *context, struct walked_file *file, struct error *er
     if (file->label.size > 0 && (labelling->label || labelling->all_negative)) {
         return FAIL(error, ERROR_INVALID_LABEL, LABELLING_TWICE);
     }
-    return !is_table(file) ||
-           table_read(form->request, (struct table_file){file->rest, file->path, file->label},
-                      form->reader, error);
+    struct table_file table = {.name = file->path, .label = file->label};
+    return !is_table(file) || (walk_read(file, NULL, &table.bytes, error) &&
+                               table_read(form->request, table, form->reader, error));
 }
 
 static bool add_tables(const struct http_request *request, bool is_form,
@@ -64,7 +68,9 @@ static bool add_sources(const struct http_request *request, struct input_reader 
                         struct error *error)
 {
     struct span body = http_body(request);
-    enum format format = format_detect(body);
+    enum format format = format_is_svg(body) && format_detect(body) == FORMAT_UNKNOWN
+                             ? FORMAT_SVG
+                             : format_detect(body);
     bool is_form =
         format == FORMAT_UNKNOWN && multipart_detect(body, http_header(request, "Content-Type"));
     if (is_form ? input_options_vector_length(&reader->options) > 0 && holds_only_tables(request)
@@ -82,6 +88,12 @@ static bool add_sources(const struct http_request *request, struct input_reader 
         !query_forbid(request, NAMES("label_column"), "is for tables", error)) {
         return false;
     }
+    if (format_is_video(format)) {
+        return (reader->options.takes_videos ||
+                FAIL(error, ERROR_UNSUPPORTED_FORMAT, VIDEO_ROUTES)) &&
+               video_read(request, (struct video_file){body, http_body_spool(request), NULL},
+                          reader, error);
+    }
     if (!format_is_picture(format)) {
         return boxes_forbid_in_query(request, error) && json_read_body(body, reader, error);
     }
@@ -90,11 +102,54 @@ static bool add_sources(const struct http_request *request, struct input_reader 
     return input_reader_add(reader, &source, error);
 }
 
+static bool read_fps(const struct http_request *request, struct input_options *options,
+                     struct error *error)
+{
+    const char *text = http_query(request, "fps");
+    if (!options->takes_videos) {
+        return query_forbid(request, NAMES("fps"), "is for videos; " VIDEO_ROUTES, error);
+    }
+    return !text ||
+           (text_to_real(text, &options->fps) && options->fps >= LEAST_FPS &&
+            options->fps <= MOST_FPS) ||
+           FAIL(error, ERROR_INVALID_PARAMETER, "fps must be a number from %g to %g", LEAST_FPS,
+                MOST_FPS);
+}
+
+/* Reads ?drawing= and ?background=. */
+static bool read_teaching(const struct http_request *request, struct input_reader *reader,
+                          struct error *error)
+{
+    bool is_drawing = false;
+    if (!query_flag(request, "drawing", &is_drawing, error) ||
+        !query_flag(request, "background", &reader->is_background, error)) {
+        return false;
+    }
+    reader->drawing = !http_query(request, "drawing") ? DRAWING_UNSTATED
+                      : is_drawing                    ? DRAWING_YES
+                                                      : DRAWING_NO;
+    if (!reader->is_background) {
+        return true;
+    }
+    if (reader->options.annotations != ANNOTATIONS_FRAMES_AND_OBJECTS) {
+        return FAIL(error, ERROR_INVALID_PARAMETER,
+                    "background is for a model that detects; create one of the kind photo");
+    }
+    reader->options.purpose = PURPOSE_OTHER;
+    reader->options.annotations = ANNOTATIONS_IGNORED;
+    reader->options.takes_videos = true;
+    return query_forbid(request,
+                        NAMES("label", "label_from", "label_level", "label_column", "negative",
+                              "negative_label", "box", "drawing"),
+                        "does not go with background=true", error);
+}
+
 bool inputs_read(const struct http_request *request, struct input_reader *reader,
                  struct error *error)
 {
     reader->body_bytes = http_body(request).size;
-    bool ok = labelling_read(&reader->labelling, request, error) &&
+    bool ok = read_teaching(request, reader, error) && read_fps(request, &reader->options, error) &&
+              labelling_read(&reader->labelling, request, error) &&
               query_flag(request, "skip_damaged", &reader->skips_damaged, error) &&
               (http_body(request).size == 0 || add_sources(request, reader, error)) &&
               input_reader_finish(reader, error);

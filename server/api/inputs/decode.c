@@ -3,7 +3,7 @@
 #include "server/api/inputs/boxes.h"
 #include "server/api/inputs/json.h"
 #include "server/base/parallel.h"
-#include "server/media/picture.h"
+#include "server/media/drawing.h"
 #include "server/models/frame.h"
 
 #include <inttypes.h>
@@ -20,10 +20,10 @@
 struct decoding {
     struct input_reader *reader;
     struct yield *yield;
-    struct source *source;       /* of the yield */
-    struct raw_input raw;        /* the whole of it */
-    struct span file;            /* of its picture, if it has one */
-    unsigned orientation;        /* of the picture, in EXIF */
+    struct source *source; /* of the yield */
+    struct raw_input raw;  /* the whole of it */
+    struct span file;      /* of its picture, if it has one */
+    bool is_drawing;
     const struct error *failure; /* of the source as a whole */
 };
 
@@ -92,6 +92,9 @@ static bool encode(struct decoding *decoding, struct input *input, struct error 
     input->width = raw.image ? raw.image->width : 0;
     input->height = raw.image ? raw.image->height : 0;
     input->file = decoding->file;
+    input->is_drawing = decoding->is_drawing;
+    input->is_background = decoding->reader->is_background;
+    input->is_frame |= input->is_background;
     return (options->encode   ? options->encode(options->context, input, &raw, &input->data, error)
             : input->is_frame ? frame_encode(raw.image, input->file, &input->data, error)
                               : kind_encode(options->settings, &raw, &input->data, error)) &&
@@ -201,7 +204,7 @@ static bool add_object_inputs(const struct decoding *decoding, struct error *err
                             source_object_count(decoding->source), marks->drawn_on};
     if (marks->is_from_file &&
         !markup_place(&markup, (struct frame_size){(double)image->width, (double)image->height},
-                      decoding->orientation, &decoding->reader->readings, yield->notes)) {
+                      decoding->source->exif.orientation, &decoding->reader->readings, yield->notes)) {
         return true;
     }
     bool takes_frames = options->annotations == ANNOTATIONS_FRAMES_AND_OBJECTS;
@@ -272,23 +275,55 @@ static bool take_whole(struct source *source, struct error *error)
            FAIL(error, ERROR_INVALID_BOX, "this route takes whole frames; leave out the boxes");
 }
 
+/* Only what is taught whole, under a label, can be a drawing. */
+static bool choose_drawing(struct decoding *decoding, struct error *error)
+{
+    const struct input_options *options = &decoding->reader->options;
+    struct source *source = decoding->source;
+    bool is_taught = options->purpose == PURPOSE_TRAIN;
+    source->drawing = source->drawing ? source->drawing : decoding->reader->drawing;
+    if (is_taught && options->settings->kind->takes_drawings && !source->is_negative &&
+        !source->marks.has_boxes && !source->marks.is_annotated) {
+        return true;
+    }
+    bool is_stated = source->drawing == DRAWING_YES;
+    source->drawing = DRAWING_NO;
+    return !is_stated || !is_taught ||
+           FAIL(error, ERROR_INVALID_INPUT,
+                "a drawing is a whole picture with a label, for a model of the kind photo; leave "
+                "out \"drawing\"");
+}
+
 /* Sets decoding->raw for a picture, which may come to lie in `picture`. */
 static bool load_picture(struct decoding *decoding, struct picture *picture, struct error *error)
 {
-    const struct content *content = &decoding->source->content;
+    struct source *source = decoding->source;
+    const struct content *content = &source->content;
     const struct engram_image *pixels = &content->pixels.image;
-    struct picture_use use = {.work = decoding->reader->options.work};
+    struct picture_use use = decoding->reader->options.use;
+    use.work = decoding->reader->options.work;
     decoding->raw.image = &picture->image;
+    if (content->form == CONTENT_FAULT) {
+        *error = *BUFFER_ITEMS(&content->owned, struct error);
+        return false;
+    }
     if (content->form != CONTENT_PIXELS) {
-        bool ok = picture_decode_for(use, decoding->file, picture, error);
-        decoding->orientation = picture->orientation;
+        bool ok = source->drawing == DRAWING_NO
+                      ? picture_decode_for(use, decoding->file, picture, error)
+                      : drawing_decode(use, decoding->file, source->drawing == DRAWING_YES, picture,
+                                       error);
+        source->exif = picture->exif;
+        decoding->is_drawing = picture->image.channels == 4;
         return ok;
     }
-    if (pixels->channels == 1 || (pixels->channels == 3 && !content->pixels.is_bgr)) {
-        decoding->raw.image = pixels;
-        return true;
+    if (pixels->channels == 4 || (pixels->channels == 3 && content->pixels.is_bgr)) {
+        return picture_convert(use, pixels, content->pixels.is_bgr, picture, error);
     }
-    return picture_convert(use, pixels, content->pixels.is_bgr, picture, error);
+    /* The frames of a video have a share together. */
+    decoding->raw.image = pixels;
+    return source->video ||
+           budget_take(&picture->share, picture_use_bytes(&use, pixels->width, pixels->height),
+                       use.work, error);
 }
 
 static bool check_example(const struct decoding *decoding, struct error *error)
@@ -296,8 +331,17 @@ static bool check_example(const struct decoding *decoding, struct error *error)
     const struct source *source = decoding->source;
     bool is_example = source->label[0] && !source->is_negative && !source->marks.has_boxes &&
                       !source->marks.is_annotated;
-    return !is_example || !is_blank_example(decoding->reader, decoding->raw.image) ||
-           refuse_blank(error);
+    return !is_example || decoding->is_drawing ||
+           !is_blank_example(decoding->reader, decoding->raw.image) || refuse_blank(error);
+}
+
+static bool check_background(const struct decoding *decoding, struct error *error)
+{
+    const struct source *source = decoding->source;
+    return !(source->label[0] || source->is_negative || source->marks.is_annotated ||
+             decoding->raw.bits || decoding->raw.vector) ||
+           FAIL(error, ERROR_INVALID_INPUT,
+                "background=true takes only pictures and videos, with no labels or objects");
 }
 
 /* Does all that needs no pixels: sets the source's label, and decoding->raw or decoding->file. */
@@ -314,9 +358,11 @@ static bool unpack(struct decoding *decoding, struct error *error)
     }
     return (content->form != CONTENT_JSON ||
             json_read_element(reader->json, source, &decoding->raw, &decoding->file, error)) &&
+           (!reader->is_background || check_background(decoding, error)) &&
            (reader->options.annotations != ANNOTATIONS_IGNORED || take_whole(source, error)) &&
            (!input_options_need_labels(&reader->options) ||
-            labelling_apply(&reader->labelling, source, error));
+            labelling_apply(&reader->labelling, source, error)) &&
+           choose_drawing(decoding, error);
 }
 
 bool decode_source(struct input_reader *reader, struct yield *yield, struct error *error)

@@ -4,8 +4,9 @@
 #include "server/api/inputs/boxes.h"
 #include "server/media/format.h"
 
+#include <strings.h>
+
 enum {
-    BLOCK_BYTES = 16 * 1024,
     FILES_BETWEEN_REPORTS = 256, /* of progress, while the files are listed */
 };
 
@@ -16,25 +17,13 @@ struct upload_files {
     struct dataset *dataset;
 };
 
-/* `block` holds the file's first `taken` bytes. */
+/* `start` has been taken from the file. */
 static bool list_text(struct dataset *dataset, struct dataset_file name, struct walked_file *file,
-                      uint8_t *block, size_t taken, struct error *error)
+                      struct span start, struct error *error)
 {
     struct spool *text = NULL;
-    if (!dataset_add_text(dataset, name, file->size, &text, error)) {
-        return false;
-    }
-    for (uint64_t rest = file->size; text && rest > 0;) {
-        if (!spool_append(text, block, taken, error)) {
-            return false;
-        }
-        rest -= taken;
-        taken = rest < BLOCK_BYTES ? rest : BLOCK_BYTES;
-        if (taken > 0 && !walk_take(file, block, taken, error)) {
-            return false;
-        }
-    }
-    return true;
+    return dataset_add_text(dataset, name, file->size, &text, error) &&
+           (!text || walk_copy(file, start, text, error));
 }
 
 /* A damaged x.png must be reported, and a picture without an extension must be read. */
@@ -47,7 +36,7 @@ static bool list_named(struct dataset *dataset, struct dataset_file name, struct
     if (format_path_claims_picture(name.path)) {
         return dataset_add_picture(dataset, name, error);
     }
-    uint8_t block[BLOCK_BYTES];
+    uint8_t block[FORMAT_PREFIX_BYTES];
     size_t taken = file->size < FORMAT_PREFIX_BYTES ? file->size : FORMAT_PREFIX_BYTES;
     if (file->is_link) {
         return dataset_add_other(dataset, error);
@@ -59,7 +48,7 @@ static bool list_named(struct dataset *dataset, struct dataset_file name, struct
         return dataset_add_picture(dataset, name, error);
     }
     return dataset_wants_text(dataset, name.path, span_of(block, taken))
-               ? list_text(dataset, name, file, block, taken, error)
+               ? list_text(dataset, name, file, span_of(block, taken), error)
                : dataset_add_other(dataset, error);
 }
 
@@ -107,6 +96,55 @@ static bool describe(struct upload_files *files, const struct walked_file *file,
            source_blame(source, error);
 }
 
+static bool has_ending(const char *path, const char *ending)
+{
+    return strlen(path) >= strlen(ending) &&
+           strcasecmp(path + strlen(path) - strlen(ending), ending) == 0;
+}
+
+static bool read_side_file(const struct input_options *options, struct walked_file *file,
+                           struct error *error)
+{
+    struct buffer owned = {0};
+    struct span bytes;
+    bool ok = walk_read(file, &owned, &bytes, error) &&
+              options->read_side_file(options->context, file->path, bytes, error);
+    buffer_free(&owned);
+    return ok;
+}
+
+/* ffmpeg has to seek in a video, and may see nothing else of the body, so it gets a copy. */
+static bool read_video(struct upload_files *files, struct walked_file *file, struct span start,
+                       struct error *error)
+{
+    struct spool copy = {.folder = http_spool_folder(files->request)};
+    struct video_file video = {.spool = &copy, .name = file->path[0] ? file->path : NULL};
+    bool ok = walk_copy(file, start, &copy, error) && spool_view(&copy, &video.bytes, error) &&
+              video_read(files->request, video, files->reader, error);
+    spool_free(&copy);
+    return ok;
+}
+
+/* A file that is no picture, and no annotation. A GoPro keeps a small copy of a video as .LRV. */
+static bool read_other(struct upload_files *files, struct walked_file *file, struct error *error)
+{
+    const struct input_options *options = &files->reader->options;
+    bool is_litter = archive_path_is_litter(file->path) || has_ending(file->path, ".lrv");
+    if (!is_litter && options->side_extension && has_ending(file->path, options->side_extension)) {
+        return read_side_file(options, file, error);
+    }
+    if (is_litter || !options->takes_videos ||
+        (file->is_link && !format_path_claims_video(file->path))) {
+        return report_skip(&files->reader->report, file->path, error);
+    }
+    uint8_t block[FORMAT_PREFIX_BYTES];
+    struct span start = span_of(block, file->size < sizeof block ? file->size : sizeof block);
+    return walk_take(file, block, start.size, error) &&
+           (format_is_video(format_detect(start)) || format_path_claims_video(file->path)
+                ? read_video(files, file, start, error)
+                : report_skip(&files->reader->report, file->path, error));
+}
+
 static bool read_file(void *context, struct walked_file *file, struct error *error)
 {
     struct upload_files *files = context;
@@ -117,7 +155,7 @@ static bool read_file(void *context, struct walked_file *file, struct error *err
         return false;
     }
     if (entry.use == USE_SKIP || entry.use == USE_NONE) {
-        return entry.use == USE_NONE || report_skip(&files->reader->report, file->path, error);
+        return entry.use == USE_NONE || read_other(files, file, error);
     }
     struct source source = {0};
     if (!walk_read(file, &source.content.owned, &source.content.bytes, error) ||

@@ -55,8 +55,8 @@ bool json_read_body(struct span body, struct input_reader *reader, struct error 
     return ok;
 }
 
-static const char *const members[] = {"image", "bits",  "vector",  "label", "negative",
-                                      "id",    "boxes", "objects", NULL};
+static const char *const members[] = {"image", "bits",  "vector",  "label",   "negative",
+                                      "id",    "boxes", "objects", "drawing", NULL};
 
 static bool read_id(json_t *id, struct source *source, struct error *error)
 {
@@ -85,6 +85,15 @@ static bool read_label(const json_t *label, const json_t *negative, struct sourc
     const char *text = NULL;
     return !label || (document_label(label, &text, error) &&
                       source_set_label(source, span_of_text(text), error));
+}
+
+static bool read_drawing(const json_t *drawing, struct source *source, struct error *error)
+{
+    source->drawing = !drawing                ? DRAWING_UNSTATED
+                      : json_is_true(drawing) ? DRAWING_YES
+                                              : DRAWING_NO;
+    return !drawing || json_is_boolean(drawing) ||
+           FAIL(error, ERROR_INVALID_INPUT, "\"drawing\" must be true or false");
 }
 
 static double coordinate(const json_t *box, size_t index)
@@ -243,6 +252,7 @@ static bool read_members(const struct document *document, struct source *source,
     struct span vector = document_part(document, json_object_get(object, "vector"));
     if (!read_id(document_member(object, "id"), source, error) ||
         !document_check_members(object, members, ERROR_INVALID_INPUT, error) ||
+        !read_drawing(document_member(object, "drawing"), source, error) ||
         !read_label(document_member(object, "label"), document_member(object, "negative"), source,
                     error)) {
         return false;

@@ -2,7 +2,7 @@
 
 #include "server/api/inputs/decode.h"
 #include "server/base/parallel.h"
-#include "server/media/picture.h"
+#include "server/media/format.h"
 
 enum {
     WINDOW_SOURCES = 256,
@@ -20,7 +20,7 @@ static size_t window_count(const struct input_reader *reader)
     return BUFFER_COUNT(&reader->window, struct yield);
 }
 
-static void clear_window(struct input_reader *reader)
+void input_reader_drop(struct input_reader *reader)
 {
     for (size_t i = 0; i < window_count(reader); i++) {
         yield_free(window_at(reader, i));
@@ -76,14 +76,15 @@ bool input_reader_flush(struct input_reader *reader, struct error *error)
               consume_window(reader, error) &&
               (engram_work_proceed(work, "reading", reader->done, reader->total) ||
                error_check(error, ENGRAM_CANCELLED));
-    clear_window(reader);
+    input_reader_drop(reader);
     return ok;
 }
 
 bool input_reader_add(struct input_reader *reader, struct source *source, struct error *error)
 {
-    source->index = reader->source_count++;
-    if (source->marks.boxes.failed ||
+    source->index = reader->source_count;
+    reader->source_count += !source->video;
+    if (source->marks.boxes.failed || source->content.owned.failed ||
         !buffer_append(&reader->window, &(struct yield){.source = *source}, sizeof(struct yield))) {
         source_free(source);
         return error_no_memory(error);
@@ -113,8 +114,12 @@ bool input_reader_finish(struct input_reader *reader, struct error *error)
     }
     if (skipped) {
         return FAIL(error, ERROR_NO_INPUTS,
-                    "none of the files, such as \"%.400s\", is a picture; send " PICTURE_FORMATS,
-                    skipped);
+                    "none of the files, such as \"%.400s\", is a picture; send " PICTURE_FORMATS
+                    "%s",
+                    skipped,
+                    reader->options.takes_videos        ? ", or a video as " VIDEO_FORMATS
+                    : format_path_claims_video(skipped) ? "; " VIDEO_ROUTES
+                                                        : "");
     }
     return FAIL(error, ERROR_NO_INPUTS,
                 "the request has no inputs; send a picture (with curl, --data-binary @FILE), a "
@@ -123,7 +128,7 @@ bool input_reader_finish(struct input_reader *reader, struct error *error)
 
 void input_reader_free(struct input_reader *reader)
 {
-    clear_window(reader);
+    input_reader_drop(reader);
     buffer_free(&reader->window);
     report_free(&reader->report);
 }

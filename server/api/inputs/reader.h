@@ -8,7 +8,10 @@
 
 #include "server/api/inputs/labelling.h"
 #include "server/api/inputs/report.h"
+#include "server/media/picture.h"
 #include "server/models/kind.h"
+
+#define VIDEO_ROUTES "a video is for survey, train?background=true, and detect without ?format="
 
 /* Chooses the default split of a dataset. To train or evaluate, every input needs a label. */
 enum input_purpose {
@@ -35,6 +38,10 @@ typedef bool input_encoder(void *context, const struct input *input, const struc
 typedef bool input_consumer(void *context, const struct input *inputs, size_t count,
                             struct error *error);
 
+/* Gets a whole file, whose bytes last until it returns. */
+typedef bool side_file_reader(void *context, const char *path, struct span bytes,
+                              struct error *error);
+
 struct input_options {
     const struct engram_work *work;
     const struct settings *settings; /* of the model; may be NULL for a route of whole pictures */
@@ -43,7 +50,15 @@ struct input_options {
     bool is_tolerant;      /* a bad input gets a `failure`, and the request goes on */
     input_encoder *encode; /* NULL for the data that the model keeps */
     input_consumer *consume;
-    void *context; /* of both */
+    void *context;          /* of all the callbacks */
+    struct picture_use use; /* its `bytes` are those that `encode` takes */
+
+    bool takes_videos;
+    double fps; /* unless ?fps= is given; 0 for every frame */
+
+    /* Optional. Files whose names end so, in any case, go to the callback and are not skipped. */
+    const char *side_extension;
+    side_file_reader *read_side_file;
 };
 
 /* Of the vectors that the model takes; 0 if it takes only pictures. */
@@ -66,6 +81,8 @@ struct input_reader {
     struct labelling labelling;
     struct readings readings; /* of annotation files */
     bool skips_damaged;
+    bool is_background;          /* every picture is a frame that nobody has annotated */
+    enum drawing_choice drawing; /* for the sources that do not say */
     size_t body_bytes;
     struct span json;   /* the body, if it is JSON */
     size_t done, total; /* its progress, in any unit */
@@ -88,6 +105,9 @@ bool input_reader_add(struct input_reader *reader, struct source *source, struct
 
 /* Passes on the inputs of the sources so far. */
 bool input_reader_flush(struct input_reader *reader, struct error *error);
+
+/* Forgets those sources instead. */
+void input_reader_drop(struct input_reader *reader);
 
 /*
  * Passes on the last inputs. Fails if there were no sources, damaged ones that are not to be

@@ -1,4 +1,5 @@
-/* A source is a file, a JSON element or a table row. It gives the inputs that a task takes. */
+/* A source is a file, a JSON element, a table's row or a video's frame. It gives a task's inputs.
+ */
 #ifndef SERVER_API_INPUTS_SOURCE_H
 #define SERVER_API_INPUTS_SOURCE_H
 
@@ -6,6 +7,8 @@
 #include "server/base/error.h"
 #include "server/base/limits.h"
 #include "server/datasets/markup.h"
+#include "server/media/exif.h"
+#include "server/media/video.h"
 
 #include <engram/image.h>
 
@@ -24,6 +27,7 @@ struct content {
         CONTENT_PIXELS, /* grey, RGB, or RGB and alpha */
         CONTENT_JSON,   /* an element of {"inputs": [...]} */
         CONTENT_ROW,    /* of a table; its vector is in `owned` */
+        CONTENT_FAULT,  /* a video that does not play; `owned` holds the struct error */
     } form;
     union {
         struct span bytes; /* of a file, or of JSON */
@@ -51,6 +55,13 @@ struct marks {
     struct buffer labels;     /* of char *: owns the labels of the objects */
 };
 
+/* Whether a picture is a drawing. */
+enum drawing_choice {
+    DRAWING_UNSTATED, /* the picture tells */
+    DRAWING_YES,
+    DRAWING_NO,
+};
+
 /* A zeroed source is empty. */
 struct source {
     size_t index;                      /* its place in the request */
@@ -58,8 +69,15 @@ struct source {
     char id_digits[32];                /* the text of an id that is a number */
     char label[LIMIT_LABEL_BYTES + 1]; /* empty if it has none */
     bool is_negative;
+    enum drawing_choice drawing;
     struct content content;
     struct marks marks;
+    struct exif exif; /* of its picture, once that is decoded */
+
+    /* Only for a frame of a video. The frames share its index and id. */
+    const struct video_facts *video;
+    size_t frame; /* among all the frames, from 0 */
+    double time;  /* in seconds from the first */
 };
 
 /* What a task takes: a whole source, one of its boxes or objects, or an annotated frame. */
@@ -67,7 +85,9 @@ struct input {
     const struct source *source;
     const char *label; /* NULL if it has none, or is negative */
     bool is_negative;
-    bool is_frame; /* the whole of an annotated picture; see source_objects */
+    bool is_frame;      /* the whole of an annotated picture; see source_objects */
+    bool is_background; /* a frame that nobody has annotated, which may show subjects */
+    bool is_drawing;    /* its pixels have alpha: see media/drawing.h */
     bool has_box;
     struct box box;   /* clamped to the picture */
     size_t box_index; /* among the boxes or objects that the source was given */

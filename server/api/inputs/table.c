@@ -165,7 +165,9 @@ static bool choose_columns(struct table *table, struct error *error)
                     "this is a table, and the model takes only pictures; for vectors, create a "
                     "model with input.length");
     }
-    bool ok = table_columns_choose(&table->columns, &table->head, &table->options, error);
+    struct table_columns columns;
+    bool ok = table_columns_choose(&columns, &table->head, &table->options, error);
+    table->columns = columns;
     table->origin.columns = table->columns.features;
     return ok;
 }

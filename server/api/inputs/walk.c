@@ -6,6 +6,11 @@
 #include "server/media/multipart.h"
 #include "server/models/labels.h"
 
+enum {
+    COPY_BYTES = 64 * 1024,
+    COPIES_BETWEEN_RELEASES = 128,
+};
+
 struct walk {
     const struct http_request *request;
     const char *charset;
@@ -39,6 +44,7 @@ static bool walk_archive(struct walk *walk, struct walked_file whole, struct err
             .is_link = member->is_link && !linked.data,
             .archive = linked.data ? NULL : archive,
             .rest = linked,
+            .body = packed.spool,
         };
         ok = ok && walk->visit(walk->context, &file, error) &&
              archive_reader_next(archive, &member, error);
@@ -98,6 +104,7 @@ static bool open_form(struct form *form, const struct http_request *request, str
                         error)) {
         return false;
     }
+    form->parts.spool = http_body_spool(request);
     struct multipart rest = form->parts;
     for (size_t parts = 0; !rest.finished; parts++) {
         struct multipart_part part;
@@ -138,6 +145,7 @@ static bool walk_part(struct walk *walk, const struct form *form, const struct m
         .label = labels ? labels[number % form->label_count] : (struct span){0},
         .is_made_up = has_made_up_name(part),
         .rest = part->content,
+        .body = http_body_spool(walk->request),
     };
     if (format_is_archive(format_detect(part->content))) {
         file.part = number + 1;
@@ -177,6 +185,10 @@ bool walk_count_labels(const struct http_request *request, size_t *count, struct
 
 bool walk_take(struct walked_file *file, void *block, size_t size, struct error *error)
 {
+    if (file->is_link) {
+        return archive_reader_read(file->archive, &(struct buffer){0},
+                                   error); /* which refuses it */
+    }
     if (file->archive) {
         return archive_reader_take(file->archive, block, size, error);
     }
@@ -185,12 +197,31 @@ bool walk_take(struct walked_file *file, void *block, size_t size, struct error 
     return true;
 }
 
+bool walk_copy(struct walked_file *file, struct span start, struct spool *copy, struct error *error)
+{
+    uint8_t block[COPY_BYTES];
+    bool ok = spool_append(copy, start.data, start.size, error);
+    for (uint64_t rest = file->size - start.size, count = 1; ok && rest > 0; count++) {
+        size_t size = rest < sizeof block ? rest : sizeof block;
+        ok = walk_take(file, block, size, error) && spool_append(copy, block, size, error);
+        rest -= size;
+        if (count % COPIES_BETWEEN_RELEASES == 0) {
+            spool_release_view(file->body);
+        }
+    }
+    return ok;
+}
+
 bool walk_read(struct walked_file *file, struct buffer *owned, struct span *content,
                struct error *error)
 {
     *content = file->rest;
     if (!file->is_in_archive) {
-        return true;
+        return file->size <= LIMIT_BODY_BYTES ||
+               FAIL(error, ERROR_BODY_TOO_LARGE,
+                    "\"%.400s\" is too large: a file in a form may have %d MiB, unless it is a "
+                    "video or an archive",
+                    file->path, (int)(LIMIT_BODY_BYTES / MEBIBYTE));
     }
     /* What a hard link refers to lasts only as long as the walk. */
     bool ok = file->archive ? archive_reader_read(file->archive, owned, error)

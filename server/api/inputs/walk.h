@@ -19,6 +19,7 @@ struct walked_file {
 
     struct archive_reader *archive; /* that gives its bytes; if NULL, they are in `rest` */
     struct span rest;
+    const struct spool *body; /* to release as it passes */
 };
 
 typedef bool file_visitor(void *context, struct walked_file *file, struct error *error);
@@ -33,7 +34,12 @@ bool walk_count_labels(const struct http_request *request, size_t *count, struct
 /* Copies a file's next `size` bytes, which it must have. */
 bool walk_take(struct walked_file *file, void *block, size_t size, struct error *error);
 
-/* Gives the whole of a file from which nothing was taken. It lies in the body, or in `owned`. */
+/* Appends the whole of a file, of any size, whose `start` has been taken. */
+bool walk_copy(struct walked_file *file, struct span start, struct spool *copy,
+               struct error *error);
+
+/* Gives the whole of a file from which nothing was taken. It lies in the body or, if it is in an
+ * archive, in `owned`. */
 bool walk_read(struct walked_file *file, struct buffer *owned, struct span *content,
                struct error *error);
 

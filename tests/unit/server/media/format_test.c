@@ -19,7 +19,6 @@ static void signatures_are_named(void **state)
         {BYTES("\0\0\1\0\1\0\20\20\0\0\1\0\40\0"), "ICO"},
         {BYTES("8BPS\0\1"), "PSD"},
         {BYTES("P7\nWIDTH 1\n"), "PAM"},
-        {BYTES("\xEF\xBB\xBF<?xml version='1.0'?>\n<!-- a sign -->\n<svg>"), "SVG"},
     };
     for (size_t i = 0; i < COUNT_OF(others); i++) {
         assert_int_equal(format_detect(others[i].bytes), FORMAT_OTHER_PICTURE);
@@ -41,6 +40,7 @@ static void text_is_unknown(void **state)
         "{\"inputs\": []}",
         "<annotation><svg/></annotation>",
         "GIF files are not read",
+        "<!-- <svg> --><annotation/>",
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         assert_int_equal(format_detect(span_of_text(texts[i])), FORMAT_UNKNOWN);
