@@ -16,7 +16,8 @@ struct levels {
     const struct file *misfit;   /* one whose folders disagree with that one's */
     const struct file *stray;    /* one that lies beside the labels' folders */
     const struct file *unsorted; /* one whose label would be "images", beside masks/ perhaps */
-    size_t labelled, strays;
+    size_t labelled, strays, misfits;
+    size_t catalogued; /* the misfits that lie with the first, and higher than the labels */
     bool has_several_labels;
 };
 
@@ -68,7 +69,12 @@ static void note_picture(const struct dataset *dataset, const struct chain *chai
         levels->strays += !picture->is_loose || picture->folder > 0;
         levels->stray = picture;
     }
-    levels->misfit = levels->misfit || fits ? levels->misfit : picture;
+    if (!fits) {
+        levels->misfit = levels->misfit ? levels->misfit : picture;
+        levels->misfits++;
+        levels->catalogued += own.length < chains[levels->deepest->folder].length &&
+                              picture->folder == levels->misfit->folder;
+    }
 }
 
 /* A split with one folder has a label only if another split has that label too. */
@@ -134,6 +140,15 @@ static void label_pictures(struct dataset *dataset, const struct chain *chains, 
         if (file_is_in_split(picture, split)) {
             note_picture(dataset, chains, picture, &levels);
         }
+    }
+    /* As with main/stop/1.png and more/274.svg: one folder of drawings may lie apart. */
+    if (dataset->options.takes_drawings && levels.has_several_labels && levels.misfits > 1 &&
+        levels.catalogued == levels.misfits) {
+        FOR_EACH_PICTURE (picture, dataset) {
+            picture->use = picture->folder == levels.misfit->folder ? USE_DRAWING : picture->use;
+        }
+        levels.misfit = NULL;
+        levels.strays -= levels.misfits;
     }
     judge(dataset, &levels, why_not);
     FOR_EACH_PICTURE (picture, dataset) {

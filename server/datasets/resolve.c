@@ -192,8 +192,9 @@ static enum file_use use_unannotated(const struct resolving *resolving, const st
     if (dataset->has_boxes || group->has_annotations) {
         return use_among_annotated(dataset, picture, group);
     }
-    if (dataset->options.takes_drawings && dataset->picture_count > 1 &&
-        !dataset->has_several_folders) {
+    if (picture->use == USE_DRAWING ||
+        (dataset->options.takes_drawings && dataset->picture_count > 1 &&
+         !dataset->has_several_folders)) {
         return USE_DRAWING;
     }
     /* A form's file may still be labelled by its own name, unless splits show a dataset. */

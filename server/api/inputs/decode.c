@@ -204,7 +204,8 @@ static bool add_object_inputs(const struct decoding *decoding, struct error *err
                             source_object_count(decoding->source), marks->drawn_on};
     if (marks->is_from_file &&
         !markup_place(&markup, (struct frame_size){(double)image->width, (double)image->height},
-                      decoding->source->exif.orientation, &decoding->reader->readings, yield->notes)) {
+                      decoding->source->exif.orientation, &decoding->reader->readings,
+                      yield->notes)) {
         return true;
     }
     bool takes_frames = options->annotations == ANNOTATIONS_FRAMES_AND_OBJECTS;
@@ -335,6 +336,18 @@ static bool check_example(const struct decoding *decoding, struct error *error)
            !is_blank_example(decoding->reader, decoding->raw.image) || refuse_blank(error);
 }
 
+/* IMG_001 is no label, but the files of a catalogue of drawings are named with care. */
+static bool check_name(const struct decoding *decoding, struct error *error)
+{
+    const struct source *source = decoding->source;
+    decoding->yield->notes[NOTE_FILE_NAMES] = source->is_named_if_drawing;
+    return !source->is_named_if_drawing || decoding->is_drawing || source->is_negative ||
+           FAIL(error, ERROR_MISSING_LABEL,
+                "it has no label: it is no drawing, and its folder is not plainly one; add "
+                "?label=NAME or a label field, ?label_from=name if the file names are the labels, "
+                "?label_from=folder or ?label_level=2 if the folders are, or ?drawing=true");
+}
+
 static bool check_background(const struct decoding *decoding, struct error *error)
 {
     const struct source *source = decoding->source;
@@ -376,6 +389,7 @@ bool decode_source(struct input_reader *reader, struct yield *yield, struct erro
         ok = load_picture(&decoding, &picture, &failure) && check_example(&decoding, &failure);
         is_damaged = !ok && error_is_of_input(&failure) &&
                      (reader->skips_damaged || !reader->options.is_tolerant);
+        ok = ok && check_name(&decoding, &failure);
     }
     decoding.failure = ok ? NULL : &failure;
     ok = spend_pixels(reader, picture.cost, error) &&

@@ -149,6 +149,9 @@ bool naming_read(struct naming *naming, const struct http_request *request,
         naming->use = NAME_LACKS_FOLDER;
     } else if (!is_one_for_all && !by_name && fields == 0) {
         options->labels = LABELS_FROM_DATASET;
+        options->takes_drawings = reader->options.purpose == PURPOSE_TRAIN &&
+                                  reader->options.settings->kind->takes_drawings &&
+                                  reader->drawing != DRAWING_NO;
         naming->use =
             reader->options.settings->kind->distrusts_file_names ? NAME_IS_NO_LABEL : NAME_IS_LABEL;
     }
@@ -215,6 +218,10 @@ bool naming_label(const struct naming *naming, const struct walked_file *file,
     }
     if (entry->use == USE_FOLDER) {
         return check_utf8(file, entry->label, error) && label_by_name(source, entry->label, error);
+    }
+    if (entry->use == USE_DRAWING) {
+        source->is_named_if_drawing = true;
+        return label_by_file(&(struct naming){NAME_IS_LABEL}, file, source, error);
     }
     return naming->use == NAME_UNNEEDED || label_by_file(naming, file, source, error);
 }

@@ -69,6 +69,7 @@ struct source {
     char id_digits[32];                /* the text of an id that is a number */
     char label[LIMIT_LABEL_BYTES + 1]; /* empty if it has none */
     bool is_negative;
+    bool is_named_if_drawing; /* its label is its file name, which holds only for a drawing */
     enum drawing_choice drawing;
     struct content content;
     struct marks marks;
