@@ -96,6 +96,7 @@ paths:
       parameters:
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/include_in_model"
       x-sample: |
         curl 'http://localhost:8080/v1/models'
       responses:
@@ -155,6 +156,7 @@ paths:
       summary: Show a model
       description: Gives every setting, with the defaults filled in.
       parameters:
+        - $ref: "#/components/parameters/include_in_model"
         - name: If-None-Match
           in: header
           description: An `ETag`. If the model is still at that revision, the reply is 304.
@@ -905,6 +907,7 @@ paths:
         - $ref: "#/components/parameters/only_label"
         - $ref: "#/components/parameters/only_negative"
         - $ref: "#/components/parameters/only_batch"
+        - $ref: "#/components/parameters/dry_run"
         - $ref: "#/components/parameters/If-Match"
         - $ref: "#/components/parameters/If-None-Match"
         - $ref: "#/components/parameters/Prefer"
@@ -1766,7 +1769,7 @@ components:
     dry_run:
       name: dry_run
       in: query
-      description: Gives the same reply, but stores nothing.
+      description: Gives the same reply, but changes nothing.
       schema: {type: boolean, default: false}
     negative:
       name: negative
@@ -1837,6 +1840,14 @@ components:
         On `photo`, `embedding` adds that and its `fit`.
       explode: false
       schema: {type: array, items: {enum: [bits, vector, image, trace, embedding]}}
+    include_in_model:
+      name: include
+      in: query
+      description: >-
+        Adds a number that stays with a model through changes and renames, and that no other model of
+        the database ever has. So a client can tell a model from a later one of the same name.
+      explode: false
+      schema: {type: array, items: {enum: [id]}}
     include_in_frame:
       name: include
       in: query
@@ -2400,6 +2411,9 @@ components:
       additionalProperties: false
       properties:
         name: {$ref: "#/components/schemas/Name"}
+        id:
+          $ref: "#/components/schemas/Id"
+          description: Only with `include=id`.
         kind: {$ref: "#/components/schemas/Kind"}
         input: {$ref: "#/components/schemas/InputSettings"}
         min_score: {$ref: "#/components/schemas/MinScore"}
@@ -2615,7 +2629,17 @@ components:
               count: {$ref: "#/components/schemas/Count"}
         frame_count:
           $ref: "#/components/schemas/Count"
-          description: The annotated frames of this request.
+          description: The frames of this request.
+        frames:
+          description: One for each of them, in order.
+          type: array
+          items:
+            type: object
+            required: [id, created]
+            additionalProperties: false
+            properties:
+              id: {$ref: "#/components/schemas/Id"}
+              created: {type: boolean, description: False if the model had it already.}
         added:
           $ref: "#/components/schemas/Count"
           description: How many of the patterns were new.
@@ -2651,10 +2675,14 @@ components:
         revision: {$ref: "#/components/schemas/Revision"}
     Forgetting:
       type: object
-      required: [deleted, pattern_count, revision]
+      required: [deleted, deleted_frames, relabelled, pattern_count, revision]
       additionalProperties: false
       properties:
         deleted: {$ref: "#/components/schemas/Count"}
+        deleted_frames: {$ref: "#/components/schemas/Count"}
+        relabelled:
+          $ref: "#/components/schemas/Count"
+          description: How many examples got an earlier label back.
         pattern_count: {$ref: "#/components/schemas/Count"}
         stable: {$ref: "#/components/schemas/Stable"}
         calibrated_min_score: {$ref: "#/components/schemas/CalibratedMinScore"}
@@ -3201,6 +3229,9 @@ components:
         batch:
           description: Null if it was taught before version 0.2.0.
           anyOf: [{$ref: "#/components/schemas/Batch"}, {type: "null"}]
+        drawing:
+          description: Only for `photo`. Whether it is a drawing, kept with its outline.
+          type: boolean
         taught_at:
           description: When its batch was taught; null if that was before version 0.2.0.
           anyOf: [{$ref: "#/components/schemas/Time"}, {type: "null"}]
@@ -3217,7 +3248,7 @@ components:
         next_cursor: {$ref: "#/components/schemas/NextCursor"}
     Frame:
       type: object
-      required: [id, source, batch, taught_at, width, height, objects]
+      required: [id, source, batch, taught_at, width, height, background, objects]
       additionalProperties: false
       properties:
         id: {$ref: "#/components/schemas/Id"}
@@ -3228,6 +3259,9 @@ components:
         taught_at: {$ref: "#/components/schemas/Time"}
         width: {type: integer, minimum: 1}
         height: {type: integer, minimum: 1}
+        background:
+          description: Whether it was taught with `?background=true`, and so may show unmarked subjects.
+          type: boolean
         objects:
           type: array
           items:
@@ -3312,12 +3346,15 @@ components:
           type: array
           items:
             type: object
-            required: [label, count, first_id]
+            required: [label, count, first_id, pattern_id]
             additionalProperties: false
             properties:
               label: {$ref: "#/components/schemas/Label"}
               count: {type: integer, minimum: 1}
               first_id: {$ref: "#/components/schemas/Id"}
+              pattern_id:
+                $ref: "#/components/schemas/Id"
+                description: What to show as its icon. Its first drawing, or else a typical example or cluster.
         next_cursor: {$ref: "#/components/schemas/NextCursor"}
         unlabelled:
           $ref: "#/components/schemas/Count"

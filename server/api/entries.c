@@ -65,6 +65,9 @@ static bool write_entry(struct api_call *call, const struct model *model, size_t
             fields_box(fields, "box", lookup->origin.box);
         }
         batch_write(&lookup->batch, fields);
+        if (settings->kind->encoder->is_drawing) {
+            fields_flag(fields, "drawing", entry->is_drawing);
+        }
     } else {
         return false;
     }
@@ -219,10 +222,13 @@ static bool forget_many(struct api_call *call, struct error *error)
     struct draft *draft = call->draft;
     struct filter filter;
     bool ok = draft_fork(draft, error) && model_check_task(call->model, TASK_TRAIN, error) &&
+              query_flag(call->request, "dry_run", &draft->is_dry, error) &&
               read_filter(call->request, &filter, error) && forget_filtered(call, &filter, error) &&
               draft_prepare(draft, error);
     if (ok) {
         fields_count(call_reply(call), "deleted", draft->change.removed);
+        fields_count(call_reply(call), "deleted_frames", draft->change.lost_frames);
+        fields_count(call_reply(call), "relabelled", draft->change.relabelled);
         model_write_status(draft->next, call_reply(call));
     }
     return ok;

@@ -70,9 +70,6 @@ static bool write_entry(struct exporting *exporting, const struct entry_status *
             fields_flag(line, "has_teachings", true);
         }
     }
-    if (entry->is_drawing) {
-        fields_flag(line, "is_drawing", true);
-    }
     fields_value(line, "data", value_bytes(data));
     return end_line(exporting, error);
 }

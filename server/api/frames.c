@@ -1,4 +1,4 @@
-/* /v1/models/{name}/frames: the annotated frames that a model keeps. */
+/* /v1/models/{name}/frames: the frames that a model keeps. */
 #include "server/api/handlers.h"
 #include "server/api/model_fields.h"
 #include "server/api/query.h"
@@ -36,6 +36,7 @@ static bool write_frame(struct api_call *call, size_t index, unsigned include, s
     batch_write(&call->lookup->batch, fields);
     fields_count(fields, "width", frame->width);
     fields_count(fields, "height", frame->height);
+    fields_flag(fields, "background", frame->is_background);
     write_objects(call->model, frame, fields);
     if (include & INCLUDE_IMAGE) {
         if (!lookup_picture(call->lookup, index, error)) {

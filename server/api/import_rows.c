@@ -75,7 +75,6 @@ static bool read_entry(struct import_rows *rows, const json_t *line, struct entr
 {
     bool ok = import_number(line, "id", 0, &entry->id, error) &&
               read_bytes(line, "data", &rows->bytes, error);
-    entry->is_drawing = json_is_true(json_object_get(line, "is_drawing"));
     entry->data = buffer_span(&rows->bytes);
     return ok;
 }
@@ -91,9 +90,8 @@ static bool import_entry(struct import_rows *rows, json_t *line, struct error *e
     struct teaching_record teaching = {0};
     bool ok = document_check_members(
                   line,
-                  has_batch ? NAMES("id", "label", "count", "batch", "source", "box", flag,
-                                    "is_drawing", "data")
-                            : NAMES("id", "label", "count", flag, "is_drawing", "data"),
+                  has_batch ? NAMES("id", "label", "count", "batch", "source", "box", flag, "data")
+                            : NAMES("id", "label", "count", flag, "data"),
                   ERROR_INVALID_EXPORT, error) &&
               read_entry(rows, line, &entry, error) &&
               import_number(line, "count", 1, &entry.count, error) &&
@@ -111,8 +109,8 @@ static bool import_entry(struct import_rows *rows, json_t *line, struct error *e
 static bool import_replaced_entry(struct import_rows *rows, json_t *line, struct error *error)
 {
     struct entry_record entry = {.count = 1};
-    return document_check_members(line, NAMES("table", "id", "is_drawing", "data"),
-                                  ERROR_INVALID_EXPORT, error) &&
+    return document_check_members(line, NAMES("table", "id", "data"), ERROR_INVALID_EXPORT,
+                                  error) &&
            read_entry(rows, line, &entry, error) &&
            teach_exported(rows->draft, entry, NULL, false, error);
 }

@@ -16,6 +16,8 @@ static void write_page(const struct census *census, struct page page, struct fie
         fields_text(reply, "label", uses[next].label);
         fields_count(reply, "count", uses[next].count);
         fields_integer(reply, "first_id", uses[next].first_id);
+        fields_integer(reply, "pattern_id",
+                       uses[next].drawing_id ? uses[next].drawing_id : uses[next].first_id);
         fields_close(reply);
     }
     page_end(reply, next < count ? &uses[next].first_id : NULL);
@@ -29,7 +31,8 @@ static bool list(struct api_call *call, struct error *error)
     struct census census = {0};
     bool ok = query_page(call->request, &page, error);
     for (size_t i = 0; ok && i < model_count(model); i++) {
-        ok = census_add(&census, model_label(model, i), model_entry(model, i)->id, error);
+        ok = census_add(&census, model_label(model, i), model_entry(model, i)->id,
+                        model_entry(model, i)->is_drawing, error);
     }
     if (ok) {
         write_page(&census, page, call_reply(call));

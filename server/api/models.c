@@ -5,11 +5,21 @@
 #include "server/api/query.h"
 #include "server/api/settings_json.h"
 
+static void write_model(const struct model *model, unsigned include, struct fields *fields)
+{
+    model_write(model, fields);
+    if (include & INCLUDE_ID) {
+        fields_integer(fields, "id", model->record.id);
+    }
+}
+
 static bool list(struct api_call *call, struct error *error)
 {
     struct page page;
     struct model_list models = {0};
+    unsigned include = 0;
     if (!query_page(call->request, &page, error) ||
+        !query_include(call->request, INCLUDE_ID, &include, error) ||
         !(registry_acquire_all(call->registry, &models) || error_no_memory(error))) {
         return false;
     }
@@ -22,7 +32,7 @@ static bool list(struct api_call *call, struct error *error)
     fields_open_list(reply, "models");
     for (int64_t listed = 0; listed < page.limit && next < models.count; listed++) {
         fields_open_object(reply, NULL);
-        model_write(models.items[next++], reply);
+        write_model(models.items[next++], include, reply);
         fields_close(reply);
     }
     page_end(reply, next < models.count ? &models.items[next]->record.id : NULL);
@@ -32,7 +42,10 @@ static bool list(struct api_call *call, struct error *error)
 
 static bool show(struct api_call *call, struct error *error)
 {
-    (void)error;
+    unsigned include = 0;
+    if (!query_include(call->request, INCLUDE_ID, &include, error)) {
+        return false;
+    }
     /* A refit changes the reply and not the tag, so no cache may keep one that awaits a refit. */
     if (model_is_stale(call->model)) {
         http_add_header(call->response, "Cache-Control", "no-store");
@@ -40,7 +53,7 @@ static bool show(struct api_call *call, struct error *error)
     if (call_tag_matches(call, "If-None-Match")) {
         call->response->status = 304;
     } else {
-        model_write(call->model, call_reply(call));
+        write_model(call->model, include, call_reply(call));
     }
     return true;
 }

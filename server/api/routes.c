@@ -41,9 +41,9 @@ const struct http_route api_routes[] = {
     {"POST",   MODEL "/evaluate",      READ,  LONG,   INPUTS, LABELLED_INPUT_PARAMETERS "min_score min_size max_size precision noise trials seed include*", JOB, api_evaluate, NULL},
 
     {"GET",    "/v1/kinds",            READ,  BRIEF,  NONE,   NULL,            NOW, api_kind_list, NULL},
-    {"GET",    "/v1/models",           READ,  BRIEF,  NONE,   PAGE,            NOW, api_model_list, NULL},
+    {"GET",    "/v1/models",           READ,  BRIEF,  NONE,   PAGE "include*", NOW, api_model_list, NULL},
     {"PUT",    MODEL,                  WRITE, BRIEF,  SMALL,  NULL,            NOW, api_model_put, NULL},
-    {"GET",    MODEL,                  READ,  RECALL, NONE,   NULL,            NOW, api_model_show, NULL},
+    {"GET",    MODEL,                  READ,  RECALL, NONE,   "include*",      NOW, api_model_show, NULL},
     {"PATCH",  MODEL,                  WRITE, BRIEF,  SMALL,  NULL,            JOB, api_model_patch, NULL},
     {"DELETE", MODEL,                  WRITE, BRIEF,  NONE,   NULL,            NOW, api_model_delete, NULL},
     {"POST",   MODEL "/rename",        WRITE, BRIEF,  SMALL,  NULL,            NOW, api_model_rename, api_second_name},
@@ -57,7 +57,7 @@ const struct http_route api_routes[] = {
 
     {"GET",    MODEL "/patterns",      READ,  BRIEF,  NONE,   PAGE "label negative batch source include*", NOW, api_pattern_list, NULL},
     {"PATCH",  MODEL "/patterns",      WRITE, BRIEF,  SMALL,  "label",         JOB, api_patterns_patch, NULL},
-    {"DELETE", MODEL "/patterns",      WRITE, BRIEF,  NONE,   "label negative batch", JOB, api_patterns_delete, NULL},
+    {"DELETE", MODEL "/patterns",      WRITE, BRIEF,  NONE,   "label negative batch dry_run", JOB, api_patterns_delete, NULL},
     {"GET",    MODEL "/patterns/{id}", READ,  BRIEF,  NONE,   "include*",      NOW, api_pattern_show, NULL},
     {"PATCH",  MODEL "/patterns/{id}", WRITE, BRIEF,  SMALL,  NULL,            NOW, api_pattern_patch, NULL},
     {"DELETE", MODEL "/patterns/{id}", WRITE, BRIEF,  NONE,   NULL,            NOW, api_pattern_delete, NULL},

@@ -9,7 +9,7 @@
 struct training {
     struct api_call *call;
     struct census census;
-    size_t frames;
+    struct buffer frames; /* of struct taught */
 };
 
 static struct origin origin_of(const struct input *input)
@@ -35,8 +35,12 @@ static bool teach_example(struct training *training, const struct input *input, 
     fields_integer(reply, "id", taught.id);
     fields_text(reply, "label", input->label);
     fields_flag(reply, "created", taught.is_created);
+    const struct encoder *encoder = call->model->settings.kind->encoder;
+    if (encoder->is_drawing) {
+        fields_flag(reply, "drawing", encoder->is_drawing(example.data));
+    }
     fields_close(reply);
-    return census_add(&training->census, input->label, taught.id, error);
+    return census_add(&training->census, input->label, taught.id, false, error);
 }
 
 /* Teaches a frame, and the objects that follow it among `count` inputs of its source. */
@@ -56,8 +60,7 @@ static bool teach_annotated(struct training *training, const struct input *input
     if (!teach_frame(draft, &annotation, &frame, error)) {
         return input_blame(inputs, error);
     }
-    training->frames++;
-    bool ok = true;
+    bool ok = buffer_append(&training->frames, &frame, sizeof frame) || error_no_memory(error);
     for (size_t i = 1; ok && i < count; i++) {
         ok = teach_example(training, &inputs[i], frame.id, error);
     }
@@ -87,6 +90,20 @@ static void write_label_count(const char *label, size_t count, struct fields *fi
     fields_close(fields);
 }
 
+static void write_frames(const struct buffer *frames, struct fields *fields)
+{
+    size_t count = BUFFER_COUNT(frames, struct taught);
+    fields_count(fields, "frame_count", count);
+    fields_open_list(fields, "frames");
+    for (size_t i = 0; i < count; i++) {
+        fields_open_object(fields, NULL);
+        fields_integer(fields, "id", BUFFER_ITEMS(frames, struct taught)[i].id);
+        fields_flag(fields, "created", BUFFER_ITEMS(frames, struct taught)[i].is_created);
+        fields_close(fields);
+    }
+    fields_close(fields);
+}
+
 static void write_summary(const struct training *training, const struct report *report)
 {
     struct api_call *call = training->call;
@@ -103,7 +120,7 @@ static void write_summary(const struct training *training, const struct report *
     }
     fields_close(reply);
     fields_integer(reply, "batch", call->draft->teaching.batch);
-    fields_count(reply, "frame_count", training->frames);
+    write_frames(&training->frames, reply);
     fields_count(reply, "added", call->counted);
     fields_count(reply, "relabelled", call->draft->change.relabelled);
     model_write_status(call->draft->next, reply);
@@ -133,6 +150,7 @@ static bool train(struct api_call *call, struct error *error)
     }
     input_reader_free(&reader);
     census_free(&training.census);
+    buffer_free(&training.frames);
     return ok;
 }
 

@@ -21,6 +21,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "data is stored as it 
     X(TRACE, "trace")                                                                              \
     X(EMBEDDING, "embedding")                                                                      \
     X(EDGES, "edges")                                                                              \
+    X(ID, "id")                                                                                    \
     X(MISTAKES, "mistakes")
 
 enum include_place {
@@ -69,6 +70,9 @@ struct encoder {
 
     /* Needed if it takes vectors. Finds a value that `encode` cannot take and says why, or NULL. */
     const char *(*find_unfit)(const double *vector, size_t length, size_t *at);
+
+    /* Optional. Whether valid data is a drawing: a subject alone, with its outline. */
+    bool (*is_drawing)(struct span data);
 };
 
 extern const struct encoder encoder_bits;   /* packed as in engram/bits.h */

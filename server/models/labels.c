@@ -117,7 +117,8 @@ size_t labels_bytes(const struct labels *labels)
 }
 
 /* A fresh set numbers labels as they appear, which gives each its place among the uses. */
-bool census_add(struct census *census, const char *label, int64_t id, struct error *error)
+bool census_add(struct census *census, const char *label, int64_t id, bool is_drawing,
+                struct error *error)
 {
     const struct label *seen;
     census->seen = census->seen ? census->seen : labels_create(NULL);
@@ -126,13 +127,17 @@ bool census_add(struct census *census, const char *label, int64_t id, struct err
     }
     if (!seen) {
         census->unlabelled++;
-    } else if (seen->number < BUFFER_COUNT(&census->uses, struct label_use)) {
-        BUFFER_ITEMS(&census->uses, struct label_use)[seen->number].count++;
-    } else {
-        buffer_append(&census->uses, &(struct label_use){seen->text, id, 1},
-                      sizeof(struct label_use));
+        return true;
     }
-    return !census->uses.failed || error_no_memory(error);
+    struct label_use first = {.label = seen->text, .first_id = id};
+    if (seen->number == BUFFER_COUNT(&census->uses, struct label_use) &&
+        !buffer_append(&census->uses, &first, sizeof first)) {
+        return error_no_memory(error);
+    }
+    struct label_use *use = &BUFFER_ITEMS(&census->uses, struct label_use)[seen->number];
+    use->count++;
+    use->drawing_id = is_drawing && !use->drawing_id ? id : use->drawing_id;
+    return true;
 }
 
 void census_free(struct census *census)

@@ -64,6 +64,7 @@ size_t labels_bytes(const struct labels *labels);
 struct label_use {
     const char *label;
     int64_t first_id;
+    int64_t drawing_id; /* of its first drawing, or 0 */
     size_t count;
 };
 
@@ -75,7 +76,8 @@ struct census {
 };
 
 /* Counts the entry `id`, whose label may be NULL. */
-bool census_add(struct census *census, const char *label, int64_t id, struct error *error);
+bool census_add(struct census *census, const char *label, int64_t id, bool is_drawing,
+                struct error *error);
 
 void census_free(struct census *census);
 

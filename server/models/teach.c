@@ -68,6 +68,13 @@ static bool count_entry(struct draft *draft, struct span data, struct error *err
     return draft_check_growth(draft, draft->teaching.entries * bytes, error);
 }
 
+static bool store_entry(struct draft *draft, struct entry_record entry, struct error *error)
+{
+    const struct encoder *encoder = draft->next->settings.kind->encoder;
+    entry.is_drawing = encoder->is_drawing && encoder->is_drawing(entry.data);
+    return script_put_entry(&draft->script, &entry, error);
+}
+
 /* Appends the ids of the stored entries that have this data. Format 1 could store it twice. */
 static bool find_stored(struct draft *draft, const struct digest *digest, struct buffer *ids,
                         struct error *error)
@@ -92,7 +99,7 @@ static bool find_or_store(struct draft *draft, struct entry_record entry, struct
         return true;
     }
     entry.id = seen ? seen->id : draft->next->record.next_entry++;
-    return (seen || script_put_entry(&draft->script, &entry, error)) &&
+    return (seen || store_entry(draft, entry, error)) &&
            (buffer_append(ids, &entry.id, sizeof entry.id) || error_no_memory(error));
 }
 
@@ -145,8 +152,8 @@ static bool meet_entry(struct draft *draft, struct seen entry, struct span data,
 bool teach_pattern(struct draft *draft, const struct example *example, struct taught *taught,
                    struct error *error)
 {
-    struct entry_record entry = {0, 1, example->is_drawing, digest_of(example->data),
-                                 example->data};
+    struct entry_record entry = {
+        .count = 1, .digest = digest_of(example->data), .data = example->data};
     const struct label *label = NULL;
     struct buffer ids = {0};
     bool ok = intern_label(draft->next, example->label, &label, error) &&
@@ -202,7 +209,7 @@ bool teach_exported(struct draft *draft, struct entry_record entry, const char *
     }
     return (!must_be_unique || remember(draft, &own, sizeof own, error)) &&
            (!is_in_force || count_entry(draft, entry.data, error)) &&
-           script_put_entry(&draft->script, &entry, error);
+           store_entry(draft, entry, error);
 }
 
 /* The same in whatever order they come. */

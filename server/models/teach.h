@@ -15,7 +15,6 @@ struct taught {
 struct example {
     const char *label; /* NULL on a negative example */
     struct span data;
-    bool is_drawing;
     struct origin origin;
     int64_t frame; /* whose object it is, or 0 */
 };

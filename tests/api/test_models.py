@@ -148,7 +148,8 @@ def test_patterns_and_labels_come_in_pages(api):
     assert listing("patterns", label="y", limit=20) == ([20, 20], stored[1::3])
     assert listing("patterns", label="nobody") == ([0], [])
     assert listing("labels", limit=2) == ([2, 1], [
-        {"label": pattern["label"], "count": 40, "first_id": pattern["id"]}
+        {"label": pattern["label"], "count": 40, "first_id": pattern["id"],
+         "pattern_id": pattern["id"]}
         for pattern in stored[:3]])
 
 

@@ -117,6 +117,21 @@ def test_rename_moves_a_model_and_replaces_one_only_if_told(daemon):
         daemon.restart(kill=True)
 
 
+def test_an_id_follows_its_model_and_is_never_given_again(daemon):
+    def ids():
+        return {each["name"]: each["id"]
+                for each in daemon.api.get("/v1/models", include="id").ok()["models"]}
+
+    first = daemon.api.create("first")
+    first.post("/copy", {"to": "copy"}).ok(201)
+    before = ids()
+    first.post("/rename", {"to": "moved"}).ok()
+    daemon.api.model("copy").delete().ok(204)
+    again = daemon.restart(kill=True).api.create("copy").get(include="id").ok()["id"]
+    assert ids() == {"moved": before["first"], "copy": again}
+    assert len({again, *before.values()}) == 3
+
+
 def test_no_recall_fails_while_retrained_models_are_swapped_in(api):
     def version(number):
         model = api.create(input={"length": 8})

@@ -54,6 +54,10 @@ def erased_pixels(shown):
     return set(zip(xs.tolist(), ys.tolist()))
 
 
+def count_relabelled(before, after):
+    return sum(after.get(example, label) != label for example, label in before.items())
+
+
 @dataclass
 class Mark:
     """An example with its label, or with no example a region to ignore."""
@@ -173,19 +177,25 @@ class History:
                                    in sorted(objects.items(), key=lambda item: not item[1])], number))
         for _ in range(choose.choice([1, 1, 2])):  # the second is a retry
             before = self.oracle.examples()
+            stored = self.oracle.frames()
             reply = self.model.train(inputs)
+            assert [each["created"] for each in reply["frames"]] == [
+                lesson.frame not in stored for lesson in lessons if lesson.frame is not None]
             self.oracle.teach(reply["batch"], copy.deepcopy(lessons))
             after = self.oracle.examples()
             assert reply["added"] == len(after.keys() - before.keys())
-            assert reply["relabelled"] == sum(after.get(example, label) != label
-                                              for example, label in before.items())
+            assert reply["relabelled"] == count_relabelled(before, after)
 
     def take_back(self):
         if self.oracle.batches:
             batch, before = self.random.choice(list(self.oracle.batches)), self.oracle.examples()
             del self.oracle.batches[batch]
-            assert self.model.delete("/patterns", batch=batch).ok()["deleted"] == len(
-                before.keys() - self.oracle.examples().keys())
+            after = self.oracle.examples()
+            for is_dry in (True, False):
+                reply = self.model.delete("/patterns", batch=batch, dry_run=is_dry).ok()
+                assert (reply["deleted"], reply["relabelled"], reply["deleted_frames"]) == (
+                    len(before.keys() - after.keys()), count_relabelled(before, after),
+                    len(self.frame_ids) - len(self.oracle.frames()))
 
     def relabel(self):
         if self.oracle.examples():
@@ -368,7 +378,7 @@ def test_a_dropped_object_comes_back_as_the_same_example(model, others):
     assert model.listed("patterns", include="image") == before
     assert model.recall([crop(1, PLAIN, "a")], min_score=0)[0]["pattern_id"] == 1
     assert model.train([crop(1, PLAIN, "d")])["patterns"] == [
-        {"id": 1, "label": "d", "created": False}]
+        {"id": 1, "label": "d", "created": False, "drawing": False}]
 
 
 def test_taking_back_a_frame_that_was_sent_whole_again_erases_it_again(model):

@@ -91,5 +91,12 @@ static void write_digits(const struct shape *shape, struct span data, struct fie
     buffer_free(&text);
 }
 
-const struct encoder encoder_bits = {size,         encode,       is_valid,  draw,
-                                     write_digits, INCLUDE_BITS, find_unfit};
+const struct encoder encoder_bits = {
+    .size = size,
+    .encode = encode,
+    .is_valid = is_valid,
+    .draw = draw,
+    .write = write_digits,
+    .form = INCLUDE_BITS,
+    .find_unfit = find_unfit,
+};

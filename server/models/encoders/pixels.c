@@ -39,6 +39,11 @@ static bool encode(const struct shape *shape, const struct raw_input *input, str
     return buffer_append(data, kept.pixels, kept.stride * kept.height) || error_no_memory(error);
 }
 
+static bool is_drawing(struct span data)
+{
+    return encoder_pixels_image(data.data).channels == 4;
+}
+
 static bool is_valid(const struct shape *shape, struct span data)
 {
     (void)shape;
@@ -46,8 +51,8 @@ static bool is_valid(const struct shape *shape, struct span data)
         return false;
     }
     struct engram_image image = encoder_pixels_image(data.data);
-    return (image.channels == 1 || image.channels == 3) && image.width <= ENGRAM_PHOTO_SIDE &&
-           image.height <= ENGRAM_PHOTO_SIDE &&
+    return (image.channels == 1 || image.channels == 3 || is_drawing(data)) &&
+           image.width <= ENGRAM_PHOTO_SIDE && image.height <= ENGRAM_PHOTO_SIDE &&
            data.size == sizeof(struct header) + image.stride * image.height;
 }
 
@@ -60,4 +65,5 @@ static bool draw(const struct shape *shape, struct span data, struct buffer *pix
     return true;
 }
 
-const struct encoder encoder_pixels = {.encode = encode, .is_valid = is_valid, .draw = draw};
+const struct encoder encoder_pixels = {
+    .encode = encode, .is_valid = is_valid, .is_drawing = is_drawing, .draw = draw};

@@ -74,5 +74,12 @@ static void write_vector(const struct shape *shape, struct span data, struct fie
     fields_close(fields);
 }
 
-const struct encoder encoder_reals = {size,         encode,         is_valid,  draw,
-                                      write_vector, INCLUDE_VECTOR, find_unfit};
+const struct encoder encoder_reals = {
+    .size = size,
+    .encode = encode,
+    .is_valid = is_valid,
+    .draw = draw,
+    .write = write_vector,
+    .form = INCLUDE_VECTOR,
+    .find_unfit = find_unfit,
+};
