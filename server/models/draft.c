@@ -198,7 +198,8 @@ static bool update_state(struct draft *draft, size_t state, struct examples *exa
 
 static bool update_states(struct draft *draft, struct error *error)
 {
-    struct examples examples = {draft->registry, draft->next, .script = &draft->script};
+    struct examples examples = {draft->registry, draft->next, .script = &draft->script,
+                                .spares_disk = draft->forgets};
     bool ok = true;
     for (size_t i = 0; ok && i < kind_state_count(draft->next->settings.kind); i++) {
         ok = update_state(draft, i, &examples, error);
@@ -337,7 +338,8 @@ static bool write_draft(struct draft *draft, const struct receipt_record *receip
            (relabelled == 0 ||
             write_relabelled(transaction, id, draft->teaching.batch, relabelled, error)) &&
            save_model(draft->next, &draft->saving, transaction, error) &&
-           (!receipt || write_receipt(transaction, id, receipt, error));
+           (!receipt || write_receipt(transaction, id, receipt, error)) &&
+           (draft->forgets || store_check_reserve(store, error));
 }
 
 bool draft_commit(struct draft *draft, const struct receipt_record *receipt, struct error *error)

@@ -16,7 +16,7 @@ struct examples {
     struct sql *snapshot; /* NULL opens one for each read, which holds back no checkpoint */
     const struct script
         *script;      /* that has been run; NULL if all of the model is in the database */
-    bool spares_disk; /* what is read may take spare memory, so only one at a time sets this */
+    bool spares_disk; /* what is read may take spare memory, so few at a time set this */
 
     struct blobs data;
     struct blobs pictures;

@@ -7,6 +7,19 @@
 
 #include <stdlib.h>
 
+enum {
+    SPARE_MEMORY_DIVISOR = 8
+};
+
+/* It must work on a full disk, so the script takes memory that the models can spare. */
+static void begin_forgetting(struct draft *draft)
+{
+    size_t bytes =
+        SPOOL_MEMORY_BYTES + registry_spare_bytes(draft->registry) / SPARE_MEMORY_DIVISOR;
+    draft->script.steps.memory_limit = draft->script.pictures.spool.memory_limit = bytes;
+    draft->forgets = true;
+}
+
 struct forgetting {
     struct draft *draft;
     struct sql *snapshot;
@@ -124,6 +137,7 @@ static bool forget_teachings(struct forgetting *forgetting, struct cursor rows, 
     struct buffer *entries = &forgetting->entries;
     bool *has_object = calloc(model_frame_count(model) + 1, sizeof *has_object);
     int64_t last = -1;
+    begin_forgetting(draft);
     for (struct teaching_record teaching; has_object && next_teaching(&rows, &teaching);) {
         size_t frame;
         if (id_rows_find(&model->frames, teaching.frame, &frame)) {
@@ -141,7 +155,6 @@ static bool forget_teachings(struct forgetting *forgetting, struct cursor rows, 
     for (size_t i = 0; ok && i < BUFFER_COUNT(entries, int64_t); i++) {
         ok = script_delete_entry(&draft->script, BUFFER_ITEMS(entries, int64_t)[i], error);
     }
-    draft->forgets = true;
     free(has_object);
     buffer_free(entries);
     return ok;
@@ -170,7 +183,7 @@ bool forget_label(struct draft *draft, const char *label, struct error *error)
 
 bool forget_frame(struct draft *draft, size_t index, struct error *error)
 {
-    draft->forgets = true;
+    begin_forgetting(draft);
     return script_delete_frame(&draft->script, model_frame(draft->base, index)->id, error);
 }
 
@@ -222,7 +235,7 @@ static bool cut_replaced_objects(struct draft *draft, int64_t batch, struct erro
 
 bool forget_batch(struct draft *draft, int64_t batch, struct error *error)
 {
-    draft->forgets = true;
+    begin_forgetting(draft);
     return (model_frame_count(draft->base) == 0 || cut_replaced_objects(draft, batch, error)) &&
            script_delete_batch(&draft->script, batch, error);
 }

@@ -13,6 +13,8 @@
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define QUIET_SECONDS 1.0     /* tidying waits for a pause this long */
@@ -22,6 +24,9 @@ enum {
     LONG_LOG_PAGES = 1000,     /* past this, the log is copied into the file in the background */
     OVERLONG_LOG_PAGES = 8000, /* and past this, before the next change */
     AUTO_VACUUM_INCREMENTAL = 2,
+    PAGE_BYTES = 4096,
+    LOG_OVERHEAD_DIVISOR = 32, /* the log adds a header to each page, and has an index */
+    SPARE_BYTES = 256 * 1024,  /* for what a deletion adds */
 };
 
 struct store {
@@ -33,7 +38,8 @@ struct store {
     pthread_mutex_t lock; /* guards the rest, and is held for a whole transaction */
     struct sql sql;
     struct wal_state wal;
-    struct wal_mark mark; /* from the start of the transaction */
+    struct wal_mark mark; /* these two are from the start of the transaction */
+    int64_t pages;
 
     bool can_shrink;
     bool has_unwiped_pages; /* free pages are not being zeroed, and may hold a deleted model */
@@ -189,13 +195,61 @@ static void plan_tidying_and_unlock(struct store *store, bool was_change)
     pthread_mutex_unlock(&store->lock);
 }
 
+/*
+ * A deletion may write every page of the database to the log. So that one always works, as much of
+ * the disk as the database takes is kept free, and the log is kept empty when that is nearly all.
+ */
+
+/* What would be left of the disk if the file had `bytes`, and a log of them all lay beside it. */
+static int64_t room_beyond_reserve(const struct store *store, int64_t bytes)
+{
+    struct statvfs disk;
+    struct stat file;
+    if (fstatvfs(store->file, &disk) != 0 || disk.f_blocks == 0 || fstat(store->file, &file) != 0) {
+        return INT32_MAX; /* it has no known size */
+    }
+    int64_t reserve = bytes + bytes / LOG_OVERHEAD_DIVISOR + SPARE_BYTES;
+    return (int64_t)(disk.f_bavail * disk.f_frsize) - (bytes - file.st_size) - reserve;
+}
+
+static void make_room(struct store *store)
+{
+    struct error ignored; /* the transaction may fit all the same */
+    int64_t pages = 0;
+    if (sql_integer(&store->sql, "PRAGMA page_count", &pages, &ignored) &&
+        room_beyond_reserve(store, pages * PAGE_BYTES) < 0) {
+        empty_log(store, &ignored);
+    }
+}
+
+bool store_check_reserve(struct store *store, struct error *error)
+{
+    int64_t pages = 0;
+    if (!sql_integer(&store->sql, "PRAGMA page_count", &pages, error)) {
+        return false;
+    }
+    int64_t own_log = wal_size(&store->sql) - store->mark.size; /* which it will give back */
+    return pages <= store->pages || room_beyond_reserve(store, pages * PAGE_BYTES) + own_log >= 0 ||
+           FAIL(
+               error, ERROR_DISK_FULL,
+               "the disk is full, but for the room that is kept for deleting, which is the size of "
+               "the database; nothing was changed; delete something or free some space, and retry");
+}
+
 struct sql *store_begin(struct store *store, struct error *error)
 {
     pthread_mutex_lock(&store->lock);
     shorten_log(store, OVERLONG_LOG_PAGES);
-    if (resume_wiping(store, error) && begin(store, error)) {
+    if (store->has_unwiped_pages) {
+        make_room(store);
+    }
+    bool ok = resume_wiping(store, error);
+    make_room(store);
+    if (ok && begin(store, error) &&
+        sql_integer(&store->sql, "PRAGMA page_count", &store->pages, error)) {
         return &store->sql;
     }
+    roll_back(store);
     plan_tidying_and_unlock(store, false);
     return NULL;
 }

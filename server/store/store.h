@@ -38,6 +38,10 @@ struct sql *store_begin(struct store *store, struct error *error);
 bool store_commit(struct store *store, int64_t revision, struct error *error);
 void store_roll_back(struct store *store);
 
+/* Before a commit: refuses a transaction that grows the database into the room kept for deleting.
+ */
+bool store_check_reserve(struct store *store, struct error *error);
+
 /* Within a transaction. */
 bool store_delete_model(struct store *store, int64_t model, struct error *error);
 

@@ -6,6 +6,7 @@ import itertools
 import shutil
 import sqlite3
 
+import numpy as np
 import pytest
 
 from harness import frames, zoo
@@ -14,7 +15,7 @@ from harness.faults import (ALLOCATE, FOREVER, KILL, READ, SYNC, WRITE, Faults, 
                             call_numbers)
 from harness.fixtures import FOLDER
 from harness.models import settled
-from harness.pictures import as_inputs, encode, examples, random_bits, tar
+from harness.pictures import as_inputs, b64, encode, examples, random_bits, tar
 from harness.watch import wait_until
 
 CHANGES = {
@@ -107,6 +108,44 @@ def test_a_batch_too_large_for_the_disk_does_not_leave_it_full(disk, cramped):
     model.cluster(too_much["inputs"][:2])
     cramped.restart(kill=True)
     assert model.show()["cluster_count"] == 2
+
+
+def fill(model, inputs_of):
+    """Teaches ever smaller batches, until the disk takes not even one more input."""
+    seeds = itertools.count()
+    for count in 64, 8, 1:
+        while (reply := model.post("/train", {"inputs": inputs_of(next(seeds), count)},
+                                   check=False)).status == 200:
+            pass
+        reply.fails(507, "disk_full", "free some space")
+
+
+def noisy_frames(seed, count):
+    rng = np.random.default_rng(seed)
+    return [{"image": b64(encode(rng.integers(0, 256, (200, 200, 3)), compress_level=0)), **SPECK}
+            for _ in range(-(-count // 4))]
+
+
+def long_bits(seed, count):
+    return as_inputs(random_bits(seed, 8 * count, 8000), ["speck"] * 8 * count)
+
+
+@pytest.mark.parametrize("kind, path, query, restarts", [
+    ("hamming", "", {}, False), ("hamming", "/patterns", {"label": "speck"}, True),
+    ("photo", "", {}, True), ("photo", "/patterns", {"label": "speck"}, False),
+    ("photo", "/frames/1", {}, False), ("photo", "/patterns", {"batch": 1}, True),
+])
+def test_deleting_works_on_a_disk_that_engram_filled(disk, cramped, kind, path, query, restarts):
+    is_photo = kind == "photo"
+    model = cramped.api.create(kind=kind, **({} if is_photo else {"input": {"length": 8000}}))
+    fill(model, noisy_frames if is_photo else long_bits)
+    assert (disk.view / "engram.db").stat().st_size > 3 << 20
+    if restarts:
+        cramped.restart(kill=True)
+    assert model.delete(path, **query).status in (200, 204)
+    if path:
+        model.delete().ok(204)
+    cramped.api.create(kind="hamming", input={"length": 8000}).train(long_bits(0, 64))
 
 
 def test_an_upload_that_the_disk_cannot_hold_is_refused(disk, cramped):
