@@ -14,11 +14,8 @@ enum {
     VISION_PATCH_STRIDE = 56, /* the side, rounded up to whole vectors */
     VISION_WINDOW = 4,        /* the side, in cells, of the square that holds a probe's taps */
     VISION_REGIONS = 3,       /* along each side: where a probe's responses are summed */
-    VISION_MAX_WEIGHT = 64,   /* so that two features times their weights fit 16 bits */
-    VISION_CODE = 64,         /* the parts of a code */
-    VISION_BATCH = 64,
-    VISION_MAX_SQUARE = INT16_MAX, /* of a code's length, so that products fit 16 bits */
-    VISION_TILE = 4,               /* the rows of each matrix that are multiplied at a time */
+    VISION_LANES = 64,        /* a row of bytes is a multiple of this long */
+    VISION_TILE = 4,          /* the rows of each matrix that are multiplied at a time */
 };
 
 /* Grey pixels, each the sum of red, green and blue. One more row and column must be readable. */
@@ -53,23 +50,6 @@ struct vision_probe {
     uint16_t absent[2];
 };
 
-/* A picture, as the search knows it. */
-struct vision_code {
-    int8_t parts[VISION_CODE]; /* none is -128 */
-    int32_t square;            /* the sum of their squares */
-    uint32_t label;
-    uint32_t serial; /* rises in the order in which examples were stored */
-};
-
-static inline int32_t vision_product(const struct vision_code *a, const struct vision_code *b)
-{
-    int32_t sum = 0;
-    for (size_t i = 0; i < VISION_CODE; i++) {
-        sum += a->parts[i] * b->parts[i];
-    }
-    return sum;
-}
-
 struct engram_vision_kernels {
     /* Interpolates `plane` at the points of `grid`. Points outside take the nearest pixel. */
     void (*sample)(const struct vision_plane *plane, const struct vision_grid *grid,
@@ -82,15 +62,12 @@ struct engram_vision_kernels {
     void (*probe)(const struct vision_edges *edges, const struct vision_probe *probes, size_t count,
                   uint8_t *features);
 
-    /* Multiplies `length` features, a multiple of 64, by each of VISION_CODE rows of weights. */
-    void (*project)(const uint8_t *features, const int8_t *weights, size_t length, int32_t *sums);
-
     /*
-     * Gives the squared distance from `query` to each of `count` codes, at most VISION_BATCH.
-     * Returns a word whose bit i is set if distance i is below `limit`.
+     * Multiplies `vector` by each of `count` rows, which are `stride` apart. Any two of the
+     * products of single bytes must add up to a number of 16 bits.
      */
-    uint64_t (*compare)(const struct vision_code *query, const struct vision_code *codes,
-                        size_t count, int32_t limit, int32_t *distances);
+    void (*multiply_bytes)(const uint8_t *vector, size_t length, const int8_t *rows, size_t stride,
+                           size_t count, int32_t *products);
 
     /*
      * Multiplies VISION_TILE rows of `a` by as many of `b`, all `stride` apart. products[i][j] is

@@ -20,7 +20,7 @@ enum {
 };
 
 static const float EDGE_SCALE = 64;
-static const float NOISE_ENERGY = 250000;  /* keeps a flat patch's grain from passing for edges */
+static const float NOISE_ENERGY = 100000;  /* keeps a flat patch's grain from passing for edges */
 static const float FEATURE_SCALE = 0.375F; /* the strongest fit everywhere just fits a byte */
 static const float FEATURE_FLOOR = 1000;   /* keeps the square root from magnifying weak fits */
 
@@ -236,16 +236,22 @@ static inline void probe(const struct vision_edges *edges, const struct vision_p
     }
 }
 
-static inline uint64_t compare_each(const struct vision_code *query,
-                                    const struct vision_code *codes, size_t count, int32_t limit,
-                                    int32_t *distances)
+/* Multiplies VISION_TILE rows by `vector`. Each set has its own. */
+static inline void multiply_tile(const uint8_t *vector, size_t length, const int8_t *rows,
+                                 size_t stride, int32_t *products);
+
+static inline void multiply_bytes(const uint8_t *vector, size_t length, const int8_t *rows,
+                                  size_t stride, size_t count, int32_t *products)
 {
-    uint64_t near = 0;
-    for (size_t i = 0; i < count; i++) {
-        distances[i] = query->square + codes[i].square - 2 * vision_product(query, &codes[i]);
-        near |= (uint64_t)(distances[i] < limit) << i;
+    size_t row = 0;
+    for (; row + VISION_TILE <= count; row += VISION_TILE) {
+        multiply_tile(vector, length, rows + row * stride, stride, products + row);
     }
-    return near;
+    for (; row < count; row++) {
+        int32_t copies[VISION_TILE];
+        multiply_tile(vector, length, rows + row * stride, 0, copies);
+        products[row] = copies[0];
+    }
 }
 
 /* The sums of a tile stay in registers: AVX-512 and NEON have 32 of them, and the others 16. */

@@ -1,18 +1,19 @@
 #include "core/kernels/vision_loops.h"
 
-static void project(const uint8_t *features, const int8_t *weights, size_t length, int32_t *sums)
+static inline void multiply_tile(const uint8_t *vector, size_t length, const int8_t *rows,
+                                 size_t stride, int32_t *products)
 {
-    for (size_t row = 0; row < VISION_CODE; row++, weights += length) {
+    for (size_t row = 0; row < VISION_TILE; row++) {
         int32_t sum = 0;
-        for (size_t first = 0; first < length; first += 64) {
-            for (size_t i = 0; i < 64; i++) {
-                sum += features[first + i] * weights[first + i];
+        for (size_t first = 0; first < length; first += VISION_LANES) {
+            for (size_t i = 0; i < VISION_LANES; i++) {
+                sum += vector[first + i] * rows[row * stride + first + i];
             }
         }
-        sums[row] = sum;
+        products[row] = sum;
     }
 }
 
 const struct engram_vision_kernels engram_vision_scalar = {
-    sample, find_edges, probe, project, compare_each, multiply_integers, multiply_reals,
+    sample, find_edges, probe, multiply_bytes, multiply_integers, multiply_reals,
 };

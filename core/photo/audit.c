@@ -35,18 +35,15 @@ struct audit {
     size_t count;
 };
 
-/* How far `code` is from its label, as that would be without the example. */
-static double distance_to_rest(const struct engram_photo *photo, const struct vision_code *code)
+/* How far a member is from its label, as that would be without it. */
+static double distance_to_rest(const struct engram_photo *photo, size_t member)
 {
+    const struct photo_code *code = engram_photo_stored(photo, member);
     if (code->label != ENGRAM_NO_LABEL) {
-        struct photo_total rest = *(const struct photo_total *)engram_rows_at(
-            &photo->totals, engram_photo_label_row(photo, code->label));
-        engram_photo_total_add(&rest, photo_fitted(photo), code, 0, -1);
-        if (rest.count > 0) {
-            struct vision_code prototype = engram_photo_prototype(photo_fitted(photo), &rest);
-            struct vision_code head =
-                engram_photo_head(*code, photo_fitted(photo)->projection.head);
-            return photo_distance(&head, &prototype);
+        struct photo_code rest;
+        engram_photo_prototype_without(photo, member, &rest);
+        if (rest.square < PHOTO_FAR) {
+            return engram_photo_distance(&photo->projection, code, &rest);
         }
     }
     /* A negative example, or a label's only one, is in doubt if another label would claim it. */
@@ -56,15 +53,15 @@ static double distance_to_rest(const struct engram_photo *photo, const struct vi
 /* Sets a member against the rest of its label, and against the nearest other label. */
 static struct engram_photo_suspect judge(const struct audit *audit, size_t member)
 {
-    const struct vision_code *code = engram_photo_stored(audit->photo, member);
+    const struct photo_code *code = engram_photo_stored(audit->photo, member);
     struct engram_photo_suspect suspect = {.index = audit->members[member], .doubt = -1};
     struct photo_ranking ranking;
     engram_photo_rank(audit->photo, code, 2, &ranking);
-    size_t place = ranking.count > 0 && ranking.candidates[0].prototype->label == code->label;
+    size_t place = ranking.count > 0 && ranking.candidates[0].best.code->label == code->label;
     if (place < ranking.count) {
-        double distance = distance_to_rest(audit->photo, code);
-        suspect.rival = ranking.candidates[place].prototype->label;
-        suspect.doubt = (distance + 1) / (distance + ranking.candidates[place].distance + 2);
+        double distance = distance_to_rest(audit->photo, member);
+        suspect.rival = ranking.candidates[place].best.code->label;
+        suspect.doubt = (distance + 1) / (distance + ranking.candidates[place].best.distance + 2);
     }
     return suspect;
 }
@@ -85,9 +82,16 @@ static bool is_studied(size_t place, size_t half_size)
     return place * wanted % half_size < wanted;
 }
 
+static bool is_drawing(const struct audit *audit, size_t index)
+{
+    struct engram_image image = audit->source->example(audit->source->context, index);
+    return engram_image_is_drawing(&image);
+}
+
 /*
  * Lists the earlier or the later half of each label, or only those of it that are to be studied.
- * Frames of one scene tend to be taught together, and so stay on one side.
+ * Frames of one scene tend to be taught together, and so stay on one side. A drawing that is alone
+ * in its label says what the label is, so it is always studied.
  */
 static void list_half(struct audit *audit, bool is_later, bool to_study)
 {
@@ -99,6 +103,10 @@ static void list_half(struct audit *audit, bool is_later, bool to_study)
         size_t middle = first + (end - first + sorted[first].index % 2) / 2;
         size_t from = is_later ? middle : first;
         size_t size = is_later ? end - middle : middle - first;
+        if (to_study && end - first == 1 && is_drawing(audit, sorted[first].index)) {
+            from = first;
+            size = 1;
+        }
         bool is_negative = sorted[first].label == ENGRAM_NO_LABEL;
         for (size_t i = 0; i < size; i++) {
             if (!to_study || (!is_negative && is_studied(i, size))) {
@@ -183,8 +191,8 @@ enum engram_status engram_photo_audit(const struct engram_kernels *kernels,
     }
     struct audit audit = {.source = source, .work = work, .suspects = suspects};
     audit.sorted = calloc(source->count, sizeof *audit.sorted);
-    audit.members = calloc(source->count, sizeof *audit.members);
-    audit.labels = calloc(source->count, sizeof *audit.labels);
+    audit.members = calloc(2 * source->count, sizeof *audit.members);
+    audit.labels = calloc(2 * source->count, sizeof *audit.labels);
     enum engram_status status =
         audit.sorted && audit.members && audit.labels ? run(&audit, kernels) : ENGRAM_NO_MEMORY;
     if (status == ENGRAM_OK) {

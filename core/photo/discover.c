@@ -21,11 +21,13 @@ enum {
     MOST_STUDIED = 512, /* of the pictures, for the projection */
     VIEWS = 2048,       /* shared among those */
     TASK_PICTURES = 32,
+    AXES = PHOTO_SPLIT_AXES,
+    CODE_SIZE = offsetof(struct photo_code, parts) + AXES,
 };
 
-/* Cosines in all the whitened features, where two pictures of one thing reach about 0.4. */
-static const double VIGILANCE = 0.42;
-static const double MERGING_VIGILANCE = 0.315;
+/* Cosines in all the whitened features, where two pictures of one thing reach about 0.3. */
+static const double VIGILANCE = 0.29;
+static const double MERGING_VIGILANCE = 0.22;
 
 /* Bounds on both, as cosines between codes. */
 static const double LOWEST_VIGILANCE = 0.46;
@@ -36,20 +38,19 @@ static const double COMMON_SHARE = 0.3;
 static const double FEW_PICTURES = 12;
 
 struct cluster {
-    double sums[VISION_CODE];
+    float sums[AXES];
     size_t count;
     size_t number; /* its place before sorting */
 };
 
 struct discovery {
     const struct engram_photo_source *pictures;
-    struct photo_encoder encoder;
     const struct engram_work *work;
     struct photo_projection projection;
-    double kept;                    /* the share of the pictures' differences that it keeps */
-    struct vision_code *codes;      /* of each picture */
-    struct cluster *clusters;       /* as many as there are pictures, at most */
-    struct vision_code *prototypes; /* beside them */
+    double kept;              /* the share of the pictures' differences that it keeps */
+    uint8_t *codes;           /* of each picture */
+    struct cluster *clusters; /* as many as there are pictures, at most */
+    uint8_t *prototypes;      /* beside them */
     size_t cluster_count;
     size_t *groups;               /* of each picture */
     struct photo_member *members; /* the pictures, by cluster */
@@ -81,15 +82,40 @@ static enum engram_status fit_projection(struct discovery *discovery)
     struct engram_photo_source studied = {discovery, studied_count(discovery->pictures->count),
                                           labels, studied_picture};
     struct photo_training_set set;
-    enum engram_status status =
-        engram_photo_training_set_plan(&set, &studied, VIEWS / studied.count);
+    enum engram_status status = engram_photo_training_set_plan(
+        &set, &studied, &discovery->projection.encoder, VIEWS / studied.count);
     if (status == ENGRAM_OK) {
-        status = engram_photo_discriminate(&discovery->projection, &discovery->kept, &set,
-                                           &discovery->encoder, discovery->work);
+        status = engram_photo_discriminate(&discovery->projection, AXES, NULL, &discovery->kept,
+                                           &set, discovery->work);
     }
     engram_photo_training_set_release(&set);
-    discovery->projection.scales[0] = 0; /* the constant, which all pictures would share */
+    if (status == ENGRAM_OK) { /* all pictures would share the constant */
+        ((struct photo_axis *)engram_rows_edit(&discovery->projection.axes, 0))->scale = 0;
+    }
     return status;
+}
+
+static struct photo_code *code_of(const struct discovery *discovery, size_t picture)
+{
+    return (void *)(discovery->codes + picture * CODE_SIZE);
+}
+
+static struct photo_code *prototype_of(const struct discovery *discovery, size_t cluster)
+{
+    return (void *)(discovery->prototypes + cluster * CODE_SIZE);
+}
+
+static int32_t distance_to(const struct discovery *discovery, const struct photo_code *code,
+                           size_t cluster)
+{
+    return engram_photo_distance(&discovery->projection, code, prototype_of(discovery, cluster));
+}
+
+/* 0 if there is none. */
+static size_t nearest_cluster(const struct discovery *discovery, const struct photo_code *code)
+{
+    return engram_photo_nearest(&discovery->projection, code, discovery->prototypes,
+                                discovery->cluster_count);
 }
 
 static void find_codes(void *argument, size_t task)
@@ -99,11 +125,8 @@ static void find_codes(void *argument, size_t task)
     bool goes_on = engram_work_proceed(discovery->work, NULL, 0, 0);
     for (size_t i = first; goes_on && i < first + TASK_PICTURES && i < discovery->pictures->count;
          i++) {
-        _Alignas(64) uint8_t features[PHOTO_FEATURES];
         struct engram_image image = picture_at(discovery, i);
-        engram_photo_encode(&discovery->encoder, &image, &PHOTO_PLAIN_VIEW, features);
-        discovery->codes[i] =
-            engram_photo_project(&discovery->projection, discovery->encoder.vision, features);
+        engram_photo_code(&discovery->projection, &image, code_of(discovery, i));
     }
 }
 
@@ -111,57 +134,40 @@ static void find_codes(void *argument, size_t task)
 static void discount_common(const struct discovery *discovery)
 {
     size_t count = discovery->pictures->count;
-    double sums[VISION_CODE] = {0};
+    double sums[AXES] = {0};
     for (size_t i = 0; i < count; i++) {
-        for (size_t part = 0; part < VISION_CODE; part++) {
-            sums[part] += discovery->codes[i].parts[part];
+        for (size_t part = 0; part < AXES; part++) {
+            sums[part] += code_of(discovery, i)->parts[part];
         }
     }
     for (size_t i = 0; i < count; i++) {
-        double parts[VISION_CODE];
-        for (size_t part = 0; part < VISION_CODE; part++) {
-            parts[part] = discovery->codes[i].parts[part] -
-                          COMMON_SHARE * sums[part] / ((double)count + FEW_PICTURES);
+        float parts[AXES];
+        for (size_t part = 0; part < AXES; part++) {
+            parts[part] = (float)(code_of(discovery, i)->parts[part] -
+                                  COMMON_SHARE * sums[part] / ((double)count + FEW_PICTURES));
         }
-        discovery->codes[i] = engram_photo_round(parts, VISION_CODE);
+        engram_photo_round(&discovery->projection, parts, code_of(discovery, i));
     }
-}
-
-/* The nearest cluster closer than `limit`, or else the count of clusters. */
-static size_t best_cluster(const struct discovery *discovery, const struct vision_code *code,
-                           int32_t limit)
-{
-    size_t best = discovery->cluster_count;
-    for (size_t first = 0; first < discovery->cluster_count; first += VISION_BATCH) {
-        size_t left = discovery->cluster_count - first;
-        int32_t distances[VISION_BATCH];
-        uint64_t near = discovery->encoder.vision->compare(
-            code, discovery->prototypes + first, left < VISION_BATCH ? left : VISION_BATCH, limit,
-            distances);
-        for (; near; near &= near - 1) {
-            size_t i = (size_t)__builtin_ctzll(near);
-            best = distances[i] < limit ? first + i : best;
-            limit = distances[i] < limit ? distances[i] : limit;
-        }
-    }
-    return best;
 }
 
 /* One step of ART, for one picture or a whole cluster. The projection raises every cosine. */
 static void learn(struct discovery *discovery, struct cluster input, double vigilance)
 {
     double cosine = fmin(fmax(vigilance / discovery->kept, LOWEST_VIGILANCE), HIGHEST_VIGILANCE);
-    struct vision_code code = engram_photo_round(input.sums, VISION_CODE);
-    size_t best = best_cluster(discovery, &code, (int32_t)((1 - cosine) * PHOTO_RIGHT_ANGLE));
-    struct cluster *cluster = &discovery->clusters[best];
-    if (best == discovery->cluster_count) {
-        *cluster = (struct cluster){.number = discovery->cluster_count++};
+    struct photo_code code;
+    engram_photo_round(&discovery->projection, input.sums, &code);
+    size_t best = nearest_cluster(discovery, &code);
+    if (best == discovery->cluster_count ||
+        photo_cosine(distance_to(discovery, &code, best)) <= cosine) {
+        best = discovery->cluster_count++;
+        discovery->clusters[best] = (struct cluster){.number = best};
     }
-    for (size_t i = 0; i < VISION_CODE; i++) {
+    struct cluster *cluster = &discovery->clusters[best];
+    for (size_t i = 0; i < AXES; i++) {
         cluster->sums[i] += input.sums[i];
     }
     cluster->count += input.count;
-    discovery->prototypes[best] = engram_photo_round(cluster->sums, VISION_CODE);
+    engram_photo_round(&discovery->projection, cluster->sums, prototype_of(discovery, best));
 }
 
 static int largest_first(const void *first, const void *second)
@@ -179,10 +185,10 @@ static void sort_clusters(struct discovery *discovery)
     qsort(discovery->clusters, discovery->cluster_count, sizeof(struct cluster), largest_first);
 }
 
-static void add_code(struct cluster *cluster, const struct vision_code *code)
+static void add_code(struct cluster *cluster, const struct photo_code *code)
 {
-    for (size_t part = 0; part < VISION_CODE; part++) {
-        cluster->sums[part] += code->parts[part];
+    for (size_t part = 0; part < AXES; part++) {
+        cluster->sums[part] += (float)code->parts[part];
     }
     cluster->count++;
 }
@@ -192,7 +198,7 @@ static enum engram_status cluster_codes(struct discovery *discovery)
     size_t count = discovery->pictures->count;
     for (size_t i = 0; i < count; i++) {
         struct cluster picture = {0};
-        add_code(&picture, &discovery->codes[i]);
+        add_code(&picture, code_of(discovery, i));
         learn(discovery, picture, VIGILANCE);
         if (!engram_work_proceed(discovery->work, "grouping", i, count)) {
             return ENGRAM_CANCELLED;
@@ -217,7 +223,7 @@ static void assign_pictures(void *argument, size_t task)
     bool goes_on = engram_work_proceed(discovery->work, NULL, 0, 0);
     for (size_t i = first; goes_on && i < first + TASK_PICTURES && i < discovery->pictures->count;
          i++) {
-        discovery->groups[i] = best_cluster(discovery, &discovery->codes[i], PHOTO_FAR);
+        discovery->groups[i] = nearest_cluster(discovery, code_of(discovery, i));
     }
 }
 
@@ -237,7 +243,7 @@ static void split_clusters(struct discovery *discovery)
     size_t count = discovery->pictures->count;
     struct photo_member *members = discovery->members;
     for (size_t i = 0; i < count; i++) {
-        members[i] = (struct photo_member){discovery->groups[i], &discovery->codes[i]};
+        members[i] = (struct photo_member){discovery->groups[i], code_of(discovery, i)};
     }
     qsort(members, count, sizeof *members, by_cluster);
     size_t unused = count; /* a number that no cluster has */
@@ -260,7 +266,8 @@ static void split_clusters(struct discovery *discovery)
             add_code(&cluster, members[first++].code);
         }
         discovery->clusters[cluster.number] = cluster;
-        discovery->prototypes[cluster.number] = engram_photo_round(cluster.sums, VISION_CODE);
+        engram_photo_round(&discovery->projection, cluster.sums,
+                           prototype_of(discovery, cluster.number));
     }
 }
 
@@ -277,18 +284,18 @@ static size_t list_groups(struct discovery *discovery, struct engram_group *grou
     sort_clusters(discovery);
     size_t listed = 0;
     for (; listed < discovery->cluster_count && discovery->clusters[listed].count > 0; listed++) {
-        discovery->prototypes[discovery->clusters[listed].number].label = (uint32_t)listed;
+        prototype_of(discovery, discovery->clusters[listed].number)->label = (uint32_t)listed;
         groups[listed].count = 0;
     }
     for (size_t i = 0; i < count; i++) {
-        const struct vision_code *prototype = &discovery->prototypes[discovery->groups[i]];
-        struct engram_group *group = &groups[prototype->label];
+        size_t cluster = discovery->groups[i];
+        discovery->groups[i] = prototype_of(discovery, cluster)->label;
+        struct engram_group *group = &groups[discovery->groups[i]];
         if (group->count++ == 0 ||
-            photo_distance(&discovery->codes[i], prototype) <
-                photo_distance(&discovery->codes[group->typical], prototype)) {
+            distance_to(discovery, code_of(discovery, i), cluster) <
+                distance_to(discovery, code_of(discovery, group->typical), cluster)) {
             group->typical = i;
         }
-        discovery->groups[i] = prototype->label;
     }
     return listed;
 }
@@ -328,12 +335,12 @@ enum engram_status engram_photo_discover(const struct engram_kernels *kernels,
         return ENGRAM_NO_MEMORY;
     }
     discovery->pictures = pictures;
-    engram_photo_encoder_init(&discovery->encoder, kernels);
+    engram_photo_projection_init(&discovery->projection, kernels);
     discovery->work = work;
     discovery->groups = group_of;
-    discovery->codes = calloc(pictures->count, sizeof *discovery->codes);
+    discovery->codes = calloc(pictures->count, CODE_SIZE);
     discovery->clusters = calloc(pictures->count, sizeof *discovery->clusters);
-    discovery->prototypes = calloc(pictures->count, sizeof *discovery->prototypes);
+    discovery->prototypes = calloc(pictures->count, CODE_SIZE);
     discovery->members = calloc(pictures->count, sizeof *discovery->members);
     bool has_memory =
         discovery->members && discovery->codes && discovery->clusters && discovery->prototypes;
@@ -341,6 +348,7 @@ enum engram_status engram_photo_discover(const struct engram_kernels *kernels,
     if (status == ENGRAM_OK) {
         *found = list_groups(discovery, groups);
     }
+    engram_rows_release(&discovery->projection.axes);
     free(discovery->codes);
     free(discovery->clusters);
     free(discovery->prototypes);
@@ -352,7 +360,6 @@ enum engram_status engram_photo_discover(const struct engram_kernels *kernels,
 size_t engram_photo_discover_memory(size_t count)
 {
     size_t studied = studied_count(count);
-    return sizeof(struct discovery) + engram_photo_fit_memory(studied, studied) +
-           count * (2 * sizeof(struct vision_code) + sizeof(struct cluster) +
-                    sizeof(struct photo_member));
+    return sizeof(struct discovery) + engram_photo_fit_memory(studied, 0, studied) +
+           count * (2 * CODE_SIZE + sizeof(struct cluster) + sizeof(struct photo_member));
 }

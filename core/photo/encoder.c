@@ -5,10 +5,9 @@
  */
 #include "core/photo/encoder.h"
 
-#include <engram/photo.h>
-
 #include "core/kernels/set.h"
 #include "core/photo/speckle.h"
+#include "core/views/views.h"
 
 #include <math.h>
 #include <string.h>
@@ -20,27 +19,18 @@ enum {
     COLOUR_AREA = PHOTO_COLOUR_CELLS * PHOTO_COLOUR_CELLS,
     COLOUR_SAMPLES = 3, /* along each side of a colour cell */
     COLOUR_STEP = INNER_SIDE / PHOTO_COLOUR_CELLS / COLOUR_SAMPLES,
-    MOST_BLUR = 6,
-    BACKGROUND_BANDS = 6,
-    PATCH_AREA = VISION_PATCH_SIDE * VISION_PATCH_STRIDE,
+    DRAWING_VIEWS = 64, /* that are averaged to describe a drawing */
 };
 
-_Static_assert(PHOTO_FEATURES % 64 == 0, "the projection kernel's contract");
+_Static_assert(PHOTO_FEATURES % VISION_LANES == 0, "the kernels' contract");
+_Static_assert((int)VIEW_SIDE <= (int)ENGRAM_PHOTO_SIDE, "a view is a stored form");
 
-static const float SPAN = 0.85F;     /* the share of each side that the cells cover */
-static const float FOVEA = 0.45F;    /* how much closer the samples lie in the middle */
+static const float SPAN = 0.8F;      /* the share of each side that the cells cover */
+static const float FOVEA = 0.3F;     /* how much closer the samples lie in the middle */
 static const float HUE_KNEE = 0.15F; /* the difference that takes half of a byte's range */
 static const float CAST = 0.75F;     /* the share of the mean hue that is put down to the light */
 static const float BRIGHTNESS_SCALE = 10;
 static const float DARKNESS = 10 * COLOUR_SAMPLES * COLOUR_SAMPLES; /* colours fade below this */
-static const float MOST_SHIFT = 0.035F;
-static const float MOST_ZOOM = 0.2F;
-static const float MOST_BOLD_ZOOM = 0.3F;
-static const float MOST_STRETCH = 0.04F;
-static const float MOST_NOISE = 0.06F;
-static const float MOST_TURN = 0.12F;
-static const float LEAST_KEPT = 0.45F; /* of the radius, where the background is made up */
-static const float FADE = 0.15F;       /* the further share over which it fades in */
 
 static uint16_t draw_tap(struct engram_random *random)
 {
@@ -62,58 +52,16 @@ void engram_photo_encoder_init(struct photo_encoder *encoder, const struct engra
     }
 }
 
-static float draw_within(struct engram_random *random, float most)
-{
-    return most * (float)(2 * engram_random_unit(random) - 1);
-}
-
-static float draw_between(struct engram_random *random, float low, float high)
-{
-    return low + (high - low) * (float)engram_random_unit(random);
-}
-
-struct photo_view engram_photo_jitter(struct engram_random *random, bool bold)
-{
-    struct photo_view view = {0};
-    float zoom = draw_within(random, bold ? MOST_BOLD_ZOOM : MOST_ZOOM);
-    for (size_t axis = 0; axis < 2; axis++) {
-        view.shift[axis] = draw_within(random, MOST_SHIFT);
-        view.widen[axis] = zoom + draw_within(random, MOST_STRETCH);
-    }
-    view.turn = draw_within(random, MOST_TURN);
-    float grain = draw_within(random, 1);
-    view.noise = MOST_NOISE * grain * grain;
-    view.seed = engram_random_next(random);
-    float softness = draw_between(random, 0, 1);
-    view.blur = (unsigned)((MOST_BLUR + 0.9F) * softness * softness);
-    if (bold && engram_random_below(random, 3) > 0) {
-        view.keep = draw_between(random, LEAST_KEPT, 1);
-    }
-    return view;
-}
-
-struct photo_view engram_photo_alter(struct engram_random *random)
-{
-    struct photo_alteration alteration;
-    for (size_t axis = 0; axis < 2; axis++) {
-        alteration.centre[axis] = VISION_PATCH_SIDE / 2 - 5 + (int)engram_random_below(random, 10);
-        alteration.slip[axis] = (int)engram_random_below(random, 7) - 3;
-    }
-    alteration.radius = draw_between(random, 10, 17);
-    alteration.turn = 1 + (unsigned)engram_random_below(random, 7);
-    return (struct photo_view){.alteration = alteration};
-}
-
 /* Lays the samples over the picture, densest in the middle, where a crop has its subject. */
-static void lay_grid(const struct engram_image *image, const struct photo_view *view,
+static void lay_grid(const struct engram_image *image, const struct photo_look *look,
                      struct vision_grid *grid)
 {
     float sides[2] = {(float)image->width, (float)image->height};
-    float across[2] = {1, view->turn};
-    float down[2] = {-view->turn, 1};
+    float across[2] = {1, look->turn};
+    float down[2] = {-look->turn, 1};
     for (size_t axis = 0; axis < 2; axis++) {
-        float reach = 0.5F * SPAN * sides[axis] * (1 + view->widen[axis]);
-        grid->origin[axis] = (0.5F + view->shift[axis]) * sides[axis] - 0.5F;
+        float reach = 0.5F * SPAN * sides[axis] * (1 + look->widen);
+        grid->origin[axis] = (0.5F + look->shift[axis]) * sides[axis] - 0.5F;
         grid->across[axis] = reach * across[axis];
         grid->down[axis] = reach * down[axis];
     }
@@ -134,93 +82,6 @@ static void fill_plane(const struct engram_image *image, uint16_t *plane)
         plane[image->width] = 0;
     }
     memset(plane, 0, (image->width + 1) * sizeof *plane);
-}
-
-static float brightest(const struct vision_patch *patch)
-{
-    float most = 0;
-    for (size_t i = 0; i < PATCH_AREA; i += VISION_CELL_SIDE) {
-        most = patch->samples[i] > most ? patch->samples[i] : most;
-    }
-    return most;
-}
-
-static float from_0_to_1(float value)
-{
-    value = value > 0 ? value : 0;
-    return value < 1 ? value : 1;
-}
-
-/* Fades the outskirts into random bands, so that a fit does not learn one example's background. */
-static void replace_background(struct vision_patch *patch, const struct vision_grid *grid,
-                               const struct photo_view *view)
-{
-    struct engram_random random = {~view->seed};
-    float white = brightest(patch);
-    struct {
-        float x, y, offset, width, grey;
-    } bands[BACKGROUND_BANDS];
-    for (size_t i = 0; i < BACKGROUND_BANDS; i++) {
-        bands[i].x = draw_within(&random, 1);
-        bands[i].y = draw_within(&random, 1);
-        bands[i].offset = draw_within(&random, 1);
-        bands[i].width = i == 0 ? INFINITY : draw_between(&random, 0, 0.4F);
-        bands[i].grey = draw_between(&random, 0, white);
-    }
-    float steps[VISION_PATCH_STRIDE];
-    for (size_t i = 0; i < VISION_PATCH_STRIDE; i++) {
-        steps[i] = grid->steps[i] * SPAN * (1 + view->widen[0]);
-    }
-    float keep = view->keep;
-    for (size_t row = 0; row < VISION_PATCH_SIDE; row++) {
-        float y = steps[row];
-        float line[VISION_PATCH_STRIDE] = {0};
-        for (size_t b = 0; b < BACKGROUND_BANDS; b++) {
-            for (size_t i = 0; i < VISION_PATCH_STRIDE; i++) {
-                float aside = fabsf(bands[b].x * steps[i] + (bands[b].y * y + bands[b].offset));
-                float grey = bands[b].grey;
-                line[i] = aside < bands[b].width ? grey : line[i];
-            }
-        }
-        float *samples = patch->samples + row * VISION_PATCH_STRIDE;
-        for (size_t i = 0; i < VISION_PATCH_STRIDE; i++) {
-            float share = from_0_to_1((sqrtf(steps[i] * steps[i] + y * y) - keep) * (1 / FADE));
-            samples[i] += share * (line[i] - samples[i]);
-        }
-    }
-}
-
-/* The disc, its soft rim and its slip all stay within the patch. */
-static void alter(struct vision_patch *patch, const struct photo_alteration *alteration)
-{
-    const struct vision_patch original = *patch;
-    const int *centre = alteration->centre;
-    int reach = (int)alteration->radius;
-    for (int y = -reach; y <= reach; y++) {
-        for (int x = -reach; x <= reach; x++) {
-            int from[2] = {alteration->turn & 1 ? -x : x, alteration->turn & 2 ? -y : y};
-            unsigned swap = alteration->turn >> 2;
-            float moved =
-                original
-                    .samples[(centre[1] + alteration->slip[1] + from[!swap]) * VISION_PATCH_STRIDE +
-                             centre[0] + alteration->slip[0] + from[swap]];
-            float *sample = &patch->samples[(centre[1] + y) * VISION_PATCH_STRIDE + centre[0] + x];
-            float depth = alteration->radius - sqrtf((float)(x * x + y * y));
-            *sample += from_0_to_1(depth / 3) * (moved - *sample);
-        }
-    }
-}
-
-static void add_noise(struct vision_patch *patch, const struct photo_view *view)
-{
-    float step = view->noise * brightest(patch) / 128;
-    struct engram_random random = {view->seed};
-    for (size_t i = 0; i < PATCH_AREA; i += sizeof(uint64_t)) {
-        uint64_t bytes = engram_random_next(&random);
-        for (size_t j = 0; j < sizeof bytes; j++, bytes >>= 8) {
-            patch->samples[i + j] += step * (float)((int)(bytes & 255) - 128);
-        }
-    }
 }
 
 /* Smooths by 1 2 1 each way, leaving the outermost samples as they are. */
@@ -308,49 +169,57 @@ static void describe_colours(const struct engram_image *image, const struct visi
     }
 }
 
-static struct engram_image without_speckles(const struct engram_image *image, uint8_t *buffer)
+void engram_photo_picture_init(struct photo_picture *picture, const struct engram_image *image)
 {
-    return engram_photo_is_speckled(image) ? engram_photo_despeckle(image, buffer) : *image;
+    picture->image =
+        engram_photo_is_speckled(image) ? engram_photo_despeckle(image, picture->cleaned) : *image;
+    fill_plane(&picture->image, picture->grey);
 }
 
-void engram_photo_encode_colours(const struct engram_image *image, const struct photo_view *view,
-                                 uint8_t *colours)
+void engram_photo_look(const struct photo_encoder *encoder, const struct photo_picture *picture,
+                       const struct photo_look *look, uint8_t *features)
 {
-    uint8_t buffer[ENGRAM_PHOTO_BYTES];
-    struct engram_image cleaned = without_speckles(image, buffer);
+    const struct engram_image *image = &picture->image;
     struct vision_grid grid;
-    lay_grid(&cleaned, view, &grid);
-    describe_colours(&cleaned, &grid, colours);
-}
-
-void engram_photo_encode(const struct photo_encoder *encoder, const struct engram_image *image,
-                         const struct photo_view *view, uint8_t *features)
-{
-    uint8_t buffer[ENGRAM_PHOTO_BYTES];
-    struct engram_image cleaned = without_speckles(image, buffer);
-    image = &cleaned;
-    struct vision_grid grid;
-    lay_grid(image, view, &grid);
-    uint16_t grey[PLANE_STRIDE * PLANE_STRIDE];
-    fill_plane(image, grey);
-    struct vision_plane plane = {grey, (int32_t)image->width, (int32_t)image->height, PLANE_STRIDE};
-
+    lay_grid(image, look, &grid);
+    struct vision_plane plane = {picture->grey, (int32_t)image->width, (int32_t)image->height,
+                                 PLANE_STRIDE};
     _Alignas(64) struct vision_patch patch;
     encoder->vision->sample(&plane, &grid, &patch);
-    if (view->alteration.radius > 0) {
-        alter(&patch, &view->alteration);
-    }
-    if (view->keep > 0) {
-        replace_background(&patch, &grid, view);
-    }
-    if (view->noise > 0) {
-        add_noise(&patch, view);
-    }
-    for (unsigned round = 0; round < view->blur; round++) {
+    for (unsigned round = 0; round < look->blur; round++) {
         blur(&patch);
     }
     _Alignas(64) struct vision_edges edges;
     encoder->vision->find_edges(&patch, &edges);
     encoder->vision->probe(&edges, encoder->probes, PHOTO_PROBES, features);
     describe_colours(image, &grid, features + PHOTO_SHAPE_FEATURES);
+}
+
+static void encode_crop(const struct photo_encoder *encoder, struct engram_image crop,
+                        uint8_t *features)
+{
+    struct photo_picture picture;
+    engram_photo_picture_init(&picture, &crop);
+    engram_photo_look(encoder, &picture, &(struct photo_look){0}, features);
+}
+
+void engram_photo_encode(const struct photo_encoder *encoder, const struct engram_image *image,
+                         uint8_t *features)
+{
+    if (!engram_image_is_drawing(image)) {
+        encode_crop(encoder, *image, features);
+        return;
+    }
+    struct engram_random random = {engram_view_seed(image)};
+    uint16_t sums[PHOTO_FEATURES] = {0};
+    for (size_t view = 0; view < DRAWING_VIEWS; view++) {
+        struct view_buffer buffer;
+        encode_crop(encoder, engram_view_crop(&buffer, image, 0, &random), features);
+        for (size_t i = 0; i < PHOTO_FEATURES; i++) {
+            sums[i] += features[i];
+        }
+    }
+    for (size_t i = 0; i < PHOTO_FEATURES; i++) {
+        features[i] = (uint8_t)((sums[i] + DRAWING_VIEWS / 2) / DRAWING_VIEWS);
+    }
 }

@@ -1,61 +1,58 @@
 /* A model's examples, and the changes to them. */
 #include "core/photo/model.h"
 
-#include "core/photo/cells.h"
+#include <engram/random.h>
 
-#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* A label's mean is half chance when it has about this many examples. */
-static const double HALF_SURE = 3;
-
-/* Keeps one stray example under a new label from rivalling a large label that looks the same. */
-static const double RARE_HANDICAP = 0.01 * PHOTO_RIGHT_ANGLE;
-
-struct vision_code engram_photo_code(const struct engram_photo *photo,
-                                     const struct engram_image *image,
-                                     const struct photo_view *view)
-{
-    _Alignas(64) uint8_t features[PHOTO_FEATURES];
-    engram_photo_encode(&photo->encoder, image, view, features);
-    return engram_photo_project(&photo_fitted(photo)->projection, photo->encoder.vision, features);
-}
-
-struct engram_photo *engram_photo_create(const struct engram_kernels *kernels,
-                                         struct photo_fitted **fitted)
+struct engram_photo *engram_photo_create(const struct engram_kernels *kernels)
 {
     struct engram_photo *photo = calloc(1, sizeof *photo);
-    if (!photo) {
-        return NULL;
-    }
-    engram_photo_encoder_init(&photo->encoder, kernels);
-    engram_rows_init(&photo->fitted, sizeof **fitted);
-    engram_rows_init(&photo->places, sizeof(struct photo_place));
-    engram_rows_init(&photo->prototypes, sizeof(struct vision_code));
-    engram_rows_init(&photo->totals, sizeof(struct photo_total));
-    *fitted = engram_rows_append(&photo->fitted);
-    if (!*fitted) {
-        engram_photo_free(photo);
-        return NULL;
+    if (photo) {
+        engram_photo_projection_init(&photo->projection, kernels);
     }
     return photo;
 }
 
+void engram_photo_start(struct engram_photo *photo)
+{
+    const struct engram_rows *axes = &photo->projection.axes;
+    struct engram_random hash = {0};
+    for (size_t i = 0; i < axes->count; i++) {
+        for (size_t done = 0; done < axes->row_size; done += sizeof(uint64_t)) {
+            uint64_t word;
+            memcpy(&word, (const uint8_t *)engram_rows_at(axes, i) + done, sizeof word);
+            hash.state = engram_random_next(&hash) ^ word;
+        }
+    }
+    photo->fingerprint = engram_random_next(&hash);
+    engram_rows_init(&photo->centres, photo_code_size(&photo->projection));
+    engram_rows_init(&photo->places, sizeof(struct photo_place));
+    engram_rows_init(&photo->prototypes, photo_code_size(&photo->projection));
+    engram_rows_init(&photo->totals,
+                     offsetof(struct photo_total, sums) + axes->count * sizeof(int32_t));
+}
+
 enum engram_status engram_photo_copy(struct engram_photo **out, const struct engram_photo *photo)
 {
-    size_t cell_count = photo_fitted(photo)->cell_count;
     struct engram_photo *copy = calloc(1, sizeof *copy);
-    bool ok = copy && engram_rows_share(&copy->fitted, &photo->fitted) == ENGRAM_OK &&
+    bool ok = copy &&
+              engram_rows_share(&copy->projection.axes, &photo->projection.axes) == ENGRAM_OK &&
+              engram_rows_share(&copy->centres, &photo->centres) == ENGRAM_OK &&
+              engram_rows_share(&copy->biases, &photo->biases) == ENGRAM_OK &&
               engram_rows_share(&copy->places, &photo->places) == ENGRAM_OK &&
               engram_rows_share(&copy->prototypes, &photo->prototypes) == ENGRAM_OK &&
               engram_rows_share(&copy->totals, &photo->totals) == ENGRAM_OK;
     if (ok) {
-        copy->encoder = photo->encoder;
+        copy->projection.encoder = photo->projection.encoder;
+        copy->fingerprint = photo->fingerprint;
+        copy->thresholds = photo->thresholds;
         copy->count = photo->count;
-        copy->cells = calloc(cell_count, sizeof *copy->cells);
+        copy->cells = calloc(photo->centres.count, sizeof *copy->cells);
         ok = copy->cells != NULL;
     }
-    for (size_t i = 0; ok && i < cell_count; i++) {
+    for (size_t i = 0; ok && i < photo->centres.count; i++) {
         copy->cells[i].labels = photo->cells[i].labels;
         ok = engram_rows_share(&copy->cells[i].codes, &photo->cells[i].codes) == ENGRAM_OK;
     }
@@ -71,11 +68,13 @@ void engram_photo_free(struct engram_photo *photo)
     if (!photo) {
         return;
     }
-    for (size_t i = 0; photo->cells && i < photo_fitted(photo)->cell_count; i++) {
+    for (size_t i = 0; photo->cells && i < photo->centres.count; i++) {
         engram_rows_release(&photo->cells[i].codes);
     }
     free(photo->cells);
-    engram_rows_release(&photo->fitted);
+    engram_rows_release(&photo->projection.axes);
+    engram_rows_release(&photo->centres);
+    engram_rows_release(&photo->biases);
     engram_rows_release(&photo->places);
     engram_rows_release(&photo->prototypes);
     engram_rows_release(&photo->totals);
@@ -103,8 +102,8 @@ size_t engram_photo_index(const struct engram_photo *photo, uint32_t serial)
 
 size_t engram_photo_label_row(const struct engram_photo *photo, uint32_t label)
 {
-    return find_row(&photo->prototypes, photo->prototypes.count,
-                    offsetof(struct vision_code, label), label);
+    return find_row(&photo->prototypes, photo->prototypes.count, offsetof(struct photo_code, label),
+                    label);
 }
 
 static struct photo_place place_of(const struct engram_photo *photo, size_t index)
@@ -115,48 +114,56 @@ static struct photo_place place_of(const struct engram_photo *photo, size_t inde
 static size_t row_in_cell(const struct engram_photo *photo, struct photo_place place)
 {
     const struct engram_rows *codes = &photo->cells[place.cell].codes;
-    return find_row(codes, codes->count, offsetof(struct vision_code, serial), place.serial);
+    return find_row(codes, codes->count, offsetof(struct photo_code, serial), place.serial);
 }
 
-const struct vision_code *engram_photo_stored(const struct engram_photo *photo, size_t index)
+const struct photo_code *engram_photo_stored(const struct engram_photo *photo, size_t index)
 {
     struct photo_place place = place_of(photo, index);
     return engram_rows_at(&photo->cells[place.cell].codes, row_in_cell(photo, place));
 }
 
-double engram_photo_rarity(const struct photo_fitted *fitted, size_t count)
+/* Counts an example in `total` if `sign` is 1, or takes it out if -1; and makes the prototype. */
+static void add_to_total(const struct engram_photo *photo, struct photo_total *total,
+                         const struct photo_code *code, struct photo_place place, int sign,
+                         struct photo_code *prototype)
 {
-    double doubt = HALF_SURE / (HALF_SURE + (double)count);
-    return fmax(0, doubt - HALF_SURE / (HALF_SURE + fitted->largest_label));
+    const struct photo_projection *projection = &photo->projection;
+    const int8_t *bias = engram_rows_at(&photo->biases, place.group);
+    int weight = sign * place.weight;
+    float direction[PHOTO_MOST_AXES];
+    for (size_t i = 0; i < projection->axes.count; i++) {
+        total->sums[i] += weight * (code->parts[i] - bias[i]);
+        direction[i] = (float)total->sums[i];
+    }
+    total->weight += weight;
+    engram_photo_round(projection, direction, prototype);
+    prototype->square = total->weight > 0 ? prototype->square : PHOTO_FAR;
 }
 
-struct vision_code engram_photo_prototype(const struct photo_fitted *fitted,
-                                          const struct photo_total *total)
+void engram_photo_prototype_without(const struct engram_photo *photo, size_t index,
+                                    struct photo_code *prototype)
 {
-    double parts[VISION_CODE] = {0};
-    for (size_t i = 0; i < fitted->projection.head; i++) {
-        parts[i] = total->sums[i];
-    }
-    struct vision_code prototype = engram_photo_round(parts, VISION_CODE);
-    prototype.square += total->count > 0
-                            ? (int32_t)(RARE_HANDICAP * engram_photo_rarity(fitted, total->count))
-                            : PHOTO_FAR;
-    return prototype;
-}
-
-void engram_photo_total_add(struct photo_total *total, const struct photo_fitted *fitted,
-                            const struct vision_code *code, size_t group, int sign)
-{
-    for (size_t i = 0; i < VISION_CODE; i++) {
-        total->sums[i] += sign * (code->parts[i] - fitted->biases[group][i]);
-    }
-    total->count += (uint32_t)sign;
+    const struct photo_code *code = engram_photo_stored(photo, index);
+    struct photo_total total;
+    memcpy(&total, engram_rows_at(&photo->totals, engram_photo_label_row(photo, code->label)),
+           photo->totals.row_size);
+    add_to_total(photo, &total, code, place_of(photo, index), -1, prototype);
 }
 
 /* Gives row `index` to write, which may be the one just past the last. */
 static void *edit_or_append(struct engram_rows *rows, size_t index)
 {
     return index < rows->count ? engram_rows_edit(rows, index) : engram_rows_append(rows);
+}
+
+/* Moves the rows from `row` to `last` one place on, and clears `row`. They must be unshared. */
+static void *open_row(struct engram_rows *rows, size_t row, size_t last)
+{
+    for (size_t i = last; i > row; i--) {
+        memcpy(engram_rows_edit(rows, i), engram_rows_at(rows, i - 1), rows->row_size);
+    }
+    return memset(engram_rows_edit(rows, row), 0, rows->row_size);
 }
 
 static bool insert_label(struct engram_photo *photo, size_t row, uint32_t label)
@@ -167,21 +174,13 @@ static bool insert_label(struct engram_photo *photo, size_t row, uint32_t label)
             return false;
         }
     }
-    struct photo_total *total = edit_or_append(&photo->totals, last);
-    struct vision_code *prototype = total ? engram_rows_append(&photo->prototypes) : NULL;
-    if (!prototype) {
+    if (!edit_or_append(&photo->totals, last) || !engram_rows_append(&photo->prototypes)) {
         return false;
     }
-    for (size_t i = last; i > row; i--) {
-        struct photo_total *total_before = engram_rows_edit(&photo->totals, i - 1);
-        struct vision_code *prototype_before = engram_rows_edit(&photo->prototypes, i - 1);
-        *total = *total_before;
-        *prototype = *prototype_before;
-        total = total_before;
-        prototype = prototype_before;
-    }
-    *total = (struct photo_total){0};
-    *prototype = (struct vision_code){.square = PHOTO_FAR, .label = label};
+    open_row(&photo->totals, row, last);
+    struct photo_code *prototype = open_row(&photo->prototypes, row, last);
+    prototype->square = PHOTO_FAR;
+    prototype->label = label;
     return true;
 }
 
@@ -193,24 +192,20 @@ static bool reserve_label(struct engram_photo *photo, uint32_t label)
     }
     size_t row = engram_photo_label_row(photo, label);
     if (row == photo->prototypes.count ||
-        ((const struct vision_code *)engram_rows_at(&photo->prototypes, row))->label != label) {
+        ((const struct photo_code *)engram_rows_at(&photo->prototypes, row))->label != label) {
         return insert_label(photo, row, label);
     }
     return engram_rows_edit(&photo->prototypes, row) && engram_rows_edit(&photo->totals, row);
 }
 
-static void count_example(struct engram_photo *photo, const struct vision_code *code, size_t group,
-                          int sign)
+static void count_example(struct engram_photo *photo, const struct photo_code *code,
+                          struct photo_place place, int sign)
 {
-    if (code->label == ENGRAM_NO_LABEL) {
-        return;
+    if (code->label != ENGRAM_NO_LABEL) {
+        size_t row = engram_photo_label_row(photo, code->label);
+        add_to_total(photo, engram_rows_edit(&photo->totals, row), code, place, sign,
+                     engram_rows_edit(&photo->prototypes, row));
     }
-    size_t row = engram_photo_label_row(photo, code->label);
-    struct photo_total *total = engram_rows_edit(&photo->totals, row);
-    struct vision_code *prototype = engram_rows_edit(&photo->prototypes, row);
-    engram_photo_total_add(total, photo_fitted(photo), code, group, sign);
-    *prototype = engram_photo_prototype(photo_fitted(photo), total);
-    prototype->label = code->label;
 }
 
 static int ascending(const void *first, const void *second)
@@ -223,12 +218,12 @@ static int ascending(const void *first, const void *second)
 enum engram_status engram_photo_prepare(struct engram_photo *photo, const uint32_t *labels,
                                         size_t count)
 {
-    size_t cell_count = photo_fitted(photo)->cell_count;
+    size_t cell_count = photo->centres.count;
     photo->cells = calloc(cell_count, sizeof *photo->cells);
     uint32_t *sorted = calloc(count + 1, sizeof *sorted); /* so that no label moves another */
     bool ok = photo->cells && sorted;
     for (size_t i = 0; ok && i < cell_count; i++) {
-        engram_rows_init(&photo->cells[i].codes, sizeof(struct vision_code));
+        engram_rows_init(&photo->cells[i].codes, photo->centres.row_size);
     }
     for (size_t i = 0; ok && i < count; i++) {
         sorted[i] = labels[i];
@@ -243,37 +238,68 @@ enum engram_status engram_photo_prepare(struct engram_photo *photo, const uint32
     return ok ? ENGRAM_OK : ENGRAM_NO_MEMORY;
 }
 
-enum engram_status engram_photo_store(struct engram_photo *photo, struct vision_code code,
-                                      size_t cell, size_t group)
+enum engram_status engram_photo_store(struct engram_photo *photo, const struct photo_code *code,
+                                      struct photo_place place)
 {
-    code.serial = photo->count > 0 ? place_of(photo, photo->count - 1).serial + 1 : 0;
-    struct photo_place *place = edit_or_append(&photo->places, photo->count);
-    struct vision_code *row = place && reserve_label(photo, code.label)
-                                  ? engram_rows_append(&photo->cells[cell].codes)
-                                  : NULL;
+    place.serial = photo->count > 0 ? place_of(photo, photo->count - 1).serial + 1 : 0;
+    struct photo_cell *cell = &photo->cells[place.cell];
+    struct photo_place *last = edit_or_append(&photo->places, photo->count);
+    struct photo_code *row =
+        last && reserve_label(photo, code->label) ? engram_rows_append(&cell->codes) : NULL;
     if (!row) {
         return ENGRAM_NO_MEMORY;
     }
-    *row = code;
-    *place = (struct photo_place){code.serial, (uint16_t)cell, (uint16_t)group};
-    photo->cells[cell].labels |= photo_label_bit(code.label);
+    memcpy(row, code, cell->codes.row_size);
+    row->serial = place.serial;
+    *last = place;
+    cell->labels |= photo_label_bit(code->label);
     photo->count++;
-    count_example(photo, &code, group, 1);
+    count_example(photo, code, place, 1);
     return ENGRAM_OK;
+}
+
+size_t engram_photo_take_cell(const struct engram_photo *photo, int32_t *distances)
+{
+    size_t nearest = 0;
+    for (size_t i = 1; i < photo->centres.count; i++) {
+        nearest = distances[i] < distances[nearest] ? i : nearest;
+    }
+    distances[nearest] = PHOTO_TAKEN;
+    return nearest;
+}
+
+size_t engram_photo_nearest_cell(const struct engram_photo *photo, const struct photo_code *code,
+                                 int32_t *distances)
+{
+    for (size_t first = 0; first < photo->centres.count;) {
+        first += engram_photo_measure(&photo->projection, code, &photo->centres, first,
+                                      distances + first);
+    }
+    return engram_photo_take_cell(photo, distances);
+}
+
+struct photo_place engram_photo_place(const struct engram_photo *photo,
+                                      const struct engram_image *stored,
+                                      const struct photo_code *code)
+{
+    int32_t distances[PHOTO_MOST_CELLS];
+    return (struct photo_place){
+        .cell = (uint16_t)engram_photo_nearest_cell(photo, code, distances),
+        .weight = engram_image_is_drawing(stored) ? ENGRAM_PHOTO_DRAWING_WEIGHT : 1};
 }
 
 enum engram_status engram_photo_add(struct engram_photo *photo, const struct engram_image *image,
                                     uint32_t label)
 {
     uint8_t buffer[ENGRAM_PHOTO_BYTES];
-    struct engram_image reduced;
-    enum engram_status status = engram_photo_reduce(image, buffer, &reduced);
+    struct engram_image stored;
+    enum engram_status status = engram_photo_reduce(image, buffer, &stored);
     if (status != ENGRAM_OK) {
         return status;
     }
-    struct vision_code code = engram_photo_code(photo, &reduced, &PHOTO_PLAIN_VIEW);
-    code.label = label;
-    return engram_photo_store(photo, code, engram_photo_cell_of(photo, &code), 0);
+    struct photo_code code = {.label = label};
+    engram_photo_code(&photo->projection, &stored, &code);
+    return engram_photo_store(photo, &code, engram_photo_place(photo, &stored, &code));
 }
 
 /* One example that is to go, ordered by its cell and then by its row there. */
@@ -295,11 +321,11 @@ static bool remove_examples(struct engram_photo *photo, const size_t *indices, s
                             uint64_t *keys, size_t *rows)
 {
     for (size_t i = 0; i < count; i++) {
-        const struct vision_code *code = engram_photo_stored(photo, indices[i]);
+        const struct photo_code *code = engram_photo_stored(photo, indices[i]);
         if (!reserve_label(photo, code->label)) {
             return false;
         }
-        count_example(photo, code, place_of(photo, indices[i]).group, -1);
+        count_example(photo, code, place_of(photo, indices[i]), -1);
         keys[i] = removal_key(photo, indices[i]);
     }
     qsort(keys, count, sizeof *keys, ascending_keys);
@@ -349,13 +375,13 @@ enum engram_status engram_photo_relabel(struct engram_photo *photo, size_t index
     }
     struct photo_place place = place_of(photo, index);
     struct photo_cell *cell = &photo->cells[place.cell];
-    struct vision_code *code = engram_rows_edit(&cell->codes, row_in_cell(photo, place));
+    struct photo_code *code = engram_rows_edit(&cell->codes, row_in_cell(photo, place));
     if (!code || !reserve_label(photo, label) || !reserve_label(photo, code->label)) {
         return ENGRAM_NO_MEMORY;
     }
-    count_example(photo, code, place.group, -1);
+    count_example(photo, code, place, -1);
     code->label = label;
-    count_example(photo, code, place.group, 1);
+    count_example(photo, code, place, 1);
     cell->labels |= photo_label_bit(label);
     return ENGRAM_OK;
 }
@@ -367,17 +393,18 @@ size_t engram_photo_count(const struct engram_photo *photo)
 
 size_t engram_photo_memory(const struct engram_photo *photo)
 {
-    return sizeof *photo + sizeof(struct photo_fitted) +
-           photo->count * (sizeof(struct vision_code) + sizeof(struct photo_place)) +
-           photo->prototypes.count * (sizeof(struct vision_code) + sizeof(struct photo_total));
+    return sizeof *photo + photo->projection.axes.count * sizeof(struct photo_axis) +
+           (photo->count + photo->centres.count + photo->biases.count) * photo->centres.row_size +
+           photo->count * sizeof(struct photo_place) +
+           photo->prototypes.count * (photo->prototypes.row_size + photo->totals.row_size);
 }
 
 double engram_photo_min_score(const struct engram_photo *photo)
 {
-    return photo_fitted(photo)->min_score / 1000.0;
+    return photo->thresholds.min_score / 1000.0;
 }
 
 uint64_t engram_photo_fingerprint(const struct engram_photo *photo)
 {
-    return photo_fitted(photo)->fingerprint;
+    return photo->fingerprint;
 }

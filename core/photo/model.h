@@ -1,35 +1,25 @@
-/* What a photo memory is made of. */
+/*
+ * What a photo memory is made of. Its examples' codes are divided among cells by the nearest of
+ * some fixed centres, so that a search can look at a bounded number of them.
+ */
 #ifndef CORE_PHOTO_MODEL_H
 #define CORE_PHOTO_MODEL_H
 
-#include <engram/photo.h>
-#include <engram/rows.h>
-
-#include "core/photo/palette.h"
 #include "core/photo/projection.h"
-#include "core/photo/training_set.h"
 
 enum {
     PHOTO_MOST_CELLS = 1024,
-    PHOTO_FAR = 1 << 20, /* beyond any squared distance between codes */
+    PHOTO_TAKEN = INT32_MAX, /* as the distance to a cell */
 };
 
-/* All that a fit decides, and that no later change touches. It is saved as it lies in memory. */
-struct photo_fitted {
-    uint64_t fingerprint; /* of the projection */
-    struct photo_projection projection;
-    uint32_t min_score;     /* in thousandths */
-    uint32_t largest_label; /* its count of examples */
-    uint32_t cell_count;
-    struct vision_code centres[PHOTO_MOST_CELLS];
-    /* For each group of the fit: how far its examples lie from where new pictures of it will. */
-    int8_t biases[PHOTO_MOST_GROUPS][VISION_CODE];
-    struct photo_palette palette;
+/* What a fit measures, in thousandths. */
+struct photo_thresholds {
+    uint32_t min_score;
+    uint32_t hopeless; /* the likeness below which a crop is not worth another look */
 };
 
-/* The examples whose codes lie nearest to one centre. */
 struct photo_cell {
-    struct engram_rows codes; /* a struct vision_code for each, by ascending serial */
+    struct engram_rows codes; /* by ascending serial */
     uint64_t labels;          /* has photo_label_bit() of each label in it, and maybe others */
 };
 
@@ -37,58 +27,74 @@ struct photo_cell {
 struct photo_place {
     uint32_t serial;
     uint16_t cell;
-    uint16_t group; /* whose bias it has; group 0 has none */
+    uint16_t weight; /* in its label's total */
+    uint16_t group;  /* of the fit, whose bias it has; group 0 has none */
 };
 
-/* The examples of one label. Being integers, the sums owe nothing to the order of changes. */
+/*
+ * The examples of one label. Being integers, the sums owe nothing to the order of changes. Like a
+ * code, it is kept only as far as there are axes.
+ */
 struct photo_total {
-    int32_t sums[VISION_CODE]; /* of their codes, less their biases */
-    uint32_t count;
+    int32_t weight;
+    int32_t sums[PHOTO_MOST_AXES]; /* of their weighted codes, less their biases */
 };
 
 struct engram_photo {
-    struct photo_encoder encoder;
-    struct engram_rows fitted; /* one struct photo_fitted: a table, so that copies share it */
+    /* What a fit decides, and no later change touches. */
+    struct photo_projection projection;
+    uint64_t fingerprint; /* of the projection */
+    struct photo_thresholds thresholds;
+    struct engram_rows centres; /* codes */
+    struct engram_rows biases; /* by group: how far its examples lie from where new pictures will */
+
     size_t count;              /* of examples */
     struct engram_rows places; /* one for each example, in order, and maybe a spare one */
+    struct photo_cell *cells;  /* beside the centres */
     /*
-     * A code for each label, by ascending label: the direction of its total. Its `square` also
-     * holds a handicap, which every distance to it therefore includes: PHOTO_FAR if it is empty.
+     * A code for each label, by ascending label: the direction of its total. That of a label with
+     * no examples has PHOTO_FAR as its square, so that nothing is near it.
      */
     struct engram_rows prototypes;
     struct engram_rows totals; /* beside them, and maybe a spare one */
-    struct photo_cell *cells;  /* as many as there are centres */
 };
-
-static inline const struct photo_fitted *photo_fitted(const struct engram_photo *photo)
-{
-    return engram_rows_at(&photo->fitted, 0);
-}
 
 static inline uint64_t photo_label_bit(uint32_t label)
 {
     return (uint64_t)1 << label % 64;
 }
 
-static inline int32_t photo_distance(const struct vision_code *a, const struct vision_code *b)
-{
-    return a->square + b->square - 2 * vision_product(a, b);
-}
+/*
+ * A model is built in this order: create it, give it axes and biases, start it, give it centres,
+ * prepare it, and store its examples. It can be freed at any point. NULL if out of memory.
+ */
+struct engram_photo *engram_photo_create(const struct engram_kernels *kernels);
 
-/* Makes a model of no examples, and lends its fitted part to be filled. NULL if out of memory. */
-struct engram_photo *engram_photo_create(const struct engram_kernels *kernels,
-                                         struct photo_fitted **fitted);
+/* Takes the fingerprint, and sizes the tables to suit the axes. */
+void engram_photo_start(struct engram_photo *photo);
 
-/* Once that is filled, makes the cells, and an empty prototype for each of the `labels`. */
+/* Makes the cells, and an empty prototype for each of the `labels`. */
 enum engram_status engram_photo_prepare(struct engram_photo *photo, const uint32_t *labels,
                                         size_t count);
 
 /* Adds a labelled code as the last example. On failure the model answers as before. */
-enum engram_status engram_photo_store(struct engram_photo *photo, struct vision_code code,
-                                      size_t cell, size_t group);
+enum engram_status engram_photo_store(struct engram_photo *photo, const struct photo_code *code,
+                                      struct photo_place place);
+
+/* The place, less its serial, for an example with this stored form and code. */
+struct photo_place engram_photo_place(const struct engram_photo *photo,
+                                      const struct engram_image *stored,
+                                      const struct photo_code *code);
+
+/* Writes the distance from `code` to each centre, and takes the nearest cell, as below. */
+size_t engram_photo_nearest_cell(const struct engram_photo *photo, const struct photo_code *code,
+                                 int32_t *distances);
+
+/* Gives the cell with the least distance, the first of any that tie, and makes that PHOTO_TAKEN. */
+size_t engram_photo_take_cell(const struct engram_photo *photo, int32_t *distances);
 
 /* The labelled code of example `index`. */
-const struct vision_code *engram_photo_stored(const struct engram_photo *photo, size_t index);
+const struct photo_code *engram_photo_stored(const struct engram_photo *photo, size_t index);
 
 /* The index of the example with this serial. */
 size_t engram_photo_index(const struct engram_photo *photo, uint32_t serial);
@@ -96,26 +102,14 @@ size_t engram_photo_index(const struct engram_photo *photo, uint32_t serial);
 /* The row of `label` among the prototypes, or else the row that it would take. */
 size_t engram_photo_label_row(const struct engram_photo *photo, uint32_t label);
 
-/* From 0 for a label as large as any at the fit, towards 1 for a far smaller one. */
-double engram_photo_rarity(const struct photo_fitted *fitted, size_t count);
-
-/* The prototype of a label with this total, with label 0. */
-struct vision_code engram_photo_prototype(const struct photo_fitted *fitted,
-                                          const struct photo_total *total);
-
-/* Counts a code of this group in `total` if `sign` is 1, or takes it out if it is -1. */
-void engram_photo_total_add(struct photo_total *total, const struct photo_fitted *fitted,
-                            const struct vision_code *code, size_t group, int sign);
+/* Makes the prototype that the label of example `index` would have without it. */
+void engram_photo_prototype_without(const struct engram_photo *photo, size_t index,
+                                    struct photo_code *prototype);
 
 /* Whether the encoder accepts `image` as it is. */
 bool engram_photo_is_reduced(const struct engram_image *image);
 
 /* Whether it accepts every example of `source`. */
 bool engram_photo_is_valid_source(const struct engram_photo_source *source);
-
-/* Gives the code of a view of a reduced image, with label 0. */
-struct vision_code engram_photo_code(const struct engram_photo *photo,
-                                     const struct engram_image *image,
-                                     const struct photo_view *view);
 
 #endif

@@ -2,84 +2,161 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-static const double LONGEST_TAIL = 110; /* keeps a code within VISION_MAX_SQUARE */
+enum {
+    MOST_WEIGHT = 64,            /* so that two features times their weights fit 16 bits */
+    LONGEST = PHOTO_RADIUS + 17, /* rounding every part may lengthen a code so far */
+};
 
-void engram_photo_projection_set(struct photo_projection *projection, const float *axes,
-                                 const float *origin)
+void engram_photo_projection_init(struct photo_projection *projection,
+                                  const struct engram_kernels *kernels)
 {
-    for (size_t part = 0; part < VISION_CODE; part++, axes += PHOTO_FEATURES) {
-        float largest = 0;
-        for (size_t i = 0; i < PHOTO_FEATURES; i++) {
-            largest = fmaxf(largest, fabsf(axes[i]));
-        }
-        double sum = 0;
-        for (size_t i = 0; i < PHOTO_FEATURES; i++) {
-            long weight = largest > 0 ? lrintf(axes[i] / largest * VISION_MAX_WEIGHT) : 0;
-            projection->weights[part][i] = (int8_t)weight;
-            sum += (double)weight * origin[i];
-        }
-        projection->scales[part] = largest / VISION_MAX_WEIGHT;
-        projection->origins[part] = (float)sum;
-    }
+    engram_photo_encoder_init(&projection->encoder, kernels);
+    engram_rows_init(&projection->axes, sizeof(struct photo_axis));
 }
 
-bool engram_photo_projection_is_sound(const struct photo_projection *projection)
+void engram_photo_axis_set(struct photo_axis *axis, const float *weights, const float *origin)
 {
-    bool sound = projection->head >= PHOTO_LEAST_HEAD && projection->head <= VISION_CODE;
-    for (size_t part = 0; part < VISION_CODE; part++) {
-        sound &= isfinite(projection->scales[part]) && isfinite(projection->origins[part]);
-        for (size_t i = 0; i < PHOTO_FEATURES; i++) {
-            sound &= abs(projection->weights[part][i]) <= VISION_MAX_WEIGHT;
-        }
+    float largest = 0;
+    for (size_t i = 0; i < PHOTO_FEATURES; i++) {
+        largest = fabsf(weights[i]) > largest ? fabsf(weights[i]) : largest;
+    }
+    double sum = 0;
+    for (size_t i = 0; i < PHOTO_FEATURES; i++) {
+        axis->weights[i] = (int8_t)(largest > 0 ? lrintf(weights[i] / largest * MOST_WEIGHT) : 0);
+        sum += (double)axis->weights[i] * origin[i];
+    }
+    axis->scale = largest / MOST_WEIGHT;
+    axis->origin = (float)sum;
+}
+
+bool engram_photo_axis_is_sound(const struct photo_axis *axis)
+{
+    bool sound = fabsf(axis->scale) < 1e9F && fabsf(axis->origin) < 1e9F;
+    for (size_t i = 0; i < PHOTO_FEATURES; i++) {
+        sound &= abs(axis->weights[i]) <= MOST_WEIGHT;
     }
     return sound;
 }
 
-uint64_t engram_photo_projection_hash(const struct photo_projection *projection)
+static void add_up(const struct photo_projection *projection, struct photo_code *code)
 {
-    uint64_t hash = 0;
-    for (size_t i = 0; i < sizeof *projection; i += sizeof(uint32_t)) {
-        uint32_t word;
-        memcpy(&word, (const uint8_t *)projection + i, sizeof word);
-        hash = engram_random_next(&(struct engram_random){hash ^ word});
+    int32_t square = 0;
+    int32_t sum = 0;
+    for (size_t first = 0; first < projection->axes.count; first += VISION_LANES) {
+        for (size_t i = 0; i < VISION_LANES; i++) {
+            square += code->parts[first + i] * code->parts[first + i];
+            sum += code->parts[first + i];
+        }
     }
-    return hash;
+    code->square = square;
+    code->sum = sum;
 }
 
-struct vision_code engram_photo_round(const double *parts, size_t head)
+/* The kernels add the products of two neighbouring parts in 16 bits, so each pair is bounded. */
+bool engram_photo_code_complete(const struct photo_projection *projection, struct photo_code *code)
 {
-    double squares[2] = {0}; /* of the head and the tail */
-    for (size_t i = 0; i < VISION_CODE; i++) {
-        squares[i >= head] += parts[i] * parts[i];
+    add_up(projection, code);
+    bool sound = code->square <= LONGEST * LONGEST;
+    for (size_t i = 0; i < projection->axes.count; i += 2) {
+        const int8_t *pair = code->parts + i;
+        sound &= pair[0] * pair[0] + pair[1] * pair[1] < (PHOTO_RADIUS + 1) * (PHOTO_RADIUS + 1);
     }
-    double gains[2] = {squares[0] > 0 ? PHOTO_RADIUS / sqrt(squares[0]) : 0};
-    gains[1] = squares[1] > 0 ? fmin(gains[0], LONGEST_TAIL / sqrt(squares[1])) : 0;
-    struct vision_code code = {0};
-    for (size_t i = 0; i < VISION_CODE; i++) {
-        code.parts[i] = (int8_t)lrint(gains[i >= head] * parts[i]);
-    }
-    code.square = vision_product(&code, &code);
-    return code;
+    return sound;
 }
 
-struct vision_code engram_photo_head(struct vision_code code, size_t head)
+void engram_photo_round(const struct photo_projection *projection, const float *direction,
+                        struct photo_code *code)
 {
-    memset(code.parts + head, 0, VISION_CODE - head);
-    code.square = vision_product(&code, &code);
-    return code;
+    double square = 0;
+    for (size_t i = 0; i < projection->axes.count; i++) {
+        square += (double)direction[i] * direction[i];
+    }
+    double gain = square > 0 ? PHOTO_RADIUS / sqrt(square) : 0;
+    for (size_t i = 0; i < projection->axes.count; i++) {
+        code->parts[i] = (int8_t)lrint(gain * direction[i]);
+    }
+    add_up(projection, code);
 }
 
-struct vision_code engram_photo_project(const struct photo_projection *projection,
-                                        const struct engram_vision_kernels *vision,
-                                        const uint8_t *features)
+void engram_photo_project(const struct photo_projection *projection, const uint8_t *features,
+                          struct photo_code *code)
 {
-    int32_t sums[VISION_CODE];
-    vision->project(features, projection->weights[0], PHOTO_FEATURES, sums);
-    double parts[VISION_CODE];
-    for (size_t i = 0; i < VISION_CODE; i++) {
-        parts[i] = projection->scales[i] * ((double)sums[i] - projection->origins[i]);
+    int32_t products[PHOTO_MOST_AXES];
+    float direction[PHOTO_MOST_AXES];
+    for (size_t first = 0, run = 0; first < projection->axes.count; first += run) {
+        const struct photo_axis *axes = engram_rows_at(&projection->axes, first);
+        run = engram_rows_run(&projection->axes, first);
+        projection->encoder.vision->multiply_bytes(features, PHOTO_FEATURES, axes->weights,
+                                                   sizeof *axes, run, products);
+        for (size_t i = 0; i < run; i++) {
+            direction[first + i] = axes[i].scale * ((float)products[i] - axes[i].origin);
+        }
     }
-    return engram_photo_round(parts, projection->head);
+    engram_photo_round(projection, direction, code);
+}
+
+void engram_photo_code(const struct photo_projection *projection, const struct engram_image *stored,
+                       struct photo_code *code)
+{
+    _Alignas(64) uint8_t features[PHOTO_FEATURES];
+    engram_photo_encode(&projection->encoder, stored, features);
+    engram_photo_project(projection, features, code);
+}
+
+/* The kernel takes unsigned bytes, so each part of `code` is raised, and the excess taken back. */
+static void measure(const struct photo_projection *projection, const struct photo_code *code,
+                    const uint8_t *others, size_t count, int32_t *distances)
+{
+    uint8_t raised[PHOTO_MOST_AXES];
+    for (size_t first = 0; first < projection->axes.count; first += VISION_LANES) {
+        for (size_t i = 0; i < VISION_LANES; i++) {
+            raised[first + i] = (uint8_t)(code->parts[first + i] + PHOTO_RADIUS);
+        }
+    }
+    size_t size = photo_code_size(projection);
+    projection->encoder.vision->multiply_bytes(
+        raised, projection->axes.count, (const int8_t *)others + offsetof(struct photo_code, parts),
+        size, count, distances);
+    int32_t square = code->square;
+    for (size_t i = 0; i < count; i++) {
+        const struct photo_code *other = (const void *)(others + i * size);
+        distances[i] = square + other->square - 2 * (distances[i] - PHOTO_RADIUS * other->sum);
+    }
+}
+
+int32_t engram_photo_distance(const struct photo_projection *projection, const struct photo_code *a,
+                              const struct photo_code *b)
+{
+    int32_t distance = 0;
+    measure(projection, a, (const uint8_t *)b, 1, &distance);
+    return distance;
+}
+
+size_t engram_photo_measure(const struct photo_projection *projection,
+                            const struct photo_code *code, const struct engram_rows *table,
+                            size_t first, int32_t *distances)
+{
+    size_t run = engram_rows_run(table, first);
+    run = run < PHOTO_BATCH ? run : PHOTO_BATCH;
+    measure(projection, code, engram_rows_at(table, first), run, distances);
+    return run;
+}
+
+size_t engram_photo_nearest(const struct photo_projection *projection,
+                            const struct photo_code *code, const void *codes, size_t count)
+{
+    size_t nearest = 0;
+    int32_t least = INT32_MAX;
+    for (size_t first = 0; first < count; first += PHOTO_BATCH) {
+        size_t run = count - first < PHOTO_BATCH ? count - first : PHOTO_BATCH;
+        int32_t distances[PHOTO_BATCH];
+        measure(projection, code, (const uint8_t *)codes + first * photo_code_size(projection), run,
+                distances);
+        for (size_t i = 0; i < run; i++) {
+            nearest = distances[i] < least ? first + i : nearest;
+            least = distances[i] < least ? distances[i] : least;
+        }
+    }
+    return nearest;
 }

@@ -1,206 +1,81 @@
-#include "core/photo/recall.h"
+/* Naming a crop: one look, and more while there is doubt. */
+#include "core/photo/search.h"
 
 #include <math.h>
 
 enum {
-    RIVALS = 2, /* the labels that a score depends on */
+    ROUND_LOOKS = 3
 };
 
-/* Below this cosine no other look will help. */
-static const double HOPELESS = 0.45;
-
-/* A lead over the next label is beyond chance from this distance, or this many times the best's. */
-static const double FIRM_LEAD = 0.1 * PHOTO_RIGHT_ANGLE;
-static const double FIRM_RATIO = 20;
-
-/* A negative example this many times as far as the best label does not count against it. */
-static const double CLEAR_LEAD = 2;
-
-/* How far a code's first part may exceed its prototype's. More costs score, and needs more lead. */
-static const double FAINT = 0.09;
-static const double FAINT_COST = 0.7;
-static const double FAINT_LEAD = 25;
-
-/* Closer, farther, towards each corner, and through the grain. */
-static const struct photo_view FRAMINGS[] = {
-    {.widen = {-0.17F, -0.17F}},
-    {.widen = {0.17F, 0.17F}},
-    {.shift = {-0.06F, -0.06F}},
-    {.shift = {0.06F, -0.06F}},
-    {.shift = {-0.06F, 0.06F}},
-    {.shift = {0.06F, 0.06F}},
-    {.blur = 3},
-};
-
-/* By 14 and 29 degrees each way. A turn also widens the view, which is taken back. */
-static const struct photo_view TURNS[] = {
-    {.turn = 0.25F, .widen = {-0.03F, -0.03F}},
-    {.turn = -0.25F, .widen = {-0.03F, -0.03F}},
-    {.turn = 0.55F, .widen = {-0.12F, -0.12F}},
-    {.turn = -0.55F, .widen = {-0.12F, -0.12F}},
+/* Further looks, in rounds. A turn also widens a look, which is taken back. */
+static const struct photo_look LOOKS[][ROUND_LOOKS] = {
+    {{.widen = -0.17F}, {.widen = 0.17F}, {.blur = 4}},
+    {{.shift = {0, -0.08F}}, {.shift = {-0.07F, 0.04F}}, {.shift = {0.07F, 0.04F}}},
+    {{.turn = 0.4F, .widen = -0.07F}, {.turn = -0.4F, .widen = -0.07F}, {.blur = 12}},
 };
 
 /* A weighted sum of the codes of several looks. */
 struct blend {
-    double parts[VISION_CODE];
+    float direction[PHOTO_MOST_AXES];
 };
 
-static double cosine(int32_t distance)
+static void look_at(const struct engram_photo *photo, const struct photo_picture *picture,
+                    const struct photo_look *look, struct photo_code *code)
 {
-    return fmax(0, 1 - (double)distance / PHOTO_RIGHT_ANGLE);
-}
-
-/*
- * What a rival leaves of the scores: half at a tie, and 94% if it is twice as far. Two labels of
- * one thing are both very near, so a lead must also be large in itself, unless the match is exact.
- */
-static double trust_beside_rival(int32_t distance, int32_t rival)
-{
-    if (distance <= 0) {
-        return 1;
-    }
-    double ratio = (double)distance / rival;
-    double lead = (rival - distance) / fmin(FIRM_LEAD, FIRM_RATIO * distance);
-    return fmin(1 - ratio * ratio * ratio / 2, (1 + lead) / 2);
-}
-
-double engram_photo_score(int32_t distance, int32_t rival)
-{
-    return cosine(distance) * trust_beside_rival(distance, rival);
-}
-
-static int32_t rival_distance(const struct photo_ranking *ranking)
-{
-    return ranking->count > 1 ? ranking->candidates[1].distance : PHOTO_FAR;
-}
-
-static bool all_but_equals_example(const struct photo_candidate *best)
-{
-    return best->distance == engram_photo_distance_by_example(best->example);
-}
-
-/*
- * Clutter may point towards a label, such as a white blob towards a white disc, but only faintly.
- * A code's first part tells: it is a constant, before the code is brought to its length.
- */
-static double faintness(const struct vision_code *code, const struct photo_candidate *best)
-{
-    if (all_but_equals_example(best)) {
-        return 0;
-    }
-    return fmax(0, (code->parts[0] - best->prototype->parts[0]) / (double)PHOTO_RADIUS - FAINT);
-}
-
-/* What the nearest negative example leaves of the scores: half at a tie. */
-static double trust_beside_negative(const struct engram_photo *photo,
-                                    const struct vision_code *code,
-                                    const struct photo_ranking *ranking, double faint)
-{
-    const struct photo_candidate *best = &ranking->candidates[0];
-    if (best->example.distance == 0) { /* a stored picture: its last copy decides */
-        return ranking->negative.distance > 0 || best->example.serial > ranking->negative.serial;
-    }
-    int32_t tail =
-        code->square - engram_photo_head(*code, photo_fitted(photo)->projection.head).square;
-    int32_t distance = engram_photo_distance_by_example(best->example);
-    distance = best->distance + tail < distance ? best->distance + tail : distance;
-    return fmin(1, ranking->negative.distance /
-                       ((CLEAR_LEAD + FAINT_LEAD * faint) * fmax(distance, 1)));
-}
-
-/*
- * The best framing counts, since a tight or loose crop has its colours in the wrong cells. The
- * label's nearest example gives the group: one taught since the fit has group 0, which trusts all.
- */
-static double trust_in_colours(const struct engram_photo *photo, const struct engram_image *image,
-                               const struct photo_candidate *best)
-{
-    if (all_but_equals_example(best)) {
-        return 1;
-    }
-    const struct photo_palette *palette = &photo_fitted(photo)->palette;
-    const struct photo_place *place =
-        engram_rows_at(&photo->places, engram_photo_index(photo, best->example.serial));
-    double trust = engram_photo_palette_trust(palette, place->group, image, &PHOTO_PLAIN_VIEW);
-    for (size_t i = 0; trust < 1 && i < sizeof FRAMINGS / sizeof FRAMINGS[0]; i++) {
-        trust = fmax(trust, engram_photo_palette_trust(palette, place->group, image, &FRAMINGS[i]));
-    }
-    return trust;
+    _Alignas(64) uint8_t features[PHOTO_FEATURES];
+    engram_photo_look(&photo->projection.encoder, picture, look, features);
+    engram_photo_project(&photo->projection, features, code);
 }
 
 /* The better a look fits some label, the more it counts: 64 times as much at half the distance. */
 static void blend_in(struct blend *blend, const struct engram_photo *photo,
-                     const struct vision_code *code)
+                     const struct photo_code *code)
 {
     struct photo_ranking ranking;
     engram_photo_rank(photo, code, 1, &ranking);
-    double nearness = PHOTO_RIGHT_ANGLE / (ranking.candidates[0].distance + 1.0);
-    double cube = nearness * nearness * nearness;
-    for (size_t i = 0; i < VISION_CODE; i++) {
-        blend->parts[i] += cube * cube * code->parts[i];
+    float nearness = PHOTO_RIGHT_ANGLE / (float)(ranking.candidates[0].best.distance + 1);
+    float cube = nearness * nearness * nearness;
+    for (size_t i = 0; i < photo->projection.axes.count; i++) {
+        blend->direction[i] += cube * cube * (float)code->parts[i];
     }
 }
 
-/* Gives the code of all the looks so far, after `count` more. */
-static struct vision_code look_again(struct blend *blend, const struct engram_photo *photo,
-                                     const struct engram_image *image,
-                                     const struct photo_view *views, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        struct vision_code code = engram_photo_code(photo, image, &views[i]);
-        blend_in(blend, photo, &code);
-    }
-    return engram_photo_round(blend->parts, photo_fitted(photo)->projection.head);
-}
-
+/* No other look may carry a crop away from a negative example, or from a correction. */
 static bool is_in_doubt(const struct engram_photo *photo, const struct photo_ranking *ranking)
 {
-    return cosine(ranking->candidates[0].distance) >= HOPELESS &&
-           engram_photo_score(ranking->candidates[0].distance, rival_distance(ranking)) <
-               engram_photo_min_score(photo);
+    struct engram_photo_evidence evidence;
+    return ranking->count > 0 &&
+           1000 * engram_photo_score(photo, ranking, &evidence) < photo->thresholds.min_score &&
+           1000 * evidence.likeness >= photo->thresholds.hopeless && evidence.clearance > 0.5;
 }
 
-/* `code` is the one that was ranked. Faintness is judged at first sight, as other looks flatter. */
-static struct engram_photo_evidence weigh(const struct engram_photo *photo,
-                                          const struct engram_image *image,
-                                          const struct vision_code *first,
-                                          const struct vision_code *code,
-                                          const struct photo_ranking *ranking)
+static void recognise(const struct engram_photo *photo, const struct engram_image *stored,
+                      size_t wanted, struct photo_ranking *ranking)
 {
-    double faint = faintness(first, ranking->candidates);
-    double clearance = trust_beside_negative(photo, code, ranking, faint) *
-                       trust_in_colours(photo, image, ranking->candidates);
-    double trust = clearance * fmax(0, 1 - FAINT_COST * faint);
-    return (struct engram_photo_evidence){trust * cosine(ranking->candidates[0].distance),
-                                          clearance};
-}
-
-/* Ranks `wanted` labels for a reduced image. */
-static struct engram_photo_evidence recognise(const struct engram_photo *photo,
-                                              const struct engram_image *image, size_t wanted,
-                                              struct photo_ranking *ranking)
-{
-    const struct vision_code first = engram_photo_code(photo, image, &PHOTO_PLAIN_VIEW);
-    engram_photo_search(photo, &first, wanted, ranking);
-    if (ranking->count == 0) {
-        return (struct engram_photo_evidence){0};
+    struct photo_code code;
+    if (engram_image_is_drawing(stored)) {
+        engram_photo_code(&photo->projection, stored, &code);
+        engram_photo_search(photo, &code, wanted, ranking);
+        return;
     }
-    /* No other look may carry a picture away from a negative example that it all but equals. */
-    bool is_negative =
-        engram_photo_distance_by_example(ranking->negative) < ranking->candidates[0].distance;
-    if (is_negative || !is_in_doubt(photo, ranking)) {
-        return weigh(photo, image, &first, &first, ranking);
+    struct photo_picture picture;
+    engram_photo_picture_init(&picture, stored);
+    look_at(photo, &picture, &(struct photo_look){0}, &code);
+    engram_photo_search(photo, &code, wanted, ranking);
+    if (!is_in_doubt(photo, ranking)) {
+        return;
     }
     struct blend blend = {0};
-    blend_in(&blend, photo, &first);
-    struct vision_code code =
-        look_again(&blend, photo, image, FRAMINGS, sizeof FRAMINGS / sizeof FRAMINGS[0]);
-    engram_photo_rank(photo, &code, RIVALS, ranking);
-    if (is_in_doubt(photo, ranking)) {
-        code = look_again(&blend, photo, image, TURNS, sizeof TURNS / sizeof TURNS[0]);
-    }
-    engram_photo_search(photo, &code, wanted, ranking);
-    return weigh(photo, image, &first, &code, ranking);
+    blend_in(&blend, photo, &code);
+    size_t round = 0;
+    do {
+        for (size_t i = 0; i < ROUND_LOOKS; i++) {
+            look_at(photo, &picture, &LOOKS[round][i], &code);
+            blend_in(&blend, photo, &code);
+        }
+        engram_photo_round(&photo->projection, blend.direction, &code);
+        engram_photo_search(photo, &code, wanted, ranking);
+    } while (++round < sizeof LOOKS / sizeof LOOKS[0] && is_in_doubt(photo, ranking));
 }
 
 enum engram_status engram_photo_examine(const struct engram_photo *photo,
@@ -214,25 +89,25 @@ enum engram_status engram_photo_examine(const struct engram_photo *photo,
         return ENGRAM_INVALID;
     }
     uint8_t buffer[ENGRAM_PHOTO_BYTES];
-    struct engram_image reduced = *image;
+    struct engram_image stored = *image;
     enum engram_status status =
-        engram_photo_is_reduced(image) ? ENGRAM_OK : engram_photo_reduce(image, buffer, &reduced);
+        engram_photo_is_reduced(image) ? ENGRAM_OK : engram_photo_reduce(image, buffer, &stored);
     if (status != ENGRAM_OK) {
         return status;
     }
     struct photo_ranking ranking;
-    *evidence = recognise(photo, &reduced, top_k > RIVALS ? top_k : RIVALS, &ranking);
+    recognise(photo, &stored, top_k > PHOTO_RIVALS ? top_k : PHOTO_RIVALS, &ranking);
     if (ranking.count == 0) {
         return ENGRAM_OK;
     }
-    int32_t nearest = ranking.candidates[0].distance;
-    double best = evidence->likeness * trust_beside_rival(nearest, rival_distance(&ranking));
+    double score = engram_photo_score(photo, &ranking, evidence);
+    double first = photo_cosine(ranking.candidates[0].best.distance);
     for (; *found < top_k && *found < ranking.count; ++*found) {
         const struct photo_candidate *candidate = &ranking.candidates[*found];
         matches[*found] = (struct engram_match){
-            .index = engram_photo_index(photo, candidate->example.serial),
-            .label = candidate->example.label,
-            .score = best > 0 ? best * (cosine(candidate->distance) / cosine(nearest)) : 0};
+            .index = engram_photo_index(photo, candidate->example.code->serial),
+            .label = candidate->example.code->label,
+            .score = score > 0 ? score * (photo_cosine(candidate->best.distance) / first) : 0};
     }
     return ENGRAM_OK;
 }
@@ -245,21 +120,28 @@ enum engram_status engram_photo_recall(const struct engram_photo *photo,
     return engram_photo_examine(photo, image, top_k, matches, found, &evidence);
 }
 
+/* A longer code is folded onto itself, which keeps its distances to others about as they were. */
 enum engram_status engram_photo_embed(const struct engram_photo *photo,
                                       const struct engram_image *image, double *embedding)
 {
     uint8_t buffer[ENGRAM_PHOTO_BYTES];
-    struct engram_image reduced;
-    enum engram_status status = engram_photo_reduce(image, buffer, &reduced);
+    struct engram_image stored;
+    enum engram_status status = engram_photo_reduce(image, buffer, &stored);
     if (status != ENGRAM_OK) {
         return status;
     }
-    struct vision_code code =
-        engram_photo_head(engram_photo_code(photo, &reduced, &PHOTO_PLAIN_VIEW),
-                          photo_fitted(photo)->projection.head);
-    _Static_assert((int)ENGRAM_PHOTO_EMBEDDING == (int)VISION_CODE, "an embedding is a code");
-    for (size_t i = 0; i < VISION_CODE; i++) {
-        embedding[i] = code.parts[i] / sqrt(fmax(1, code.square));
+    struct photo_code code;
+    engram_photo_code(&photo->projection, &stored, &code);
+    double square = 0;
+    for (size_t i = 0; i < ENGRAM_PHOTO_EMBEDDING; i++) {
+        embedding[i] = 0;
+        for (size_t part = i; part < photo->projection.axes.count; part += ENGRAM_PHOTO_EMBEDDING) {
+            embedding[i] += code.parts[part];
+        }
+        square += embedding[i] * embedding[i];
+    }
+    for (size_t i = 0; i < ENGRAM_PHOTO_EMBEDDING; i++) {
+        embedding[i] /= sqrt(fmax(1, square));
     }
     return ENGRAM_OK;
 }

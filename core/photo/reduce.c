@@ -10,7 +10,8 @@
 
 static bool is_picture(const struct engram_image *image)
 {
-    return image->width > 0 && image->height > 0 && (image->channels == 1 || image->channels == 3);
+    return image->width > 0 && image->height > 0 &&
+           (image->channels == 1 || image->channels == 3 || engram_image_is_drawing(image));
 }
 
 bool engram_photo_is_reduced(const struct engram_image *image)
@@ -39,19 +40,49 @@ static size_t reduce_side(size_t side, size_t longest)
     return reduced > 0 ? reduced : 1;
 }
 
-/* Specks must go first: once they are averaged in, nothing can find them. */
+/* Copies a drawing to `buffer`, with each colour multiplied by its opacity. */
+static struct engram_image premultiply(const struct engram_image *drawing, uint8_t *buffer)
+{
+    uint8_t *next = buffer;
+    for (size_t y = 0; y < drawing->height; y++) {
+        const uint8_t *pixel = drawing->pixels + y * drawing->stride;
+        for (size_t x = 0; x < drawing->width; x++, pixel += 4) {
+            for (size_t c = 0; c < 3; c++) {
+                *next++ = (uint8_t)((pixel[c] * pixel[3] + UINT8_MAX / 2) / UINT8_MAX);
+            }
+            *next++ = pixel[3];
+        }
+    }
+    return (struct engram_image){buffer, drawing->width, drawing->height, 4, 4 * drawing->width};
+}
+
+static void unmultiply(uint8_t *pixel, size_t count)
+{
+    for (; count > 0; count--, pixel += 4) {
+        for (size_t c = 0; pixel[3] > 0 && c < 3; c++) {
+            pixel[c] = (uint8_t)(pixel[c] * UINT8_MAX / pixel[3]);
+        }
+    }
+}
+
+/* Neither specks nor the colours of clear pixels may be averaged in, so they are removed first. */
 static enum engram_status shrink(const struct engram_image *image, uint8_t *buffer, size_t width,
                                  size_t height)
 {
-    if (!engram_photo_is_speckled(image)) {
+    bool is_drawing = engram_image_is_drawing(image);
+    if (!is_drawing && !engram_photo_is_speckled(image)) {
         return engram_resize(image, buffer, width, height);
     }
     uint8_t *pixels = malloc(image->width * image->height * image->channels);
     if (!pixels) {
         return ENGRAM_NO_MEMORY;
     }
-    struct engram_image cleaned = engram_photo_despeckle(image, pixels);
+    struct engram_image cleaned =
+        is_drawing ? premultiply(image, pixels) : engram_photo_despeckle(image, pixels);
     enum engram_status status = engram_resize(&cleaned, buffer, width, height);
+    if (status == ENGRAM_OK && is_drawing) {
+        unmultiply(buffer, width * height);
+    }
     free(pixels);
     return status;
 }

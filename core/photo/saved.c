@@ -1,79 +1,142 @@
 /*
- * The saved state is a header, the fitted part, and a record for each example, in this CPU's byte
- * order. It is a cache: the examples are the truth, and whatever does not load is fitted again.
+ * The saved state is a header, the axes, the biases, the centres, and a record for each example, in
+ * this CPU's byte order. It is a cache: the examples are the truth, and whatever does not load is
+ * fitted again.
  */
 #include "core/photo/model.h"
 
 #include <string.h>
 
 struct header {
-    uint64_t version;
+    uint32_t version;
+    uint32_t groups;
     uint64_t count;
+    uint32_t axes;
+    uint32_t cells;
+    struct photo_thresholds thresholds;
 };
 
+/* Followed by the parts of the example's code. */
 struct record {
-    int8_t parts[VISION_CODE];
     uint16_t cell;
+    uint16_t weight;
     uint16_t group;
 };
 
-static size_t size_for(size_t count)
+static size_t size_for(struct header header)
 {
-    return sizeof(struct header) + sizeof(struct photo_fitted) + count * sizeof(struct record);
+    return sizeof header +
+           header.axes * (sizeof(struct photo_axis) + header.groups + header.cells) +
+           header.count * (sizeof(struct record) + header.axes);
+}
+
+static struct header header_of(const struct engram_photo *photo)
+{
+    return (struct header){ENGRAM_PHOTO_VERSION,
+                           (uint32_t)photo->biases.count,
+                           photo->count,
+                           (uint32_t)photo->projection.axes.count,
+                           (uint32_t)photo->centres.count,
+                           photo->thresholds};
 }
 
 size_t engram_photo_saved_size(const struct engram_photo *photo)
 {
-    return size_for(photo->count);
+    return size_for(header_of(photo));
 }
 
 void engram_photo_save(const struct engram_photo *photo, void *bytes)
 {
-    struct header header = {ENGRAM_PHOTO_VERSION, photo->count};
+    struct header header = header_of(photo);
     void *next = mempcpy(bytes, &header, sizeof header);
-    next = mempcpy(next, photo_fitted(photo), sizeof(struct photo_fitted));
+    for (size_t i = 0; i < header.axes; i++) {
+        next = mempcpy(next, engram_rows_at(&photo->projection.axes, i), sizeof(struct photo_axis));
+    }
+    for (size_t i = 0; i < header.groups; i++) {
+        next = mempcpy(next, engram_rows_at(&photo->biases, i), header.axes);
+    }
+    for (size_t i = 0; i < header.cells; i++) {
+        const struct photo_code *centre = engram_rows_at(&photo->centres, i);
+        next = mempcpy(next, centre->parts, header.axes);
+    }
     for (size_t i = 0; i < photo->count; i++) {
         const struct photo_place *place = engram_rows_at(&photo->places, i);
-        struct record record = {.cell = place->cell, .group = place->group};
-        memcpy(record.parts, engram_photo_stored(photo, i)->parts, VISION_CODE);
-        next = mempcpy(next, &record, sizeof record);
+        next = mempcpy(next, &(struct record){place->cell, place->weight, place->group},
+                       sizeof(struct record));
+        next = mempcpy(next, engram_photo_stored(photo, i)->parts, header.axes);
     }
 }
 
-static bool is_sound_code(const struct vision_code *code)
+static void take(void *target, size_t size, const uint8_t **next)
 {
-    return code->square == vision_product(code, code) && code->square <= VISION_MAX_SQUARE &&
-           !memchr(code->parts, (uint8_t)INT8_MIN, VISION_CODE);
+    memcpy(target, *next, size);
+    *next += size;
 }
 
-/* Whether the numbers, which may come from anywhere, are safe to compute with. */
-static bool is_sound(const struct photo_fitted *fitted)
+/* The numbers may come from anywhere, so each is checked to be safe to compute with. */
+static enum engram_status load_fitted(struct engram_photo *photo, struct header header,
+                                      const uint8_t **next)
 {
-    bool sound = engram_photo_projection_is_sound(&fitted->projection) &&
-                 fitted->min_score <= 1000 && fitted->cell_count >= 1 &&
-                 fitted->cell_count <= PHOTO_MOST_CELLS;
-    for (size_t i = 0; sound && i < fitted->cell_count; i++) {
-        sound = is_sound_code(&fitted->centres[i]);
+    for (size_t i = 0; i < header.axes; i++) {
+        struct photo_axis *axis = engram_rows_append(&photo->projection.axes);
+        if (!axis) {
+            return ENGRAM_NO_MEMORY;
+        }
+        take(axis, sizeof *axis, next);
+        if (!engram_photo_axis_is_sound(axis)) {
+            return ENGRAM_INVALID;
+        }
     }
-    return sound;
+    engram_rows_init(&photo->biases, header.axes);
+    for (size_t i = 0; i < header.groups; i++) {
+        int8_t *bias = engram_rows_append(&photo->biases);
+        if (!bias) {
+            return ENGRAM_NO_MEMORY;
+        }
+        take(bias, header.axes, next);
+    }
+    engram_photo_start(photo);
+    for (size_t i = 0; i < header.cells; i++) {
+        struct photo_code *centre = engram_rows_append(&photo->centres);
+        if (!centre) {
+            return ENGRAM_NO_MEMORY;
+        }
+        take(centre->parts, header.axes, next);
+        if (!engram_photo_code_complete(&photo->projection, centre)) {
+            return ENGRAM_INVALID;
+        }
+    }
+    photo->thresholds = header.thresholds;
+    return ENGRAM_OK;
 }
 
-static enum engram_status load_examples(struct engram_photo *photo, const uint8_t *records,
+static enum engram_status load_examples(struct engram_photo *photo, const uint8_t *next,
                                         const uint32_t *labels, size_t count)
 {
     enum engram_status status = engram_photo_prepare(photo, labels, count);
+    struct photo_code code = {0};
     for (size_t i = 0; status == ENGRAM_OK && i < count; i++) {
         struct record record;
-        memcpy(&record, records + i * sizeof record, sizeof record);
-        struct vision_code code = {.label = labels[i]};
-        memcpy(code.parts, record.parts, VISION_CODE);
-        code.square = vision_product(&code, &code);
-        bool sound = is_sound_code(&code) && record.cell < photo_fitted(photo)->cell_count &&
-                     record.group < PHOTO_MOST_GROUPS;
-        status =
-            sound ? engram_photo_store(photo, code, record.cell, record.group) : ENGRAM_INVALID;
+        take(&record, sizeof record, &next);
+        take(code.parts, photo->projection.axes.count, &next);
+        code.label = labels[i];
+        bool sound = engram_photo_code_complete(&photo->projection, &code) &&
+                     record.cell < photo->centres.count && record.group < photo->biases.count &&
+                     record.weight >= 1 && record.weight <= ENGRAM_PHOTO_DRAWING_WEIGHT;
+        struct photo_place place = {
+            .cell = record.cell, .weight = record.weight, .group = record.group};
+        status = sound ? engram_photo_store(photo, &code, place) : ENGRAM_INVALID;
     }
     return status;
+}
+
+static bool is_sound(struct header header, size_t size, size_t count)
+{
+    return header.version == ENGRAM_PHOTO_VERSION && header.count == count && count <= size &&
+           header.axes > 0 && header.axes <= PHOTO_MOST_AXES && header.axes % VISION_LANES == 0 &&
+           header.groups > 0 && header.groups <= header.axes && header.cells > 0 &&
+           header.cells <= PHOTO_MOST_CELLS && header.thresholds.min_score <= 1000 &&
+           size == size_for(header);
 }
 
 enum engram_status engram_photo_load(struct engram_photo **out,
@@ -81,24 +144,19 @@ enum engram_status engram_photo_load(struct engram_photo **out,
                                      size_t size, const uint32_t *labels, size_t count)
 {
     *out = NULL;
-    if (count > size / sizeof(struct record) || size != size_for(count)) {
+    struct header header = {0};
+    const uint8_t *next = bytes;
+    if (size >= sizeof header) {
+        take(&header, sizeof header, &next);
+    }
+    if (!is_sound(header, size, count)) {
         return ENGRAM_INVALID;
     }
-    struct header header;
-    memcpy(&header, bytes, sizeof header);
-    if (header.version != ENGRAM_PHOTO_VERSION || header.count != count) {
-        return ENGRAM_INVALID;
+    struct engram_photo *photo = engram_photo_create(kernels);
+    enum engram_status status = photo ? load_fitted(photo, header, &next) : ENGRAM_NO_MEMORY;
+    if (status == ENGRAM_OK) {
+        status = load_examples(photo, next, labels, count);
     }
-    struct photo_fitted *fitted = NULL;
-    struct engram_photo *photo = engram_photo_create(kernels, &fitted);
-    if (!photo) {
-        return ENGRAM_NO_MEMORY;
-    }
-    const uint8_t *body = (const uint8_t *)bytes + sizeof header;
-    memcpy(fitted, body, sizeof *fitted);
-    enum engram_status status = is_sound(fitted)
-                                    ? load_examples(photo, body + sizeof *fitted, labels, count)
-                                    : ENGRAM_INVALID;
     if (status != ENGRAM_OK) {
         engram_photo_free(photo);
         return status;

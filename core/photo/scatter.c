@@ -16,7 +16,6 @@ enum {
 struct block {
     struct photo_scatter *scatter;
     const struct photo_training_set *set;
-    const struct photo_encoder *encoder;
     uint8_t (*features)[PHOTO_FEATURES];
     size_t first; /* view */
     size_t count;
@@ -31,8 +30,8 @@ static void encode_views(void *argument, size_t task)
 {
     const struct block *block = argument;
     for (size_t i = task * TASK_VIEWS; i < (task + 1) * TASK_VIEWS && i < block->count; i++) {
-        engram_photo_training_set_encode(block->set, block->first + i, block->encoder,
-                                         block->features[i]);
+        engram_photo_view_encode(block->set, block->set->views[block->first + i], false,
+                                 block->features[i]);
     }
 }
 
@@ -66,7 +65,7 @@ static void centre_run(const struct block *block, size_t feature, size_t start, 
 static void centre_features(void *argument, size_t task)
 {
     const struct block *block = argument;
-    const struct photo_training_view *views = block->set->views + block->first;
+    const struct photo_view *views = block->set->views + block->first;
     for (size_t start = 0, end = 1; end <= block->count; end++) {
         if (end == block->count || views[end].group != views[start].group) {
             centre_run(block, task * TASK_FEATURES, start, end);
@@ -100,18 +99,17 @@ static enum engram_status add_blocks(struct block *block)
 
 enum engram_status engram_photo_scatter_measure(struct photo_scatter *scatter,
                                                 const struct photo_training_set *set,
-                                                const struct photo_encoder *encoder,
                                                 const struct engram_work *work)
 {
     size_t side = set->view_count < SIDE ? set->view_count : SIDE;
     *scatter = (struct photo_scatter){
-        .algebra = {encoder->vision, work},
+        .algebra = {set->encoder->vision, work},
         .views = set->view_count,
         .squares = engram_matrix_create(side, side),
         .means = engram_matrix_create(set->group_count, PHOTO_FEATURES),
     };
     scatter->deviations = aligned_alloc(64, scatter->squares.rows * SIDE * sizeof(int16_t));
-    struct block block = {scatter, set, encoder, .features = calloc(side, PHOTO_FEATURES)};
+    struct block block = {scatter, set, .features = calloc(side, PHOTO_FEATURES)};
     enum engram_status status = ENGRAM_NO_MEMORY;
     if (scatter->squares.values && scatter->means.values && scatter->deviations && block.features) {
         status = add_blocks(&block);

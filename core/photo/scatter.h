@@ -16,7 +16,6 @@ struct photo_scatter {
 /* Encodes every view of the set. Whatever it returns, `scatter` must be released. */
 enum engram_status engram_photo_scatter_measure(struct photo_scatter *scatter,
                                                 const struct photo_training_set *set,
-                                                const struct photo_encoder *encoder,
                                                 const struct engram_work *work);
 
 /*

@@ -1,76 +1,84 @@
 #include "core/photo/search.h"
 
-#include "core/photo/cells.h"
-
+#include <math.h>
 #include <string.h>
 
 enum {
-    EXAMPLES_SEEN = 2048, /* cells are visited until this many have been */
-    CLOSE = 3,            /* an example outweighs a prototype that is this many times as far */
+    EXAMPLES_SEEN = 1024, /* cells are visited until this many have been */
     SLOTS = 256,
-    VISITED = INT32_MAX, /* as a cell's distance */
 };
 
-static const struct photo_neighbour NOT_FOUND = {PHOTO_FAR, 0, ENGRAM_NO_LABEL};
+/*
+ * An example competes with the prototypes at a multiple of its distance: a large one, so that a
+ * wrong label misleads little; or a small one, if it is an exception and clearly nearer than they
+ * are.
+ */
+static const double USUAL_FACTOR = 3;
+static const double EXCEPTION_FACTOR = 0.5;
+static const double CLEARLY_NEARER = 0.6;
+
+/* Two labels of one thing lie so close that any lead is chance. They count as this far apart. */
+static const double LEAST_APART = 0.1 * PHOTO_RIGHT_ANGLE;
+
+/* A lead over a negative example is worth more, since the nearest of many is nearer by chance. */
+static const double NEGATIVE_LEAD = 1.5;
+
+static const struct photo_neighbour NOT_FOUND = {NULL, PHOTO_FAR};
 
 /* Of two examples equally near, the later wins: it is the correction. */
 static bool is_nearer(struct photo_neighbour a, struct photo_neighbour b)
 {
-    return a.distance != b.distance ? a.distance < b.distance : a.serial > b.serial;
+    return a.distance != b.distance ? a.distance < b.distance : a.code->serial > b.code->serial;
 }
 
 /* A tie is not settled by the labels' numbers, which a restart may change. */
-static bool ranks_before(const struct photo_candidate *a, const struct photo_candidate *b)
+static bool ranks_before(const struct engram_photo *photo, const struct photo_candidate *a,
+                         const struct photo_candidate *b)
 {
-    if (a->distance != b->distance) {
-        return a->distance < b->distance;
+    if (a->best.distance != b->best.distance) {
+        return a->best.distance < b->best.distance;
     }
-    if (a->example.distance < PHOTO_FAR) {
+    if (a->example.code) {
         return is_nearer(a->example, b->example);
     }
-    return memcmp(a->prototype->parts, b->prototype->parts, VISION_CODE) < 0;
+    return memcmp(a->best.code->parts, b->best.code->parts, photo->projection.axes.count) < 0;
 }
 
 /* Puts `next` in order among the candidates before `place`, over the one that is there. */
-static void insert(struct photo_ranking *ranking, size_t place, struct photo_candidate next)
+static void insert(const struct engram_photo *photo, struct photo_ranking *ranking, size_t place,
+                   struct photo_candidate next)
 {
-    for (; place > 0 && ranks_before(&next, &ranking->candidates[place - 1]); place--) {
+    for (; place > 0 && ranks_before(photo, &next, &ranking->candidates[place - 1]); place--) {
         ranking->candidates[place] = ranking->candidates[place - 1];
     }
     ranking->candidates[place] = next;
 }
 
-static size_t batch_from(const struct engram_rows *codes, size_t first)
-{
-    size_t run = engram_rows_run(codes, first);
-    return run < VISION_BATCH ? run : VISION_BATCH;
-}
-
-void engram_photo_rank(const struct engram_photo *photo, const struct vision_code *code,
+void engram_photo_rank(const struct engram_photo *photo, const struct photo_code *code,
                        size_t wanted, struct photo_ranking *ranking)
 {
-    struct vision_code head = engram_photo_head(*code, photo_fitted(photo)->projection.head);
     ranking->count = 0;
     ranking->negative = NOT_FOUND;
+    int32_t limit = PHOTO_FAR - 1;
     for (size_t first = 0, run = 0; first < photo->prototypes.count; first += run) {
-        const struct vision_code *prototypes = engram_rows_at(&photo->prototypes, first);
-        run = batch_from(&photo->prototypes, first);
-        int32_t limit =
-            ranking->count < wanted ? PHOTO_FAR : ranking->candidates[wanted - 1].distance + 1;
-        int32_t distances[VISION_BATCH];
-        uint64_t near = photo->encoder.vision->compare(&head, prototypes, run, limit, distances);
-        for (; near; near &= near - 1) {
-            size_t i = (size_t)__builtin_ctzll(near);
-            insert(ranking, ranking->count,
-                   (struct photo_candidate){&prototypes[i], distances[i], NOT_FOUND});
+        int32_t distances[PHOTO_BATCH];
+        run = engram_photo_measure(&photo->projection, code, &photo->prototypes, first, distances);
+        for (size_t i = 0; i < run; i++) {
+            if (distances[i] > limit) {
+                continue;
+            }
+            struct photo_neighbour prototype = {engram_rows_at(&photo->prototypes, first + i),
+                                                distances[i]};
+            insert(photo, ranking, ranking->count, (struct photo_candidate){prototype, NOT_FOUND});
             ranking->count += ranking->count < wanted;
+            limit = ranking->count < wanted ? limit : ranking->candidates[wanted - 1].best.distance;
         }
     }
 }
 
 struct scan {
     const struct engram_photo *photo;
-    const struct vision_code *code;
+    const struct photo_code *code;
     struct photo_ranking *ranking;
     struct photo_neighbour nearest; /* of all */
     /* By label modulo SLOTS: the distance beyond which an example helps no candidate. */
@@ -85,39 +93,35 @@ static void offer(struct scan *scan, struct photo_neighbour next)
     int32_t bound = -1;
     for (size_t i = 0; i <= ranking->count; i++) {
         struct photo_candidate *candidate = &ranking->candidates[i];
-        uint32_t label = i < ranking->count ? candidate->prototype->label : ENGRAM_NO_LABEL;
+        uint32_t label = i < ranking->count ? candidate->best.code->label : ENGRAM_NO_LABEL;
         struct photo_neighbour *best =
             i < ranking->count ? &candidate->example : &ranking->negative;
-        if (label == next.label && is_nearer(next, *best)) {
+        if (label == next.code->label && is_nearer(next, *best)) {
             *best = next;
         }
-        if (label % SLOTS == next.label % SLOTS && best->distance > bound) {
+        if (label % SLOTS == next.code->label % SLOTS && best->distance > bound) {
             bound = best->distance;
         }
     }
-    scan->bounds[next.label % SLOTS] = bound;
+    scan->bounds[next.code->label % SLOTS] = bound;
 }
 
 /* Offers the examples of a cell: all of them, or only those of `*label` if that is given. */
 static void visit(struct scan *scan, size_t cell, const uint32_t *label)
 {
-    const struct engram_rows *rows = &scan->photo->cells[cell].codes;
-    for (size_t first = 0, run = 0; first < rows->count; first += run) {
-        const struct vision_code *codes = engram_rows_at(rows, first);
-        run = batch_from(rows, first);
-        int32_t distances[VISION_BATCH];
-        uint64_t near = scan->photo->encoder.vision->compare(
-            scan->code, codes, run, label ? 0 : scan->nearest.distance + 1, distances);
-        for (; near; near &= near - 1) {
-            size_t i = (size_t)__builtin_ctzll(near);
-            struct photo_neighbour next = {distances[i], codes[i].serial, codes[i].label};
-            scan->nearest = is_nearer(next, scan->nearest) ? next : scan->nearest;
-        }
-        for (size_t i = 0; i < run; i++) {
-            if (distances[i] <= scan->bounds[codes[i].label % SLOTS] &&
-                (!label || codes[i].label == *label)) {
-                offer(scan,
-                      (struct photo_neighbour){distances[i], codes[i].serial, codes[i].label});
+    const struct engram_rows *codes = &scan->photo->cells[cell].codes;
+    for (size_t first = 0, run = 0; first < codes->count; first += run) {
+        int32_t distances[PHOTO_BATCH];
+        run = engram_photo_measure(&scan->photo->projection, scan->code, codes, first, distances);
+        const uint8_t *row = engram_rows_at(codes, first);
+        for (size_t i = 0; i < run; i++, row += codes->row_size) {
+            struct photo_neighbour next = {(const void *)row, distances[i]};
+            if (!label && is_nearer(next, scan->nearest)) {
+                scan->nearest = next;
+            }
+            if (next.distance <= scan->bounds[next.code->label % SLOTS] &&
+                (!label || next.code->label == *label)) {
+                offer(scan, next);
             }
         }
     }
@@ -126,10 +130,10 @@ static void visit(struct scan *scan, size_t cell, const uint32_t *label)
 static void visit_nearest_cells(struct scan *scan)
 {
     const struct engram_photo *photo = scan->photo;
-    size_t wanted = photo->count < EXAMPLES_SEEN ? photo->count : EXAMPLES_SEEN;
-    for (size_t seen = 0; seen < wanted;) {
-        size_t cell = engram_photo_nearest_cell(photo, scan->cell_distances);
-        scan->cell_distances[cell] = VISITED;
+    for (size_t seen = 0, visits = 0; seen < photo->count && seen < EXAMPLES_SEEN; visits++) {
+        size_t cell = visits == 0
+                          ? engram_photo_nearest_cell(photo, scan->code, scan->cell_distances)
+                          : engram_photo_take_cell(photo, scan->cell_distances);
         visit(scan, cell, NULL);
         seen += photo->cells[cell].codes.count;
     }
@@ -139,63 +143,125 @@ static void visit_nearest_cells(struct scan *scan)
 static void visit_further_cells(struct scan *scan, const struct photo_candidate *candidate)
 {
     const struct engram_photo *photo = scan->photo;
-    uint32_t label = candidate->prototype->label;
+    uint32_t label = candidate->best.code->label;
     int32_t distances[PHOTO_MOST_CELLS];
-    for (size_t i = 0; i < photo_fitted(photo)->cell_count; i++) {
+    for (size_t i = 0; i < photo->centres.count; i++) {
         bool may_have_it = photo->cells[i].labels & photo_label_bit(label);
-        distances[i] = may_have_it ? scan->cell_distances[i] : VISITED;
+        distances[i] = may_have_it ? scan->cell_distances[i] : PHOTO_TAKEN;
     }
-    while (candidate->example.distance == PHOTO_FAR) {
-        size_t cell = engram_photo_nearest_cell(photo, distances);
-        distances[cell] = VISITED;
-        visit(scan, cell, &label);
+    while (!candidate->example.code) {
+        visit(scan, engram_photo_take_cell(photo, distances), &label);
     }
 }
 
-int32_t engram_photo_distance_by_example(struct photo_neighbour example)
+/* The place of `label` among the candidates, or else their count. */
+static size_t place_of(const struct photo_ranking *ranking, uint32_t label)
 {
-    return CLOSE * example.distance;
-}
-
-static void favour_nearest(const struct scan *scan)
-{
-    struct photo_ranking *ranking = scan->ranking;
-    const struct engram_photo *photo = scan->photo;
-    struct photo_candidate favoured = {
-        engram_rows_at(&photo->prototypes, engram_photo_label_row(photo, scan->nearest.label)),
-        engram_photo_distance_by_example(scan->nearest), scan->nearest};
     size_t place = 0;
-    while (place + 1 < ranking->count &&
-           ranking->candidates[place].prototype != favoured.prototype) {
+    while (place < ranking->count && ranking->candidates[place].best.code->label != label) {
         place++;
     }
-    if (ranks_before(&favoured, &ranking->candidates[place])) {
-        insert(ranking, place, favoured);
+    return place;
+}
+
+/*
+ * Whether the prototypes fail an example, as they do a correction: they name it as nothing, or as a
+ * look-alike. If they firmly name it as something quite different, its label is more likely wrong.
+ */
+static bool is_exception(const struct engram_photo *photo, const struct photo_code *example)
+{
+    struct photo_ranking ranking;
+    engram_photo_rank(photo, example, PHOTO_RIVALS, &ranking);
+    size_t place = place_of(&ranking, example->label);
+    struct engram_photo_evidence evidence;
+    return (place > 0 && place < ranking.count) ||
+           (1000 * engram_photo_score(photo, &ranking, &evidence) < photo->thresholds.min_score);
+}
+
+/* The nearest example of all stands in for its label's prototype, if it is near enough. */
+static void let_nearest_stand_in(const struct scan *scan)
+{
+    struct photo_ranking *ranking = scan->ranking;
+    struct photo_candidate favoured = {scan->nearest, scan->nearest};
+    bool is_correction =
+        scan->nearest.distance < CLEARLY_NEARER * ranking->candidates[0].best.distance &&
+        is_exception(scan->photo, scan->nearest.code);
+    favoured.best.distance =
+        (int32_t)(scan->nearest.distance * (is_correction ? EXCEPTION_FACTOR : USUAL_FACTOR));
+    size_t place = place_of(ranking, scan->nearest.code->label);
+    place -= place == ranking->count;
+    if (ranks_before(scan->photo, &favoured, &ranking->candidates[place])) {
+        insert(scan->photo, ranking, place, favoured);
     }
 }
 
-void engram_photo_search(const struct engram_photo *photo, const struct vision_code *code,
+void engram_photo_search(const struct engram_photo *photo, const struct photo_code *code,
                          size_t wanted, struct photo_ranking *ranking)
 {
     engram_photo_rank(photo, code, wanted, ranking);
     if (ranking->count == 0) {
         return;
     }
-    struct scan scan = {.photo = photo, .code = code, .ranking = ranking, .nearest = NOT_FOUND};
+    struct scan scan; /* too large to clear for each crop */
+    scan.photo = photo;
+    scan.code = code;
+    scan.ranking = ranking;
+    scan.nearest = NOT_FOUND;
     for (size_t i = 0; i < SLOTS; i++) {
         scan.bounds[i] = PHOTO_FAR;
     }
-    engram_photo_measure_cells(photo, code, scan.cell_distances);
     visit_nearest_cells(&scan);
     for (size_t i = 0; i < ranking->count; i++) {
-        if (ranking->candidates[i].example.distance == PHOTO_FAR) {
+        if (!ranking->candidates[i].example.code) {
             visit_further_cells(&scan, &ranking->candidates[i]);
         }
     }
     for (size_t i = 1; i < ranking->count; i++) { /* the examples settle ties */
-        insert(ranking, i, ranking->candidates[i]);
+        insert(photo, ranking, i, ranking->candidates[i]);
     }
-    if (scan.nearest.label != ENGRAM_NO_LABEL) {
-        favour_nearest(&scan);
+    if (scan.nearest.code->label != ENGRAM_NO_LABEL) {
+        let_nearest_stand_in(&scan);
     }
+}
+
+/*
+ * How far a code lies on the side of `best`, along the line from `rival` to it: 0 midway, and 1 at
+ * `best`. Labels that look alike lie close together, so a small lead between them is worth as much.
+ */
+static double lead_over(const struct engram_photo *photo, struct photo_neighbour best,
+                        struct photo_neighbour rival)
+{
+    if (!rival.code) {
+        return 1;
+    }
+    int32_t apart = engram_photo_distance(&photo->projection, best.code, rival.code);
+    double least =
+        fmin(LEAST_APART, 10 * best.distance + 1); /* unless the match is all but exact */
+    return fmin(1, (rival.distance - best.distance) / fmax(apart, least));
+}
+
+/* What a lead leaves of a score: half at a tie, and nothing once the rival is well ahead. */
+static double trust(double lead)
+{
+    double lack = 1 - lead;
+    return fmax(0, 1 - lack * lack * lack / 2);
+}
+
+double engram_photo_score(const struct engram_photo *photo, const struct photo_ranking *ranking,
+                          struct engram_photo_evidence *evidence)
+{
+    const struct photo_candidate *first = &ranking->candidates[0];
+    if (first->example.distance == 0) { /* a stored picture: its last copy decides */
+        double score = is_nearer(first->example, ranking->negative);
+        *evidence = (struct engram_photo_evidence){score, score};
+        return score;
+    }
+    double lead = 1;
+    for (size_t i = 1; i < ranking->count && i < PHOTO_RIVALS; i++) {
+        lead = fmin(lead, lead_over(photo, first->best, ranking->candidates[i].best));
+    }
+    evidence->clearance =
+        trust(fmin(1, NEGATIVE_LEAD * lead_over(photo, first->best, ranking->negative)));
+    evidence->likeness = evidence->clearance * photo_cosine(first->best.distance);
+    return evidence->likeness * trust(lead);
 }

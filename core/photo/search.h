@@ -1,19 +1,21 @@
-/* From a code to the labels that it may have, and the examples that it resembles. */
+/* From a code to the labels that it may have, the examples that it resembles, and a score. */
 #ifndef CORE_PHOTO_SEARCH_H
 #define CORE_PHOTO_SEARCH_H
 
 #include "core/photo/model.h"
 
-/* Distances are squared. That of a neighbour which was not found is PHOTO_FAR. */
+enum {
+    PHOTO_RIVALS = 4 /* the best labels, which a score depends on */
+};
+
+/* A code of the model, and its squared distance from the one that is asked about. */
 struct photo_neighbour {
+    const struct photo_code *code; /* NULL if none was found; the distance is then PHOTO_FAR */
     int32_t distance;
-    uint32_t serial;
-    uint32_t label;
 };
 
 struct photo_candidate {
-    const struct vision_code *prototype;
-    int32_t distance; /* from the code's head to the prototype, or less if an example is close */
+    struct photo_neighbour best;    /* the label's prototype, or an example that stands in for it */
     struct photo_neighbour example; /* the label's nearest */
 };
 
@@ -24,18 +26,19 @@ struct photo_ranking {
 };
 
 /* Ranks the `wanted` labels whose prototypes are nearest to `code`, and looks at no example. */
-void engram_photo_rank(const struct engram_photo *photo, const struct vision_code *code,
+void engram_photo_rank(const struct engram_photo *photo, const struct photo_code *code,
                        size_t wanted, struct photo_ranking *ranking);
 
 /*
- * Ranks them as above, and finds the nearest example of each, and the nearest negative one. If the
- * nearest example of all is very close, its label moves up. In a large model, only the few thousand
- * examples in the nearest cells are seen; but an equal code is always among them.
+ * Ranks them as above, and finds the nearest example of each, and the nearest negative one. A close
+ * example stands in for its label's prototype. In a large model, only the examples in the nearest
+ * cells are seen; but an equal code is always among them.
  */
-void engram_photo_search(const struct engram_photo *photo, const struct vision_code *code,
+void engram_photo_search(const struct engram_photo *photo, const struct photo_code *code,
                          size_t wanted, struct photo_ranking *ranking);
 
-/* The distance to a label, as one of its examples alone would have it. */
-int32_t engram_photo_distance_by_example(struct photo_neighbour example);
+/* The first candidate's score, and what lies behind it. The ranking must have a candidate. */
+double engram_photo_score(const struct engram_photo *photo, const struct photo_ranking *ranking,
+                          struct engram_photo_evidence *evidence);
 
 #endif

@@ -17,13 +17,13 @@ static const double GAP_BY_CHANCE = 14;
 static const double MOST_COUNTED = 100;
 
 struct point {
-    double parts[VISION_CODE];
+    double parts[PHOTO_SPLIT_AXES];
 };
 
 static double dot(const struct point *a, const struct point *b)
 {
     double sum = 0;
-    for (size_t i = 0; i < VISION_CODE; i++) {
+    for (size_t i = 0; i < PHOTO_SPLIT_AXES; i++) {
         sum += a->parts[i] * b->parts[i];
     }
     return sum;
@@ -31,7 +31,7 @@ static double dot(const struct point *a, const struct point *b)
 
 static void add_scaled(struct point *sum, double factor, const struct point *point)
 {
-    for (size_t i = 0; i < VISION_CODE; i++) {
+    for (size_t i = 0; i < PHOTO_SPLIT_AXES; i++) {
         sum->parts[i] += factor * point->parts[i];
     }
 }
@@ -39,7 +39,7 @@ static void add_scaled(struct point *sum, double factor, const struct point *poi
 static struct point offset(const struct photo_member *member, const struct point *origin)
 {
     struct point point;
-    for (size_t i = 0; i < VISION_CODE; i++) {
+    for (size_t i = 0; i < PHOTO_SPLIT_AXES; i++) {
         point.parts[i] = member->code->parts[i] - origin->parts[i];
     }
     return point;

@@ -2,11 +2,15 @@
 #ifndef CORE_PHOTO_SPLIT_H
 #define CORE_PHOTO_SPLIT_H
 
-#include "core/kernels/vision.h"
+#include "core/photo/projection.h"
+
+enum {
+    PHOTO_SPLIT_AXES = VISION_LANES /* of the codes */
+};
 
 struct photo_member {
     size_t cluster;
-    const struct vision_code *code;
+    const struct photo_code *code;
 };
 
 /*

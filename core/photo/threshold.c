@@ -1,106 +1,74 @@
 /*
- * A model is tried on three kinds of picture, and each kind falls short of a score of 1 by some
- * typical amount:
- *   - new pictures of its labels, for which new views of the examples stand in;
- *   - things like its labels that it was not taught: examples with their own label left out or,
- *     where the labels are too few for that, with a part altered;
- *   - pictures of nothing: new decoys.
- * The threshold falls short by the geometric mean of the three. So it is strict where examples are
- * many and alike or where labels resemble one another, and lenient where they are few or varied.
+ * A model is tried on three kinds of view: of its examples, of its examples with the middle
+ * altered, and of clutter. The threshold is as high as it takes to refuse most altered views,
+ * unless that would refuse many of the examples' own. In any case it refuses ties, and clutter.
  */
 #include "core/photo/threshold.h"
 
-#include "core/photo/decoy.h"
-#include "core/photo/recall.h"
+#include "core/photo/search.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum {
-    TRIALS = 256,
-    FIRST_DECOY = 1000000, /* past those in a fit */
-    MANY_LABELS = 10,      /* enough that the others can stand for one that is left out */
-    /* Which shortfall of each kind is taken, from the least. */
-    TAUGHT_RANK = TRIALS / 3,
-    LEFT_OUT_RANK = TRIALS / 10,
-    ALTERED_RANK = TRIALS / 2,
-    DECOY_RANK = TRIALS * 3 / 100,
+    FEWEST_TRIALS = 128, /* of each kind */
+    MOST_TRIALS = 1024,
 };
 
-static const double LOWEST = 0.6; /* above any tie between labels */
+/* The share of each kind that is refused. */
+static const double OWN_REFUSED = 0.1;
+static const double ALTERED_REFUSED = 0.93;
+static const double CLUTTER_REFUSED = 0.98;
+static const double CLUTTER_HOPELESS = 0.8; /* gets no second look */
+
+/* What rival labels leave of a good likeness, where a lead is too small to be trusted. */
+static const double NEAR_TIE = 0.85;
+
+static const double LOWEST = 0.55;
 static const double HIGHEST = 0.9;
 
 struct trials {
     const struct engram_photo *photo;
     const struct photo_training_set *set;
-    const struct photo_label_space *space;
-    double taught[TRIALS];
-    double untaught[TRIALS];
-    double decoys[TRIALS];
+    size_t count;
+    double own[MOST_TRIALS];
+    double altered[MOST_TRIALS];
+    double clutter[MOST_TRIALS];
+    double own_likeness[MOST_TRIALS];
+    double clutter_likeness[MOST_TRIALS];
 };
 
-/* How many times as far short a new picture falls, as a new view of one of `count` examples. */
-static double novelty(size_t count)
+/* By the prototypes alone, since the example that a view was made from would give it away. */
+static double score_view(const struct trials *trials, struct photo_view view, bool is_altered,
+                         struct engram_photo_evidence *evidence)
 {
-    return 1 + 23 / (0.75 + (double)count);
+    _Alignas(64) uint8_t features[PHOTO_FEATURES];
+    engram_photo_view_encode(trials->set, view, is_altered, features);
+    struct photo_code code;
+    engram_photo_project(&trials->photo->projection, features, &code);
+    struct photo_ranking ranking;
+    engram_photo_rank(trials->photo, &code, PHOTO_RIVALS, &ranking);
+    return engram_photo_score(trials->photo, &ranking, evidence);
 }
 
-/*
- * How far a view falls short, in the model that lacks the group `left_out` and that group's own
- * axis. Group 0 leaves out nothing. The labels' plain means are used, since the biases of the
- * prototypes are meant for pictures that the fit has not seen.
- */
-static double shortfall(const struct trials *trials, struct engram_image image,
-                        const struct photo_view *view, size_t left_out)
-{
-    const struct photo_label_space *space = trials->space;
-    struct vision_code code = engram_photo_head(engram_photo_code(trials->photo, &image, view),
-                                                photo_fitted(trials->photo)->projection.head);
-    float rest[VISION_CODE];
-    for (size_t i = 0; i < VISION_CODE; i++) {
-        rest[i] = code.parts[i];
-    }
-    const float *own = matrix_row(space->own, left_out);
-    float along = label_space_dot(rest, own);
-    for (size_t i = 0; i < VISION_CODE; i++) {
-        rest[i] -= along * own[i];
-    }
-    float length = fmaxf(1, sqrtf(label_space_dot(rest, rest)));
-    float nearest = PHOTO_FAR;
-    float rival = PHOTO_FAR;
-    for (size_t group = 1; group < space->groups; group++) {
-        float cosine = label_space_dot(rest, matrix_row(space->means, group)) / length;
-        float distance = group == left_out ? PHOTO_FAR : fmaxf(0, 1 - cosine) * PHOTO_RIGHT_ANGLE;
-        rival = fminf(rival, fmaxf(nearest, distance));
-        nearest = fminf(nearest, distance);
-    }
-    return 1 - engram_photo_score((int32_t)nearest, (int32_t)rival);
-}
-
-static bool has_many_labels(const struct photo_training_set *set)
-{
-    return set->group_count > MANY_LABELS;
-}
-
+/* The labels take turns, and so do the examples of each. */
 static void run_trial(void *argument, size_t trial)
 {
     struct trials *trials = argument;
-    const struct photo_training_set *set = trials->set;
-    struct engram_random random = {FIRST_DECOY + trial};
-    size_t number = 1 + trial * (set->group_count - 1) / TRIALS;
-    const struct photo_training_group *group = &set->groups[number];
-    struct engram_image image =
-        training_set_example(set, group->examples[engram_random_below(&random, group->count)]);
+    size_t labels = trials->set->group_count - 1;
+    size_t turn = trial / labels;
+    struct photo_view view = {NULL, (uint32_t)(PHOTO_TRIAL_VIEWS + trial), 0};
+    struct engram_photo_evidence evidence;
+    trials->clutter[trial] = score_view(trials, view, false, &evidence);
+    trials->clutter_likeness[trial] = evidence.likeness;
 
-    struct photo_view view = engram_photo_jitter(&random, false);
-    trials->taught[trial] = shortfall(trials, image, &view, 0) * novelty(group->count);
-    view = engram_photo_alter(&random);
-    trials->untaught[trial] = has_many_labels(set)
-                                  ? shortfall(trials, image, &PHOTO_PLAIN_VIEW, number)
-                                  : shortfall(trials, image, &view, 0);
-    struct photo_decoy decoy;
-    image = engram_photo_decoy(&decoy, FIRST_DECOY + trial);
-    trials->decoys[trial] = shortfall(trials, image, &PHOTO_PLAIN_VIEW, 0);
+    view = (struct photo_view){NULL, (uint32_t)(PHOTO_TRIAL_VIEWS + turn),
+                               (uint32_t)(1 + trial % labels)};
+    const struct photo_group *group = &trials->set->groups[view.group];
+    view.example = &group->examples[turn % group->count];
+    trials->own[trial] = score_view(trials, view, false, &evidence);
+    trials->own_likeness[trial] = evidence.likeness;
+    trials->altered[trial] = score_view(trials, view, true, &evidence);
 }
 
 static int ascending(const void *first, const void *second)
@@ -110,25 +78,36 @@ static int ascending(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-static double at_rank(double *shortfalls, size_t rank)
+/* The score that this share falls short of. It is a mean over its neighbours, to keep it steady. */
+static double quantile(double *scores, size_t count, double share)
 {
-    qsort(shortfalls, TRIALS, sizeof *shortfalls, ascending);
-    return shortfalls[rank];
+    qsort(scores, count, sizeof *scores, ascending);
+    size_t middle = (size_t)(share * (double)count);
+    size_t reach = (middle < count - middle ? middle : count - middle) / 3;
+    double sum = 0;
+    for (size_t i = middle - reach; i <= middle + reach; i++) {
+        sum += scores[i];
+    }
+    return sum / (double)(2 * reach + 1);
 }
 
-uint32_t engram_photo_calibrate(const struct engram_photo *photo,
-                                const struct photo_training_set *set,
-                                const struct photo_label_space *space,
-                                const struct engram_work *work)
+struct photo_thresholds engram_photo_calibrate(const struct engram_photo *photo,
+                                               const struct photo_training_set *set,
+                                               const struct engram_work *work)
 {
     if (set->group_count == 1) {
-        return (uint32_t)lrint(1000 * HIGHEST);
+        return (struct photo_thresholds){(uint32_t)lrint(1000 * HIGHEST), 0};
     }
-    struct trials trials = {.photo = photo, .set = set, .space = space};
-    engram_parallel_for(work, TRIALS, run_trial, &trials);
-    double decoy = at_rank(trials.decoys, DECOY_RANK);
-    double untaught = at_rank(trials.untaught, has_many_labels(set) ? LEFT_OUT_RANK : ALTERED_RANK);
-    double taught = at_rank(trials.taught, TAUGHT_RANK);
-    double score = 1 - cbrt(taught * untaught * decoy);
-    return (uint32_t)lrint(1000 * fmin(fmax(score, LOWEST), HIGHEST));
+    struct trials trials = {photo, set, .count = FEWEST_TRIALS};
+    while (trials.count < MOST_TRIALS && 2 * trials.count <= set->groups[0].views) {
+        trials.count *= 2;
+    }
+    engram_parallel_for(work, trials.count, run_trial, &trials);
+    double score = fmin(quantile(trials.own, trials.count, OWN_REFUSED),
+                        quantile(trials.altered, trials.count, ALTERED_REFUSED));
+    score = fmax(score, NEAR_TIE * quantile(trials.own_likeness, trials.count, OWN_REFUSED));
+    score = fmax(score, quantile(trials.clutter, trials.count, CLUTTER_REFUSED));
+    return (struct photo_thresholds){
+        (uint32_t)lrint(1000 * fmin(fmax(score, LOWEST), HIGHEST)),
+        (uint32_t)lrint(1000 * quantile(trials.clutter_likeness, trials.count, CLUTTER_HOPELESS))};
 }

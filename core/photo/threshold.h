@@ -1,13 +1,13 @@
-/* The score below which a model says "unknown". */
+/* Where "unknown" begins, as a fit measures it. */
 #ifndef CORE_PHOTO_THRESHOLD_H
 #define CORE_PHOTO_THRESHOLD_H
 
-#include "core/photo/label_space.h"
+#include "core/photo/model.h"
+#include "core/photo/training_set.h"
 
-/* Gives it in thousandths, for a model fitted to `set`. Negative examples play no part. */
-uint32_t engram_photo_calibrate(const struct engram_photo *photo,
-                                const struct photo_training_set *set,
-                                const struct photo_label_space *space,
-                                const struct engram_work *work);
+/* Tries a model that has its examples on views which its fit has not seen. */
+struct photo_thresholds engram_photo_calibrate(const struct engram_photo *photo,
+                                               const struct photo_training_set *set,
+                                               const struct engram_work *work);
 
 #endif

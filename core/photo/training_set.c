@@ -1,30 +1,25 @@
 #include "core/photo/training_set.h"
 
-#include "core/photo/decoy.h"
+#include "core/views/views.h"
 
 #include <stdlib.h>
 
 enum {
     MOST_EXAMPLES = 25000,
-    FEWEST_VIEWS = 2, /* of each example */
-    MOST_VIEWS = 24,
-    EXTRA_VIEWS = 64, /* shared among the examples of a label */
-    FEWEST_DECOYS = 128,
-    MOST_DECOYS = 4096,
-    VIEWS_TO_A_DECOY = 4,
+    FEWEST_VIEWS = 2,      /* of each example */
+    MOST_VIEWS = 24,       /* of a crop */
+    CROP_VIEWS = 64,       /* more, shared among the crops of a label */
+    DRAWING_VIEWS = 24000, /* more, shared among all the drawings */
+    FEWEST_CLUTTER = 128,  /* views */
+    MOST_CLUTTER = 4096,
+    VIEWS_TO_CLUTTER = 8,
+    SMALL_LABEL = 10, /* so few crops do not show that the background varies */
 };
 
-struct example {
-    uint64_t shuffle_key; /* a different random number for each index */
-    size_t index;
-    uint32_t label;
-};
-
-/* The examples of one label, shuffled. */
-struct label {
-    const struct example *examples;
-    size_t count;
-};
+/* The encoder ignores a picture's shape, and removes specks. */
+static const unsigned HAZARDS = VIEW_ALL_HAZARDS & ~(unsigned)(VIEW_SQUEEZED | VIEW_SPECKLED);
+static const double HAZARD_CHANCE = 0.3;
+static const double UPROOTED_CHANCE = 0.85;
 
 static size_t at_most(size_t value, size_t limit)
 {
@@ -36,148 +31,160 @@ static int compare_numbers(uint64_t a, uint64_t b)
     return (a > b) - (a < b);
 }
 
-static int by_label_then_key(const void *first, const void *second)
+/* This order owes nothing to the labels' numbers. */
+static int by_content(const struct photo_example *a, const struct photo_example *b)
 {
-    const struct example *a = first;
-    const struct example *b = second;
-    return a->label != b->label ? compare_numbers(a->label, b->label)
-                                : compare_numbers(a->shuffle_key, b->shuffle_key);
+    if (a->is_drawing != b->is_drawing) {
+        return a->is_drawing ? -1 : 1;
+    }
+    return a->seed != b->seed ? compare_numbers(a->seed, b->seed)
+                              : compare_numbers(a->index, b->index);
 }
 
-/* This order owes nothing to the labels' numbers. */
+static int by_label(const void *first, const void *second)
+{
+    const struct photo_example *a = first;
+    const struct photo_example *b = second;
+    return a->label != b->label ? compare_numbers(a->label, b->label) : by_content(a, b);
+}
+
 static int largest_first(const void *first, const void *second)
 {
-    const struct label *a = first;
-    const struct label *b = second;
-    return a->count != b->count
-               ? compare_numbers(b->count, a->count)
-               : compare_numbers(a->examples->shuffle_key, b->examples->shuffle_key);
+    const struct photo_group *a = first;
+    const struct photo_group *b = second;
+    int order = compare_numbers(photo_group_weight(b), photo_group_weight(a));
+    return order != 0 ? order : by_content(a->examples, b->examples);
 }
 
-/* Sorts the source into `labels`, whose examples lie in `examples`. Returns how many there are. */
-static size_t sort_labels(const struct engram_photo_source *source, struct example *examples,
-                          struct label *labels)
+/* `labels` has a place for each example. */
+static void sort_into_groups(struct photo_training_set *set, struct photo_group *labels)
 {
-    for (size_t i = 0, positives = 0; i < source->count; i++) {
-        struct engram_random random = {source->labels[i] == ENGRAM_NO_LABEL ? i : positives++};
-        examples[i] = (struct example){engram_random_next(&random), i, source->labels[i]};
+    const struct engram_photo_source *source = set->source;
+    struct photo_example *examples = set->examples;
+    for (size_t i = 0; i < source->count; i++) {
+        struct engram_image image = source->example(source->context, i);
+        examples[i] = (struct photo_example){i, engram_view_seed(&image), source->labels[i],
+                                             engram_image_is_drawing(&image)};
     }
-    qsort(examples, source->count, sizeof *examples, by_label_then_key);
+    qsort(examples, source->count, sizeof *examples, by_label);
     size_t count = 0;
     for (size_t i = 0; i < source->count && examples[i].label != ENGRAM_NO_LABEL; i++) {
         if (i == 0 || examples[i].label != examples[i - 1].label) {
-            labels[count++] = (struct label){examples + i, 0};
+            labels[count++].examples = examples + i;
         }
         labels[count - 1].count++;
+        labels[count - 1].drawings += examples[i].is_drawing;
     }
     qsort(labels, count, sizeof *labels, largest_first);
-    return count;
-}
-
-static void list_groups(struct photo_training_set *set, const struct example *examples,
-                        const struct label *labels)
-{
-    for (size_t i = 0; i < set->source->count; i++) {
-        set->shuffled[i] = examples[i].index;
-        set->negatives.count += examples[i].label == ENGRAM_NO_LABEL;
-    }
-    set->negatives.examples = set->shuffled + set->source->count - set->negatives.count;
+    set->group_count = at_most(1 + count, PHOTO_MOST_GROUPS);
     for (size_t i = 1; i < set->group_count; i++) {
-        set->groups[i].examples = set->shuffled + (labels[i - 1].examples - examples);
-        set->groups[i].count = labels[i - 1].count;
+        set->groups[i] = labels[i - 1];
     }
 }
 
-static size_t views_of_each(const struct photo_training_set *set,
-                            const struct photo_training_group *group)
+/* A small fit is kept quick. The count goes up in steps, so that most changes leave it alone. */
+static size_t clutter_beside(size_t views)
 {
-    return at_most(FEWEST_VIEWS + EXTRA_VIEWS / group->count, set->most_views);
+    size_t clutter = FEWEST_CLUTTER;
+    while (clutter * VIEWS_TO_CLUTTER < views) {
+        clutter *= 2;
+    }
+    return views + clutter > PHOTO_FEATURES ? MOST_CLUTTER : clutter;
 }
 
-static size_t decoys_beside(size_t views)
+static void add_views(struct photo_training_set *set, const struct photo_example *example,
+                      size_t group, size_t count)
 {
-    return at_most(FEWEST_DECOYS + views / VIEWS_TO_A_DECOY, MOST_DECOYS);
+    for (uint32_t number = 0; number < count; number++) {
+        set->views[set->view_count++] = (struct photo_view){example, number, (uint32_t)group};
+    }
+    set->groups[group].views += count;
 }
 
 /* The largest labels give way, so that no more than MOST_EXAMPLES have views. */
-static size_t count_views(struct photo_training_set *set)
+static void list_views(struct photo_training_set *set, size_t drawings, size_t most_views)
 {
-    size_t views = 0;
-    for (size_t left = set->group_count - 1; left > 0; left--) {
-        struct photo_training_group *smallest = &set->groups[left];
-        size_t taken = at_most(smallest->count, (MOST_EXAMPLES - set->examples) / left);
-        smallest->views = taken * views_of_each(set, smallest);
-        set->examples += taken;
-        views += smallest->views;
-    }
-    set->groups[0].views = decoys_beside(views);
-    return views + set->groups[0].views;
-}
-
-static enum engram_status list_views(struct photo_training_set *set)
-{
-    set->views = malloc(count_views(set) * sizeof *set->views);
-    if (!set->views) {
-        return ENGRAM_NO_MEMORY;
-    }
-    for (size_t i = 0; i < set->groups[0].views; i++) {
-        set->views[set->view_count++] = (struct photo_training_view){set->source->count + i, 0, 1};
-    }
-    for (uint32_t number = 1; number < set->group_count; number++) {
-        const struct photo_training_group *group = &set->groups[number];
-        size_t each = views_of_each(set, group);
-        for (size_t i = 0; i < group->views; i++) {
-            set->views[set->view_count++] = (struct photo_training_view){
-                group->examples[i / each], number, (uint32_t)(i % each)};
+    size_t of_a_drawing = at_most(FEWEST_VIEWS + DRAWING_VIEWS / (drawings + 1),
+                                  most_views * ENGRAM_PHOTO_DRAWING_WEIGHT);
+    size_t left = MOST_EXAMPLES;
+    for (size_t number = set->group_count - 1; number > 0; number--) {
+        const struct photo_group *group = &set->groups[number];
+        size_t taken = at_most(group->count, left / number);
+        left -= taken;
+        for (const struct photo_example *example = group->examples; taken > 0; taken--, example++) {
+            size_t views =
+                example->is_drawing
+                    ? of_a_drawing
+                    : at_most(FEWEST_VIEWS + CROP_VIEWS / (group->count - group->drawings),
+                              most_views);
+            add_views(set, example, number, views);
+            set->studied += example->is_drawing ? ENGRAM_PHOTO_DRAWING_WEIGHT : 1;
         }
     }
-    return ENGRAM_OK;
+    add_views(set, NULL, 0, clutter_beside(set->view_count));
+}
+
+size_t engram_photo_training_set_bound(size_t count, size_t drawings, size_t labels)
+{
+    count = at_most(count, MOST_EXAMPLES);
+    size_t views = at_most(count * MOST_VIEWS, count * FEWEST_VIEWS + labels * CROP_VIEWS) +
+                   at_most(drawings * MOST_VIEWS * ENGRAM_PHOTO_DRAWING_WEIGHT, DRAWING_VIEWS);
+    return views + clutter_beside(views);
 }
 
 enum engram_status engram_photo_training_set_plan(struct photo_training_set *set,
                                                   const struct engram_photo_source *source,
+                                                  const struct photo_encoder *encoder,
                                                   size_t most_views)
 {
-    *set = (struct photo_training_set){source, .most_views = at_most(most_views, MOST_VIEWS),
-                                       .shuffled = calloc(source->count + 1, sizeof(size_t))};
-    struct example *examples = calloc(source->count + 1, sizeof *examples);
-    struct label *labels = calloc(source->count + 1, sizeof *labels);
-    enum engram_status status = ENGRAM_NO_MEMORY;
-    if (set->shuffled && examples && labels) {
-        set->group_count = at_most(1 + sort_labels(source, examples, labels), PHOTO_MOST_GROUPS);
-        list_groups(set, examples, labels);
-        status = list_views(set);
+    *set = (struct photo_training_set){
+        source, encoder, .examples = calloc(source->count + 1, sizeof *set->examples)};
+    struct photo_group *labels = calloc(source->count + 1, sizeof *labels);
+    size_t drawings = 0;
+    if (set->examples && labels) {
+        sort_into_groups(set, labels);
+        for (size_t i = 1; i < set->group_count; i++) {
+            drawings += set->groups[i].drawings;
+        }
+        set->views =
+            calloc(engram_photo_training_set_bound(source->count, drawings, set->group_count),
+                   sizeof *set->views);
     }
-    free(examples);
     free(labels);
-    return status;
-}
-
-size_t engram_photo_training_set_bound(size_t count, size_t labels)
-{
-    count = at_most(count, MOST_EXAMPLES);
-    size_t views = at_most(count * MOST_VIEWS, count * FEWEST_VIEWS + labels * EXTRA_VIEWS);
-    return views + decoys_beside(views);
+    if (!set->views) {
+        return ENGRAM_NO_MEMORY;
+    }
+    list_views(set, drawings, at_most(most_views, MOST_VIEWS));
+    return ENGRAM_OK;
 }
 
 void engram_photo_training_set_release(struct photo_training_set *set)
 {
-    free(set->shuffled);
+    free(set->examples);
     free(set->views);
 }
 
-void engram_photo_training_set_encode(const struct photo_training_set *set, size_t index,
-                                      const struct photo_encoder *encoder, uint8_t *features)
+void engram_photo_view_encode(const struct photo_training_set *set, struct photo_view view,
+                              bool is_altered, uint8_t *features)
 {
-    const struct photo_training_view *planned = &set->views[index];
-    struct photo_decoy decoy;
-    struct engram_image image =
-        planned->picture < set->source->count
-            ? training_set_example(set, planned->picture)
-            : engram_photo_decoy(&decoy, planned->picture - set->source->count);
-    bool is_small = planned->group > 0 && set->groups[planned->group].count <= PHOTO_SMALL_LABEL;
-    struct engram_random random = {index};
-    struct photo_view view =
-        planned->view ? engram_photo_jitter(&random, is_small) : PHOTO_PLAIN_VIEW;
-    engram_photo_encode(encoder, &image, &view, features);
+    struct engram_random random = {view.number + (view.example ? view.example->seed : 0)};
+    random.state = engram_random_next(&random);
+    unsigned hazards = view.number < PHOTO_SPARE_VIEWS
+                           ? engram_view_pick_hazard(&random, HAZARDS, HAZARD_CHANCE)
+                           : 0;
+    if (set->groups[view.group].count <= SMALL_LABEL) {
+        hazards |= engram_view_pick_hazard(&random, VIEW_UPROOTED, UPROOTED_CHANCE);
+    }
+    struct view_buffer buffer;
+    struct engram_image image;
+    if (!view.example) {
+        image = engram_view_nothing(&buffer, hazards, &random);
+    } else {
+        image = set->source->example(set->source->context, view.example->index);
+        if (view.number > 0 || view.example->is_drawing) {
+            image = engram_view_crop(&buffer, &image, hazards | (is_altered ? VIEW_ALTERED : 0),
+                                     &random);
+        }
+    }
+    engram_photo_encode(set->encoder, &image, features);
 }

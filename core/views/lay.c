@@ -36,8 +36,15 @@ struct point {
 struct pose {
     struct point turn;  /* how much x takes of y, and y of x */
     struct point slant; /* the perspective */
-    float swell;        /* how much smaller its middle is, while its outline stays */
+    struct point swell; /* how much smaller its middle is, while its outline stays */
     struct point slip;  /* how far its middle lies aside, likewise */
+};
+
+/* A disc of the subject whose contents are mirrored or turned. */
+struct alteration {
+    struct point centre;
+    float radius;
+    unsigned turn; /* bits 0 and 1 mirror x and y, and bit 2 swaps them */
 };
 
 /* The part of the subject where normal . point lies between two bounds. */
@@ -171,8 +178,10 @@ static struct pose pick_pose(struct engram_random *random, bool is_drawing, stru
     pose.turn.y = within(random, 0.05F) - turn * size.x / size.y;
     if (is_drawing) {
         pose.slant = pick_point(random, 0.05F);
-        pose.swell = within(random, 0.14F);
-        pose.slip = pick_point(random, 0.035F);
+        float swell = within(random, 0.17F);
+        pose.swell.x = swell + within(random, 0.12F);
+        pose.swell.y = swell + within(random, 0.12F);
+        pose.slip = pick_point(random, 0.05F);
     }
     return pose;
 }
@@ -183,8 +192,27 @@ static struct point trace_back(const struct pose *pose, struct point at)
     float x = (at.x + pose->turn.x * at.y) * depth;
     float y = (at.y + pose->turn.y * at.x) * depth;
     float inside = clamped(1 - x * x - y * y, 0, 1);
-    return (struct point){x + inside * (pose->swell * x + pose->slip.x),
-                          y + inside * (pose->swell * y + pose->slip.y)};
+    return (struct point){x + inside * (pose->swell.x * x + pose->slip.x),
+                          y + inside * (pose->swell.y * y + pose->slip.y)};
+}
+
+static struct alteration pick_alteration(struct engram_random *random)
+{
+    struct alteration alteration = {.centre = pick_point(random, 0.15F)};
+    alteration.radius = between(random, 0.3F, 0.55F);
+    alteration.turn = 1 + (unsigned)engram_random_below(random, 7);
+    return alteration;
+}
+
+static struct point alter(const struct alteration *alteration, struct point at)
+{
+    float x = (at.x - alteration->centre.x) * (alteration->turn & 1 ? -1.0F : 1);
+    float y = (at.y - alteration->centre.y) * (alteration->turn & 2 ? -1.0F : 1);
+    if (x * x + y * y >= alteration->radius * alteration->radius) {
+        return at;
+    }
+    return (struct point){alteration->centre.x + (alteration->turn & 4 ? y : x),
+                          alteration->centre.y + (alteration->turn & 4 ? x : y)};
 }
 
 /* The mean sample of the part of `image` in `box`, from a few of its pixels. */
@@ -253,6 +281,14 @@ static void shade_pixel(uint8_t *pixel, uint64_t texel, const struct lighting *l
     }
 }
 
+/* A crop has no outline. It fades out at its rim, and beyond the radius that is `kept`. */
+static float presence_in_crop(struct point at, float kept)
+{
+    float to_rim = 1 - clamped(fabsf(at.x), fabsf(at.y), 1);
+    float to_circle = kept - sqrtf(at.x * at.x + at.y * at.y);
+    return clamped(12 * to_rim, 0, clamped(7 * to_circle + 0.5F, 0, 1));
+}
+
 /* Something flat stands before a corner, a side or any part of the box. */
 static void hide(struct view_canvas scene, struct engram_box box, float light,
                  struct engram_random *random)
@@ -260,7 +296,7 @@ static void hide(struct view_canvas scene, struct engram_box box, float light,
     struct point share = {between(random, 0.25F, 1), 0};
     share.x = happens(random, 0.5) ? 0.5F : share.x;
     share.y = clamped(between(random, 0.12F, 0.3F) / share.x, 0, 1);
-    struct point start = pick_point(random, 1.5F);
+    struct point start = pick_point(random, 0.7F);
     float width = box.right - box.left;
     float height = box.bottom - box.top;
     float left = box.left + width * (1 - share.x) * clamped(start.x + 0.5F, 0, 1);
@@ -268,7 +304,7 @@ static void hide(struct view_canvas scene, struct engram_box box, float light,
     float grey = light * between(random, 0, 2);
     uint8_t colour[3];
     for (size_t c = 0; c < 3; c++) {
-        colour[c] = to_byte(grey * (1 + within(random, 0.2F)));
+        colour[c] = to_byte(grey * (1 + within(random, 0.5F)));
     }
     size_t right = (size_t)clamped(left + width * share.x, 0, (float)scene.width);
     size_t bottom = (size_t)clamped(top + height * share.y, 0, (float)scene.height);
@@ -297,6 +333,8 @@ struct engram_box engram_view_lay(struct view_canvas scene, const struct engram_
         change_strokes(&texture, within(random, 0.03F) * fmaxf(texture.scale[0], texture.scale[1]));
     }
     struct pose pose = pick_pose(random, is_drawing, size);
+    /* Picked even if unused, so that a seed gives the same view with and without it. */
+    struct alteration alteration = pick_alteration(random);
     struct engram_image backdrop = view_canvas_image(scene);
     float behind = brightness(&backdrop, box);
     struct lighting lighting =
@@ -307,6 +345,7 @@ struct engram_box engram_view_lay(struct view_canvas scene, const struct engram_
     size_t left = (size_t)clamped(box.left - reach.x, 0, (float)scene.width);
     size_t right = (size_t)clamped(box.right + reach.x, 0, (float)scene.width);
     size_t bottom = (size_t)clamped(box.bottom + reach.y, 0, (float)scene.height);
+    float kept = hazards & VIEW_UPROOTED ? between(random, 0.4F, 0.9F) : 2;
     struct engram_box outline = {INFINITY, INFINITY, 0, 0};
     struct point step = {2 / size.x, 2 / size.y};
     for (size_t y = (size_t)clamped(box.top - reach.y, 0, (float)scene.height); y < bottom; y++) {
@@ -314,14 +353,14 @@ struct engram_box engram_view_lay(struct view_canvas scene, const struct engram_
             struct point at =
                 trace_back(&pose, (struct point){((float)x + 0.5F - box.left) * step.x - 1,
                                                  ((float)y + 0.5F - box.top) * step.y - 1});
-            uint64_t texel = texel_at(&texture, at);
+            uint64_t texel =
+                texel_at(&texture, hazards & VIEW_ALTERED ? alter(&alteration, at) : at);
             if (is_drawing && texel >> 48 > UINT8_MAX / 2) {
                 include(&outline, (float)x, (float)y);
             }
             if (texel != 0) {
-                float depth = 1 - clamped(fabsf(at.x), fabsf(at.y), 1);
                 shade_pixel(scene.pixels + y * scene.stride + 3 * x, texel, &lighting, at,
-                            is_drawing ? 1 : clamped(depth * 12, 0, 1));
+                            is_drawing ? 1 : presence_in_crop(at, kept));
             }
         }
     }

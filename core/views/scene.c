@@ -21,6 +21,9 @@ struct style {
     float saturation; /* of most leaves; a few are vivid */
     float tint[3];    /* that all of them share, as under a blue sky or in a wood */
     float crowding;   /* the size of the largest leaves, as a share of the picture's */
+    float grain;      /* the share that are long, and lie one way, like boards or branches */
+    float slope;      /* that way, as a tangent */
+    bool is_steep;    /* whether that is measured from the upright */
     float upright;    /* the share that lie level or upright, as so much does in a street */
 };
 
@@ -50,7 +53,7 @@ struct span {
 
 static struct style pick_style(struct engram_random *random)
 {
-    struct style style;
+    struct style style = {0};
     style.light = between(random, 60, 170);
     style.contrast = between(random, 0.3F, 1);
     style.saturation = between(random, 0.02F, 0.2F);
@@ -67,11 +70,14 @@ static struct leaf pick_leaf(struct engram_random *random, const struct style *s
 {
     struct leaf leaf = {.shape = (enum shape)engram_random_below(random, SHAPES)};
     float tilt = within(random, happens(random, style->upright) ? 0.04F : 1);
+    bool is_in_grain = style->grain > 0 && happens(random, style->grain);
+    tilt = is_in_grain ? style->slope + tilt / 8 : tilt;
     float sides[2] = {1 / sqrtf(1 + tilt * tilt), tilt / sqrtf(1 + tilt * tilt)};
-    size_t is_steep = engram_random_below(random, 2);
+    size_t is_steep = is_in_grain ? style->is_steep : engram_random_below(random, 2);
     leaf.cosine = sides[is_steep];
     leaf.sine = sides[!is_steep];
     float stretch = mostly_low(random, 1, happens(random, 0.3) ? 8 : 2);
+    stretch = is_in_grain ? between(random, 2, 6) : stretch;
     leaf.length = size * stretch;
     leaf.width = fmaxf(size / stretch, 0.5F);
     float grey = style->light * (1 + within(random, style->contrast));
@@ -214,22 +220,21 @@ void engram_view_scene(struct view_canvas scene, struct engram_random *random)
     engram_view_soften(scene, 0.6F);
 }
 
-struct engram_image engram_view_clutter(struct view_buffer *buffer, struct engram_random *random)
+void engram_view_clutter(struct view_canvas canvas, struct engram_random *random)
 {
-    size_t side = (size_t)mostly_low(random, 24, 56);
-    struct view_canvas canvas = {buffer->pixels, side, side, 3 * side};
+    size_t side = canvas.width < canvas.height ? canvas.width : canvas.height;
     struct style style = pick_style(random);
+    style.grain = happens(random, 0.4) ? 0.9F : 0;
+    style.slope = within(random, 1);
+    style.is_steep = happens(random, 0.5);
     drop_leaves(canvas, &style, 0, (1U << engram_random_below(random, CLUTTER_DOUBLINGS)) - 1,
                 random);
     /* A search for subjects tends to put a blob in the middle, often with another inside it. */
     for (float size = 0.4F * (float)side; size > 2 && happens(random, 0.5); size *= 0.7F) {
         struct leaf blob = pick_leaf(random, &style, size);
         blob.length = size * between(random, 0.7F, 1.1F);
-        blob.x = (float)side * between(random, 0.45F, 0.55F);
-        blob.y = (float)side * between(random, 0.45F, 0.55F);
+        blob.x = (float)canvas.width * between(random, 0.45F, 0.55F);
+        blob.y = (float)canvas.height * between(random, 0.45F, 0.55F);
         drop_leaf(canvas, &blob);
     }
-    engram_view_soften(canvas, between(random, 0.4F, 1));
-    engram_view_expose(canvas, random);
-    return view_canvas_image(canvas);
 }

@@ -7,7 +7,10 @@
 #include <string.h>
 
 enum {
-    SMALLEST_VIEW = 22 /* in pixels */
+    /* The root of a view's area, in pixels. */
+    SMALLEST_VIEW = 22,
+    LARGEST_VIEW = 64,
+    CROP_VIEW = 48,
 };
 
 uint64_t engram_view_seed(const struct engram_image *image)
@@ -37,36 +40,15 @@ unsigned engram_view_pick_hazard(struct engram_random *random, unsigned allowed,
     return allowed & ~(allowed - 1);
 }
 
-/* Copies a piece of `scenery`, which wraps around, enlarged by up to four times. */
-static void copy_scenery(struct view_canvas canvas, const struct engram_image *scenery,
-                         struct engram_random *random)
-{
-    size_t step = (size_t)between(random, 64, 256); /* in 256ths of a pixel */
-    size_t left = engram_random_below(random, scenery->width);
-    size_t top = engram_random_below(random, scenery->height);
-    size_t columns[VIEW_SIDE];
-    for (size_t x = 0; x < canvas.width; x++) {
-        columns[x] = 3 * ((left + x * step / 256) % scenery->width);
-    }
-    for (size_t y = 0; y < canvas.height; y++) {
-        const uint8_t *row =
-            scenery->pixels + (top + y * step / 256) % scenery->height * scenery->stride;
-        for (size_t x = 0; x < canvas.width; x++) {
-            memcpy(canvas.pixels + y * canvas.stride + 3 * x, row + columns[x], 3);
-        }
-    }
-}
-
-/* A drawing may be seen from any distance. A crop holds no more detail than it has. */
+/* A drawing may be seen from any distance. A crop has been, and need not lose detail twice. */
 static struct view_canvas pick_canvas(struct view_buffer *buffer,
                                       const struct engram_image *subject, unsigned hazards,
                                       struct engram_random *random)
 {
     float sides[2] = {(float)subject->width, (float)subject->height};
-    float size = sqrtf(sides[0] * sides[1]);
-    float largest = engram_image_is_drawing(subject) ? 64 : clamped(size, SMALLEST_VIEW, 64);
-    float least = engram_image_is_drawing(subject) ? SMALLEST_VIEW : (SMALLEST_VIEW + largest) / 2;
-    float scale = between(random, least, largest) / size;
+    float size = engram_image_is_drawing(subject) ? mostly_low(random, SMALLEST_VIEW, LARGEST_VIEW)
+                                                  : CROP_VIEW;
+    float scale = size / sqrtf(sides[0] * sides[1]);
     if (hazards & VIEW_SQUEEZED) {
         size_t axis = engram_random_below(random, 2);
         sides[axis] *= between(random, 0.5F, 0.75F);
@@ -80,10 +62,12 @@ static struct view_canvas pick_canvas(struct view_buffer *buffer,
 static struct engram_box pick_box(struct view_canvas canvas, bool is_drawing, unsigned hazards,
                                   struct engram_random *random)
 {
-    float fill = is_drawing ? between(random, 0.62F, 1) : between(random, 0.83F, 1.22F);
+    float fill = is_drawing ? between(random, 0.56F, 1) : between(random, 0.83F, 1.22F);
+    float middle[2] = {0.5F + within(random, 0.055F)};
+    middle[1] = 0.5F + within(random, 0.055F);
     float edges[4]; /* as in a box, but as shares of the canvas */
     for (size_t i = 0; i < 4; i++) {
-        edges[i] = 0.5F + (i < 2 ? -fill : fill) / 2 + within(random, 0.045F);
+        edges[i] = middle[i % 2] + (i < 2 ? -fill : fill) / 2 + within(random, 0.03F);
     }
     if (hazards & VIEW_CUT) {
         size_t edge = engram_random_below(random, 4);
@@ -94,17 +78,31 @@ static struct engram_box pick_box(struct view_canvas canvas, bool is_drawing, un
                                edges[2] * (float)canvas.width, edges[3] * (float)canvas.height};
 }
 
-struct engram_image engram_view_crop(struct view_buffer *buffer, const struct engram_image *subject,
-                                     const struct engram_image *scenery, unsigned hazards,
-                                     struct engram_random *random)
+static struct engram_image photograph(struct view_canvas canvas, float least_blur, unsigned hazards,
+                                      struct engram_random *random)
 {
-    bool is_drawing = engram_image_is_drawing(subject);
-    struct view_canvas canvas = pick_canvas(buffer, subject, hazards, random);
-    copy_scenery(canvas, scenery, random);
-    struct engram_box box = pick_box(canvas, is_drawing, hazards, random);
-    engram_view_lay(canvas, subject, box, hazards, random);
-    engram_view_soften(canvas, mostly_low(random, is_drawing ? 0.3F : 0, 1.1F));
+    engram_view_soften(canvas, mostly_low(random, least_blur, 1.3F));
     engram_view_expose(canvas, random);
     engram_view_spoil(canvas, hazards, random);
     return view_canvas_image(canvas);
+}
+
+struct engram_image engram_view_crop(struct view_buffer *buffer, const struct engram_image *subject,
+                                     unsigned hazards, struct engram_random *random)
+{
+    bool is_drawing = engram_image_is_drawing(subject);
+    struct view_canvas canvas = pick_canvas(buffer, subject, hazards, random);
+    engram_view_clutter(canvas, random);
+    struct engram_box box = pick_box(canvas, is_drawing, hazards, random);
+    engram_view_lay(canvas, subject, box, hazards, random);
+    return photograph(canvas, is_drawing ? 0.4F : 0, hazards, random);
+}
+
+struct engram_image engram_view_nothing(struct view_buffer *buffer, unsigned hazards,
+                                        struct engram_random *random)
+{
+    size_t side = (size_t)mostly_low(random, SMALLEST_VIEW, LARGEST_VIEW);
+    struct view_canvas canvas = {buffer->pixels, side, side, 3 * side};
+    engram_view_clutter(canvas, random);
+    return photograph(canvas, 0.4F, hazards, random);
 }

@@ -41,6 +41,9 @@ enum view_hazard {
     VIEW_CUT = 1 << 7,        /* up to a quarter of it lies beyond the picture's edge */
     VIEW_SQUEEZED = 1 << 8,   /* it is far narrower or wider than it should be */
     VIEW_ALL_HAZARDS = (1 << 9) - 1,
+    /* The next two are no hazards, but are asked for in the same way. */
+    VIEW_ALTERED = 1 << 9,   /* its middle is mirrored or turned, so that it is something else */
+    VIEW_UPROOTED = 1 << 10, /* only a disc of a crop is kept, so that its background changes */
 };
 
 /* A hash of the pixels. Views that are seeded by it do not change when other examples do. */
@@ -52,12 +55,16 @@ unsigned engram_view_pick_hazard(struct engram_random *random, unsigned allowed,
 /* Paints a made-up scene of any size, which has the edges of a photograph and shows nothing. */
 void engram_view_scene(struct view_canvas scene, struct engram_random *random);
 
+/* Paints a small piece of a scene: anything from a blank to a jumble, often with a blob in it. */
+void engram_view_clutter(struct view_canvas canvas, struct engram_random *random);
+
 /*
  * Lays `subject` on `scene`, stretched to `box`, which may reach beyond the scene. It is a little
  * turned, and about as bright as what it covers. A drawing is also faded and shaded, and its
  * outline fills the box; a crop keeps its colours, and its rim fades into the scene. Of the hazards
- * it heeds only VIEW_HIDDEN: cutting and squeezing are in the choice of the box. Returns the box
- * that a person would draw: around what the scene shows of a drawing's outline, or else `box`.
+ * it heeds only VIEW_HIDDEN and the last two: cutting and squeezing are in the choice of the box.
+ * Returns the box that a person would draw: around what the scene shows of a drawing's outline, or
+ * else `box`.
  */
 struct engram_box engram_view_lay(struct view_canvas scene, const struct engram_image *subject,
                                   struct engram_box box, unsigned hazards,
@@ -80,15 +87,12 @@ struct view_buffer {
     uint8_t pixels[VIEW_SIDE * VIEW_SIDE * 3];
 };
 
-/*
- * All of the above in one: a crop around `subject`, loosely framed, with any hazards. What shows
- * behind a drawing is a piece of `scenery`, which has 3 channels. The result lies in `buffer`.
- */
+/* All of the above in one: a crop around `subject`, loosely framed. The result lies in `buffer`. */
 struct engram_image engram_view_crop(struct view_buffer *buffer, const struct engram_image *subject,
-                                     const struct engram_image *scenery, unsigned hazards,
-                                     struct engram_random *random);
+                                     unsigned hazards, struct engram_random *random);
 
-/* A crop of nothing in particular, such as a search for subjects might offer by mistake. */
-struct engram_image engram_view_clutter(struct view_buffer *buffer, struct engram_random *random);
+/* The same with no subject: a crop such as a search for subjects might offer by mistake. */
+struct engram_image engram_view_nothing(struct view_buffer *buffer, unsigned hazards,
+                                        struct engram_random *random);
 
 #endif

@@ -3,8 +3,8 @@
  * the input is a list of patches to a sound one: each is three bytes of offset, and a new byte.
  */
 #include "core/hopfield/network.h"
-#include "core/photo/model.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/unit/core/photo/blank.h"
 
 #include <engram/hopfield.h>
 
@@ -12,7 +12,7 @@ enum {
     PATCH_BYTES = 4,
     LENGTH = 128,
     PATTERNS = 5,
-    EXAMPLES = VISION_BATCH + 1,
+    EXAMPLES = PHOTO_BATCH + 1,
 };
 
 static const uint8_t pixels[] = {0, 255, 90, 30, 200, 10};
@@ -66,12 +66,8 @@ static struct span make_sound_network(void)
 /* Its projection is all zeros, since an instrumented fit takes seconds. */
 static struct span make_sound_photo(void)
 {
-    struct photo_fitted *fitted;
-    struct engram_photo *photo = engram_photo_create(engram_kernels_best(), &fitted);
+    struct engram_photo *photo = blank_photo(VISION_LANES, 2);
     REQUIRE(photo);
-    fitted->projection.head = PHOTO_LEAST_HEAD;
-    fitted->cell_count = 2;
-    REQUIRE(engram_photo_prepare(photo, labels, EXAMPLES) == ENGRAM_OK);
     for (size_t i = 0; i < EXAMPLES; i++) {
         REQUIRE(engram_photo_add(photo, &picture, labels[i]) == ENGRAM_OK);
     }

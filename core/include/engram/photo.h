@@ -1,7 +1,8 @@
 /*
- * The photo memory: names camera crops of any size after the examples that they most resemble. A
- * fixed encoder describes a crop, a projection fitted to the examples keeps what tells their labels
- * apart, and the crop takes the label whose mean is nearest. docs/photo.md gives the method.
+ * The photo memory: names camera crops of any size after the examples that they most resemble. An
+ * example is a crop or a drawing. A fixed encoder describes a picture, a projection fitted to views
+ * of the examples keeps what tells their labels apart, and the crop takes the label whose mean is
+ * nearest. docs/photo.md gives the method.
  *
  * One model may be read (recalled from, copied, saved) by many threads, or changed by one.
  */
@@ -19,9 +20,10 @@
 #include <stdint.h>
 
 enum {
-    ENGRAM_PHOTO_VERSION = 2, /* of the saved state; fit again where it differs */
+    ENGRAM_PHOTO_VERSION = 3, /* of the saved state; fit again where it differs */
     ENGRAM_PHOTO_SIDE = 80,   /* the longest side of a stored example, in pixels */
-    ENGRAM_PHOTO_BYTES = ENGRAM_PHOTO_SIDE * ENGRAM_PHOTO_SIDE * 3, /* enough for any of them */
+    ENGRAM_PHOTO_BYTES = ENGRAM_PHOTO_SIDE * ENGRAM_PHOTO_SIDE * 4, /* enough for any of them */
+    ENGRAM_PHOTO_DRAWING_WEIGHT = 8, /* how many crops a drawing is worth, and costs */
     ENGRAM_PHOTO_MAX_TOP_K = 100,
     ENGRAM_PHOTO_EMBEDDING = 64, /* numbers */
 };
@@ -54,11 +56,12 @@ enum engram_status engram_photo_fit(struct engram_photo **out, const struct engr
                                     const struct engram_photo_source *source,
                                     const struct engram_work *work);
 
-/* The most bytes that a fit of this many examples and labels holds at once, beside the pixels. */
-size_t engram_photo_fit_memory(size_t count, size_t labels);
+/* The most bytes that a fit holds at once, beside the pixels. `count` includes the drawings. */
+size_t engram_photo_fit_memory(size_t count, size_t drawings, size_t labels);
 
-/* Whether a fit of this many examples takes at most about a second of one core. */
-bool engram_photo_fit_is_quick(size_t count);
+/* Whether a fit of examples that are worth this many crops takes at most about a second of one
+ * core. */
+bool engram_photo_fit_is_quick(size_t weight);
 
 /* Makes a model equal to `photo` that shares its storage. Either may be changed or freed alone. */
 enum engram_status engram_photo_copy(struct engram_photo **out, const struct engram_photo *photo);
@@ -87,8 +90,8 @@ size_t engram_photo_memory(const struct engram_photo *photo);
  * Finds the best `top_k` distinct labels, from 1 to ENGRAM_PHOTO_MAX_TOP_K, each with its nearest
  * example, by descending score. `*found` is less than `top_k` only if there are fewer labels.
  * Negative examples are never listed: they lower the scores of an input that lies near them. So
- * does a second label that fits nearly as well. A stored picture scores 1 for the label of its last
- * copy.
+ * does a second label that fits nearly as well. A stored picture or drawing scores 1 for the label
+ * of its last copy.
  */
 enum engram_status engram_photo_recall(const struct engram_photo *photo,
                                        const struct engram_image *image, size_t top_k,

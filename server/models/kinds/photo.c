@@ -130,6 +130,7 @@ const struct kind kind_photo = {
     .complete = complete,
     .encoder = &encoder_pixels,
     .distrusts_file_names = true,
+    .takes_drawings = true,
     .refuses_blanks = true,
     .capacity = capacity,
     .when_full = "forget some, or divide them among several models",

@@ -44,15 +44,36 @@ static enum engram_status relabel(void *photo, size_t index, uint32_t label)
     return engram_photo_relabel(photo, index, label);
 }
 
+/* How many of the examples from `first` on are drawings. */
+static size_t count_drawings(const struct model *model, size_t first)
+{
+    size_t drawings = 0;
+    for (size_t i = first; i < model_count(model); i++) {
+        drawings += model_entry(model, i)->is_drawing;
+    }
+    return drawings;
+}
+
+/* How many crops the last `count` examples are worth. */
+static size_t weight_of_last(const struct model *model, size_t count)
+{
+    size_t first = count < model_count(model) ? model_count(model) - count : 0;
+    return count + (ENGRAM_PHOTO_DRAWING_WEIGHT - 1) * count_drawings(model, first);
+}
+
 static enum fit_need need(const struct model *model, const struct change *change)
 {
+    size_t count = model_count(model);
     if (change->added + change->removed + change->relabelled == 0) {
         return FIT_NONE;
     }
-    if (change->added > 1 && change->added * LARGE_CHANGE_DIVISOR > model_count(model)) {
+    if (change->added > 1 && weight_of_last(model, change->added) * LARGE_CHANGE_DIVISOR >
+                                 weight_of_last(model, count)) {
         return FIT_NOW;
     }
-    return engram_photo_fit_is_quick(model_count(model)) ? FIT_QUICKLY : FIT_LATER;
+    bool is_quick =
+        engram_photo_fit_is_quick(count) && engram_photo_fit_is_quick(weight_of_last(model, count));
+    return is_quick ? FIT_QUICKLY : FIT_LATER;
 }
 
 /* At least the count of labels, from the range of their numbers. */
@@ -71,8 +92,8 @@ static size_t label_bound(const struct model *model)
 size_t photo_fit_bytes(const struct model *model)
 {
     size_t count = model_count(model);
-    return engram_photo_fit_memory(count, label_bound(model)) + count * BYTES_TO_AN_EXAMPLE +
-           SPOOL_MEMORY_BYTES;
+    return engram_photo_fit_memory(count, count_drawings(model, 0), label_bound(model)) +
+           count * BYTES_TO_AN_EXAMPLE + SPOOL_MEMORY_BYTES;
 }
 
 static struct fit_memory memory(const struct model *model, size_t threads)

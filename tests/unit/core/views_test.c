@@ -39,25 +39,21 @@ static struct engram_image make_any_ring(struct engram_random *random)
 static void a_seed_gives_the_same_views_everywhere(void **state)
 {
     (void)state;
-    static uint8_t pixels[100 * 100 * 3];
-    struct view_canvas scene = {pixels, 100, 100, 300};
     struct engram_random random = {1};
-    engram_view_scene(scene, &random);
-    struct engram_image scenery = view_canvas_image(scene);
     uint64_t hash = 0;
     for (unsigned i = 0; i < 200; i++) {
         struct engram_image ring = make_any_ring(&random);
         struct view_buffer buffer;
         unsigned hazards = engram_view_pick_hazard(&random, VIEW_ALL_HAZARDS, 0.8);
-        struct engram_image view = engram_view_crop(&buffer, &ring, &scenery, hazards, &random);
+        struct engram_image view = engram_view_crop(&buffer, &ring, hazards, &random);
         assert_in_range(view.width, 1, VIEW_SIDE);
         assert_in_range(view.height, 1, VIEW_SIDE);
         hash += engram_view_seed(&view);
-        view = engram_view_clutter(&buffer, &random);
+        view = engram_view_nothing(&buffer, hazards, &random);
         hash += engram_view_seed(&view);
         free((void *)ring.pixels);
     }
-    assert_int_equal(hash, UINT64_C(0xb0e4c37c3e5d1009));
+    assert_int_equal(hash, UINT64_C(0x5710077da5dd6dbd));
 }
 
 static void nothing_is_painted_beside_a_canvas(void **state)

@@ -189,88 +189,38 @@ static void a_probe_answers_where_its_shape_is_and_never_overflows(void **state)
 }
 
 enum {
-    MOST_FEATURES = 4096
+    MOST_FEATURES = 4096,
+    MOST_ROWS = 14,
 };
 
-static void every_set_projects_exactly_up_to_the_limits(void **state)
+/* The first two rows are the largest that the contract allows. They have nothing to spare, for
+ * ASan. */
+static void every_set_multiplies_bytes_exactly_up_to_the_limits(void **state)
 {
     (void)state;
-    static int8_t weights[VISION_CODE * MOST_FEATURES];
     struct engram_random random = {4};
-    for (size_t length = 64; length <= MOST_FEATURES; length *= 4) {
-        uint8_t features[MOST_FEATURES];
+    for (size_t count = 1; count <= MOST_ROWS; count++) {
+        size_t length = (size_t)VISION_LANES << count % 7;
+        size_t stride = length + count;
+        uint8_t vector[MOST_FEATURES];
         for (size_t i = 0; i < length; i++) {
-            features[i] = length == MOST_FEATURES ? 255 : (uint8_t)engram_random_next(&random);
+            vector[i] = length == MOST_FEATURES ? 255 : (uint8_t)engram_random_next(&random);
         }
-        int64_t expected[VISION_CODE] = {0};
-        for (size_t i = 0; i < VISION_CODE * length; i++) {
-            uint64_t level = i < 2 * length ? i / length * 2 * VISION_MAX_WEIGHT
-                                            : engram_random_below(&random, 2 * VISION_MAX_WEIGHT);
-            weights[i] = (int8_t)((int)level - VISION_MAX_WEIGHT);
-            expected[i / length] += weights[i] * features[i % length];
+        int8_t *rows = malloc((count - 1) * stride + length);
+        assert_non_null(rows);
+        int32_t expected[MOST_ROWS] = {0};
+        for (size_t i = 0; i < count * length; i++) {
+            size_t row = i / length;
+            int weight = (int)(row < 2 ? 128 * row : engram_random_below(&random, 129)) - 64;
+            rows[row * stride + i % length] = (int8_t)weight;
+            expected[row] += weight * vector[i % length];
         }
         for (size_t set = 0; set_at(set); set++) {
-            int32_t sums[VISION_CODE];
-            set_at(set)->project(features, weights, length, sums);
-            for (size_t row = 0; row < VISION_CODE; row++) {
-                assert_true(sums[row] == expected[row]);
-            }
+            int32_t products[MOST_ROWS] = {0};
+            set_at(set)->multiply_bytes(vector, length, rows, stride, count, products);
+            assert_memory_equal(products, expected, sizeof expected);
         }
-    }
-}
-
-/* As long as a code may be, with its length in a few parts or in many. */
-static struct vision_code draw_code(struct engram_random *random)
-{
-    struct vision_code code = {.label = (uint32_t)engram_random_next(random)};
-    int most = 1 + (int)engram_random_below(random, 127);
-    for (size_t i = 0; i < VISION_CODE; i++) {
-        int part = (int)engram_random_below(random, 2 * (uint64_t)most + 1) - most;
-        if (code.square + part * part <= VISION_MAX_SQUARE) {
-            code.parts[i] = (int8_t)part;
-            code.square += part * part;
-        }
-    }
-    return code;
-}
-
-static void assert_compares(const struct vision_code *query, const struct vision_code *codes,
-                            size_t count)
-{
-    int32_t expected[VISION_BATCH] = {0};
-    for (size_t i = 0; i < count * VISION_CODE; i++) {
-        int step = query->parts[i % VISION_CODE] - codes[i / VISION_CODE].parts[i % VISION_CODE];
-        expected[i / VISION_CODE] += step * step;
-    }
-    int32_t limit = expected[count / 2];
-    for (size_t set = 0; set_at(set); set++) {
-        int32_t distances[VISION_BATCH] = {0};
-        uint64_t near = set_at(set)->compare(query, codes, count, limit, distances);
-        assert_memory_equal(distances, expected, sizeof expected);
-        for (size_t i = 0; i < VISION_BATCH; i++) {
-            assert_int_equal(near >> i & 1, i < count && expected[i] < limit);
-        }
-    }
-}
-
-static void every_set_compares_codes_exactly(void **state)
-{
-    (void)state;
-    struct engram_random random = {5};
-    for (size_t round = 1; round <= 2 * VISION_BATCH; round++) {
-        size_t count = round < VISION_BATCH ? round : VISION_BATCH;
-        struct vision_code *codes = calloc(count, sizeof *codes);
-        assert_non_null(codes);
-        for (size_t i = 0; i < count; i++) {
-            codes[i] = draw_code(&random);
-        }
-        struct vision_code query = codes[0];
-        assert_compares(&query, codes, count);
-        for (size_t i = 0; i < VISION_CODE; i++) {
-            query.parts[i] = (int8_t)-query.parts[i];
-        }
-        assert_compares(&query, codes, count);
-        free(codes);
+        free(rows);
     }
 }
 
@@ -282,8 +232,7 @@ int main(void)
         cmocka_unit_test(every_set_finds_the_same_bounded_edges_in_specks),
         cmocka_unit_test(every_set_probes_random_edges_alike),
         cmocka_unit_test(a_probe_answers_where_its_shape_is_and_never_overflows),
-        cmocka_unit_test(every_set_projects_exactly_up_to_the_limits),
-        cmocka_unit_test(every_set_compares_codes_exactly),
+        cmocka_unit_test(every_set_multiplies_bytes_exactly_up_to_the_limits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -28,7 +28,7 @@ static void a_wrong_label_is_the_first_suspect_in_either_half(void **state)
         size_t found = 0;
         allocation_peak();
         assert_int_equal(audit(album, &found, NULL), ENGRAM_OK);
-        assert_true(allocation_peak() <= engram_photo_fit_memory(album->count, 3));
+        assert_true(allocation_peak() <= engram_photo_fit_memory(album->count, 0, 3));
         assert_int_equal(found, album->count);
         assert_int_equal(suspects[0].index, wrong);
         assert_int_equal(album->labels[suspects[0].rival], 1);
@@ -86,7 +86,7 @@ static void a_fit_takes_most_of_the_memory_that_it_states_and_no_more(void **sta
     struct album *album = album_create(30, 2);
     allocation_peak();
     engram_photo_free(album_fit(album));
-    size_t stated = engram_photo_fit_memory(album->count, 30);
+    size_t stated = engram_photo_fit_memory(album->count, 0, 30);
     assert_in_range(allocation_peak(), stated * 3 / 4, stated);
     free(album);
 }

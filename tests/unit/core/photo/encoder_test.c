@@ -1,7 +1,6 @@
-#include <engram/photo.h>
-
-#include "core/photo/decoy.h"
 #include "core/photo/encoder.h"
+
+#include <engram/random.h>
 
 #include "tests/unit/support/unit.h"
 
@@ -11,13 +10,16 @@ static uint64_t digest_of_features(const struct engram_kernels *kernels)
     engram_photo_encoder_init(&encoder, kernels);
     struct engram_random random = {1};
     uint64_t digest = 0;
-    for (uint64_t number = 0; number < 50; number++) {
-        struct photo_decoy decoy;
-        struct engram_image image = engram_photo_decoy(&decoy, number);
-        struct photo_view views[3] = {PHOTO_PLAIN_VIEW, engram_photo_jitter(&random, true)};
-        views[2] = engram_photo_alter(&random);
+    for (unsigned number = 0; number < 50; number++) {
+        uint8_t pixels[30 * 20 * 3];
+        for (size_t i = 0; i < sizeof pixels; i++) {
+            pixels[i] = (uint8_t)(i * number / 7 + engram_random_below(&random, 40));
+        }
+        struct photo_picture picture;
+        engram_photo_picture_init(&picture, &(struct engram_image){pixels, 30, 20, 3, 90});
+        struct photo_look look = {{0.01F * (float)number}, .turn = 0.1F, .blur = number % 3};
         uint8_t features[PHOTO_FEATURES];
-        engram_photo_encode(&encoder, &image, &views[number % 3], features);
+        engram_photo_look(&encoder, &picture, &look, features);
         for (size_t i = 0; i < PHOTO_FEATURES; i++) {
             digest = digest * 31 + features[i];
         }
@@ -29,9 +31,9 @@ static uint64_t digest_of_features(const struct engram_kernels *kernels)
 static void the_features_of_a_version_are_the_same_on_every_cpu(void **state)
 {
     (void)state;
-    assert_int_equal(ENGRAM_PHOTO_VERSION, 2);
+    assert_int_equal(ENGRAM_PHOTO_VERSION, 3);
     for (size_t set = 0; engram_kernels_at(set); set++) {
-        assert_int_equal(digest_of_features(engram_kernels_at(set)), 0xb50accbc1f24f66);
+        assert_int_equal(digest_of_features(engram_kernels_at(set)), 0x653082035bf09f2d);
     }
 }
 

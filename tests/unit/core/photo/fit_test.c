@@ -39,7 +39,7 @@ static void few_examples_name_new_takes_and_nothing_else(void **state)
     }
 }
 
-/* More labels than a code has parts, and more views than a block has rows. */
+/* More labels than the shortest code has parts, and more views than a block has rows. */
 static void many_labels_are_told_apart(void **state)
 {
     (void)state;
@@ -98,58 +98,95 @@ static void taught_negatives_turn_a_lookalike_away(void **state)
     free(album);
 }
 
-static struct shot greyed(struct shot shot)
+static struct engram_photo *fit_drawings(uint32_t signs, struct album *crops)
 {
-    for (uint8_t *pixel = shot.pixels; pixel < shot.pixels + sizeof shot.pixels; pixel += 3) {
-        memset(pixel, (pixel[0] + 2 * pixel[1] + pixel[2]) / 4, 3);
+    static struct drawing drawings[8];
+    for (uint32_t i = 0; i < signs; i++) {
+        drawings[i] = draw_sign(i);
+        crops->drawings[crops->count] = &drawings[i];
+        crops->labels[crops->count++] = i;
     }
-    return shot;
+    struct engram_photo *photo = album_fit(crops);
+    free(crops);
+    return photo;
 }
 
-/* Enough takes of two signs for a palette, and as many negative examples: other signs, in grey. */
-static struct album *album_with_grey_negatives(void)
-{
-    struct album *album = album_create(3, 12);
-    for (size_t i = 2; i < album->count; i += 3) {
-        album->shots[i] = greyed(photograph(100 + i, 0));
-        album->labels[i] = ENGRAM_NO_LABEL;
-    }
-    return album;
-}
-
-static double clearance_of(const struct engram_photo *photo, struct shot shot)
-{
-    struct engram_image image = shot_image(&shot);
-    struct engram_match match;
-    size_t found = 0;
-    struct engram_photo_evidence evidence;
-    assert_int_equal(engram_photo_examine(photo, &image, 1, &match, &found, &evidence), ENGRAM_OK);
-    return evidence.clearance;
-}
-
-static void the_colours_of_negatives_count_against_any_shape(void **state)
+static void drawings_alone_name_photographs_and_recall_as_themselves(void **state)
 {
     (void)state;
-    struct album *album = album_with_grey_negatives();
+    struct engram_photo *photo = fit_drawings(4, album_create(0, 0));
+    assert_names_new_takes(photo, 4);
+    assert_knows_no_blank_or_noise(photo);
+    struct drawing drawing = draw_sign(2);
+    assert_int_equal(best_match(photo, drawing_image(&drawing)).index, 2);
+    assert_true(best_match(photo, drawing_image(&drawing)).score == 1);
+
+    drawing = draw_sign(4); /* one more needs no fit */
+    struct engram_image image = drawing_image(&drawing);
+    assert_int_equal(engram_photo_add(photo, &image, 4), ENGRAM_OK);
+    struct shot shot = photograph(4, UNSEEN_TAKE);
+    assert_int_equal(best_match(photo, shot_image(&shot)).label, 4);
+    engram_photo_free(photo);
+}
+
+static void many_crops_of_one_label_drown_no_drawing_of_another(void **state)
+{
+    (void)state;
+    struct engram_photo *photo = fit_drawings(3, album_create(1, 200));
+    assert_names_new_takes(photo, 3);
+    engram_photo_free(photo);
+}
+
+/* Sign 9 is another make of sign 1: nothing like its other examples. */
+static void one_correction_mends_other_takes_at_once_and_after_a_fit(void **state)
+{
+    (void)state;
+    struct album *album = album_create(3, 20);
+    struct engram_photo *photos[2] = {album_fit(album)};
+    assert_int_not_equal(name_of(photos[0], photograph(9, UNSEEN_TAKE)), 1);
+    album->shots[album->count] = photograph(9, 0);
+    album->labels[album->count] = 1;
+    struct engram_image correction = shot_image(&album->shots[album->count++]);
+    assert_int_equal(engram_photo_add(photos[0], &correction, 1), ENGRAM_OK);
+    photos[1] = album_fit(album);
+    for (size_t i = 0; i < 2; i++) {
+        size_t mended = 0;
+        for (uint64_t take = UNSEEN_TAKE; take < UNSEEN_TAKE + 20; take++) {
+            mended += name_of(photos[i], photograph(9, take)) == 1;
+        }
+        assert_in_range(mended, 18, 20);
+        assert_names_new_takes(photos[i], 3);
+        engram_photo_free(photos[i]);
+    }
+    free(album);
+}
+
+static void a_wrong_label_misleads_no_other_take(void **state)
+{
+    (void)state;
+    struct album *album = album_create(6, 20);
+    album->labels[0] = 1;
     struct engram_photo *photo = album_fit(album);
-    assert_names_new_takes(photo, 2);
-    assert_true(clearance_of(photo, photograph(0, UNSEEN_TAKE)) == 1);
-    assert_true(clearance_of(photo, greyed(photograph(0, UNSEEN_TAKE))) < 0.9);
+    for (uint64_t take = UNSEEN_TAKE; take < UNSEEN_TAKE + 50; take++) {
+        assert_int_equal(name_of(photo, photograph(0, take)), 0);
+    }
     engram_photo_free(photo);
     free(album);
 }
 
-static void a_label_may_have_the_colours_of_negatives(void **state)
+static void the_axes_owe_nothing_to_order_or_to_negative_examples(void **state)
 {
     (void)state;
-    struct album *album = album_with_grey_negatives();
-    for (size_t i = 0; i < album->count; i += 6) { /* every other take of the first sign */
-        album->shots[i] = greyed(album->shots[i]);
-    }
+    struct album *album = album_create(2, 2);
     struct engram_photo *photo = album_fit(album);
-    for (uint64_t take = UNSEEN_TAKE; take < UNSEEN_TAKE + 20; take++) {
-        assert_int_equal(name_of(photo, greyed(photograph(0, take))), 0);
-    }
+    album->shots[album->count] = album->shots[0];
+    album->labels[album->count++] = 0;
+    album->shots[0] = photograph(7, 0);
+    album->labels[0] = ENGRAM_NO_LABEL;
+    struct engram_photo *other = album_fit(album);
+    assert_int_equal(engram_photo_fingerprint(other), engram_photo_fingerprint(photo));
+    assert_true(engram_photo_min_score(other) == engram_photo_min_score(photo));
+    engram_photo_free(other);
     engram_photo_free(photo);
     free(album);
 }
@@ -206,12 +243,6 @@ static void a_fit_owes_nothing_to_numbering_threads_or_kernels(void **state)
 {
     (void)state;
     assert_every_way_fits_alike(album_create(3, 2));
-}
-
-static void nor_does_its_palette(void **state)
-{
-    (void)state;
-    assert_every_way_fits_alike(album_with_grey_negatives());
 }
 
 static bool count_down(void *context, const char *stage, size_t done, size_t total)
@@ -272,10 +303,12 @@ int main(void)
         cmocka_unit_test(colour_alone_tells_labels_apart),
         cmocka_unit_test(twins_and_blanks_can_be_taught),
         cmocka_unit_test(taught_negatives_turn_a_lookalike_away),
-        cmocka_unit_test(the_colours_of_negatives_count_against_any_shape),
-        cmocka_unit_test(a_label_may_have_the_colours_of_negatives),
+        cmocka_unit_test(drawings_alone_name_photographs_and_recall_as_themselves),
+        cmocka_unit_test(many_crops_of_one_label_drown_no_drawing_of_another),
+        cmocka_unit_test(one_correction_mends_other_takes_at_once_and_after_a_fit),
+        cmocka_unit_test(a_wrong_label_misleads_no_other_take),
+        cmocka_unit_test(the_axes_owe_nothing_to_order_or_to_negative_examples),
         cmocka_unit_test(a_fit_owes_nothing_to_numbering_threads_or_kernels),
-        cmocka_unit_test(nor_does_its_palette),
         cmocka_unit_test(a_fit_stops_cleanly_wherever_it_is_cancelled_or_starved),
         cmocka_unit_test(an_example_must_be_reduced),
     };

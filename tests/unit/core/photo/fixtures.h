@@ -14,15 +14,21 @@ enum {
     SHOT_SIDE = 36,
     ALBUM_CAPACITY = 400,
     EMBLEM_SIDE = 4,
+    DRAWING_SIDE = 64,
 };
 
 struct shot {
     uint8_t pixels[SHOT_SIDE * SHOT_SIDE * 3];
 };
 
+struct drawing {
+    uint8_t pixels[DRAWING_SIDE][DRAWING_SIDE][4];
+};
+
 struct album {
     size_t count;
     struct shot shots[ALBUM_CAPACITY];
+    const struct drawing *drawings[ALBUM_CAPACITY]; /* each stands for its shot, unless NULL */
     uint32_t labels[ALBUM_CAPACITY];
 };
 
@@ -65,6 +71,29 @@ static inline struct shot photograph(uint64_t sign, uint64_t take)
     return shot;
 }
 
+static inline struct drawing draw_sign(uint64_t sign)
+{
+    uint64_t emblem = engram_random_next(&(struct engram_random){sign});
+    struct drawing drawing;
+    for (size_t row = 0; row < DRAWING_SIDE; row++) {
+        for (size_t column = 0; column < DRAWING_SIDE; column++) {
+            double x = 0.85 * ((2 * (double)column + 1) / DRAWING_SIDE - 1);
+            double y = 0.85 * ((2 * (double)row + 1) / DRAWING_SIDE - 1);
+            for (size_t c = 0; c < 3; c++) {
+                drawing.pixels[row][column][c] = (uint8_t)sign_sample(emblem, x, y, c);
+            }
+            drawing.pixels[row][column][3] = sqrt(x * x + y * y) > 0.85 ? 0 : 255;
+        }
+    }
+    return drawing;
+}
+
+static inline struct engram_image drawing_image(const struct drawing *drawing)
+{
+    return (struct engram_image){drawing->pixels[0][0], DRAWING_SIDE, DRAWING_SIDE, 4,
+                                 sizeof drawing->pixels[0]};
+}
+
 /* Example i is take i / signs of sign i % signs, whose number is its label. Free with free(). */
 static inline struct album *album_create(uint32_t signs, size_t takes)
 {
@@ -79,9 +108,11 @@ static inline struct album *album_create(uint32_t signs, size_t takes)
     return album;
 }
 
-static inline struct engram_image album_example(void *album, size_t index)
+static inline struct engram_image album_example(void *context, size_t index)
 {
-    return shot_image(&((struct album *)album)->shots[index]);
+    const struct album *album = context;
+    return album->drawings[index] ? drawing_image(album->drawings[index])
+                                  : shot_image(&album->shots[index]);
 }
 
 static inline struct engram_photo_source album_source(struct album *album)

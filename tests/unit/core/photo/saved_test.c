@@ -4,7 +4,9 @@
 
 enum {
     SIGNS = 3,
-    RECORD = VISION_CODE + 4, /* the bytes for each example */
+    AXES = 64,
+    HEADER = 32,       /* bytes */
+    RECORD = 6 + AXES, /* the bytes for each example */
 };
 
 static const uint32_t LABELS[SIGNS] = {900, 5, 70};
@@ -77,26 +79,24 @@ static void numbers_unsafe_to_compute_with_are_refused(void **state)
 {
     const struct saved *saved = *state;
     size_t codes = saved->size - SIGNS * RECORD;
-    size_t fitted = codes - sizeof(struct photo_fitted);
-    size_t projection = fitted + offsetof(struct photo_fitted, projection);
+    size_t centres = codes - AXES;
+    size_t axis = HEADER + sizeof(struct photo_axis);
     const struct {
         size_t offset;
         size_t length;
         int byte;
     } damages[] = {
         {0, 1, ENGRAM_PHOTO_VERSION + 1},
-        {fitted + offsetof(struct photo_fitted, min_score), sizeof(uint32_t), 0xff},
-        {fitted + offsetof(struct photo_fitted, cell_count), sizeof(uint32_t), 0},
-        {fitted + offsetof(struct photo_fitted, cell_count), sizeof(uint32_t), 0x10},
-        {fitted + offsetof(struct photo_fitted, centres), 1, 0x10},
-        {projection + offsetof(struct photo_projection, head), 1, VISION_CODE + 1},
-        {projection, 1, VISION_MAX_WEIGHT + 1},
-        {projection + offsetof(struct photo_projection, scales), sizeof(float), 0xff},
-        {projection + offsetof(struct photo_projection, origins), sizeof(float), 0xff},
-        {codes, 1, 0x80},
-        {codes, 3, 0x7f},
-        {codes + VISION_CODE, 1, 1},
-        {codes + VISION_CODE + 2, 2, 0x7f},
+        {HEADER - sizeof(struct photo_thresholds), sizeof(uint32_t), 0xff},
+        {axis, 1, 65},
+        {axis + offsetof(struct photo_axis, scale), sizeof(float), 0xff},
+        {axis + offsetof(struct photo_axis, origin), sizeof(float), 0xff},
+        {centres, 2, 100},
+        {codes, 1, 1},        /* the cell */
+        {codes + 2, 1, 0},    /* the weight */
+        {codes + 4, 2, 0x7f}, /* the group */
+        {codes + 6, 1, 0x80},
+        {codes + 6, AXES, 20},
     };
     for (size_t i = 0; i < sizeof damages / sizeof damages[0]; i++) {
         uint8_t *bytes = saved_bytes(saved->photo);

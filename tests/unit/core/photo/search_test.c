@@ -1,70 +1,82 @@
 #include "core/photo/search.h"
 
-#include "core/photo/cells.h"
+#include <engram/random.h>
+
+#include "tests/unit/core/photo/blank.h"
 #include "tests/unit/support/unit.h"
 
+#include <string.h>
+
 enum {
-    FEW = 1100,  /* more than a page, and few enough that a search sees them all */
+    AXES = 128,
+    FEW = 1000,  /* few enough that a search sees them all */
     MANY = 9000, /* too many for that */
     DEEPEST = ENGRAM_PHOTO_MAX_TOP_K,
 };
 
 /* Codes near their label's own, in so few places that distances often tie. */
-static struct vision_code draw_code(struct engram_random *random, uint32_t labels)
+static struct photo_code draw_code(const struct engram_photo *photo, struct engram_random *random,
+                                   uint32_t labels)
 {
     uint32_t label = (uint32_t)engram_random_below(random, labels);
     struct engram_random of_label = {label};
-    struct vision_code code = {.parts = {60}};
-    for (size_t i = 1; i < PHOTO_LEAST_HEAD; i += 4) {
+    struct photo_code code = {.parts = {40}};
+    for (size_t i = 1; i < AXES; i += 8) {
         code.parts[i] = (int8_t)(10 * (int)engram_random_below(random, 3) - 10);
-        code.parts[i + 1] = (int8_t)((int)engram_random_below(&of_label, 80) - 40);
+        code.parts[i + 1] = (int8_t)((int)engram_random_below(&of_label, 56) - 28);
     }
-    code.square = vision_product(&code, &code);
+    assert_true(engram_photo_code_complete(&photo->projection, &code));
     code.label = engram_random_below(random, 20) == 0 ? ENGRAM_NO_LABEL : 64 * label;
     return code;
 }
 
-static void store(struct engram_photo *photo, struct vision_code code)
+static int32_t distance_between(const struct photo_code *a, const struct photo_code *b)
 {
-    assert_int_equal(engram_photo_store(photo, code, engram_photo_cell_of(photo, &code), 0),
-                     ENGRAM_OK);
+    int32_t sum = 0;
+    for (size_t i = 0; i < AXES; i++) {
+        sum += (a->parts[i] - b->parts[i]) * (a->parts[i] - b->parts[i]);
+    }
+    return sum;
+}
+
+static void store(struct engram_photo *photo, const struct photo_code *code)
+{
+    struct photo_place place = engram_photo_place(photo, &(struct engram_image){0}, code);
+    assert_int_equal(engram_photo_store(photo, code, place), ENGRAM_OK);
 }
 
 static struct engram_photo *draw_model(struct engram_random *random, uint32_t labels, size_t count)
 {
-    static struct vision_code codes[MANY];
-    for (size_t i = 0; i < count; i++) {
-        codes[i] = draw_code(random, labels);
-    }
-    struct photo_fitted *fitted = NULL;
-    struct engram_photo *photo = engram_photo_create(engram_kernels_best(), &fitted);
+    struct engram_photo *photo = blank_photo(AXES, 1 + count / 128);
     assert_non_null(photo);
-    fitted->projection.head = PHOTO_LEAST_HEAD;
-    assert_int_equal(engram_photo_place_centres(photo, fitted, codes, count), ENGRAM_OK);
-    assert_int_equal(engram_photo_prepare(photo, NULL, 0), ENGRAM_OK);
+    for (size_t i = 0; i < photo->centres.count; i++) {
+        struct photo_code code = draw_code(photo, random, labels);
+        memcpy(engram_rows_edit(&photo->centres, i), &code, photo->centres.row_size);
+    }
     for (size_t i = 0; i < count; i++) {
-        store(photo, codes[i]);
+        struct photo_code code = draw_code(photo, random, labels);
+        store(photo, &code);
     }
     return photo;
 }
 
 /* The last of the nearest examples with this label. */
-static size_t nearest(const struct engram_photo *photo, const struct vision_code *query,
+static size_t nearest(const struct engram_photo *photo, const struct photo_code *query,
                       uint32_t label)
 {
     size_t best = SIZE_MAX;
     int32_t least = INT32_MAX;
     for (size_t i = 0; i < photo->count; i++) {
-        const struct vision_code *code = engram_photo_stored(photo, i);
-        if (code->label == label && photo_distance(query, code) <= least) {
-            least = photo_distance(query, code);
+        const struct photo_code *code = engram_photo_stored(photo, i);
+        if (code->label == label && distance_between(query, code) <= least) {
+            least = distance_between(query, code);
             best = i;
         }
     }
     return best;
 }
 
-static void assert_searches(const struct engram_photo *photo, const struct vision_code *query,
+static void assert_searches(const struct engram_photo *photo, const struct photo_code *query,
                             size_t wanted)
 {
     struct photo_ranking ranking;
@@ -74,17 +86,17 @@ static void assert_searches(const struct engram_photo *photo, const struct visio
     int32_t farthest = 0;
     for (size_t i = 0; i < ranking.count; i++) {
         const struct photo_candidate *candidate = &ranking.candidates[i];
-        assert_int_equal(engram_photo_index(photo, candidate->example.serial),
-                         nearest(photo, query, candidate->prototype->label));
-        assert_true(candidate->distance >= farthest);
-        farthest = candidate->distance;
+        assert_int_equal(engram_photo_index(photo, candidate->example.code->serial),
+                         nearest(photo, query, candidate->best.code->label));
+        assert_true(candidate->best.distance >= farthest);
+        farthest = candidate->best.distance;
     }
     size_t nearer = 0;
     for (size_t i = 0; i < labels; i++) {
-        nearer += photo_distance(query, engram_rows_at(&photo->prototypes, i)) < farthest;
+        nearer += distance_between(query, engram_rows_at(&photo->prototypes, i)) < farthest;
     }
     assert_true(nearer < ranking.count);
-    assert_int_equal(engram_photo_index(photo, ranking.negative.serial),
+    assert_int_equal(engram_photo_index(photo, ranking.negative.code->serial),
                      nearest(photo, query, ENGRAM_NO_LABEL));
 }
 
@@ -96,7 +108,7 @@ static void the_search_of_a_small_model_equals_a_plain_one(void **state)
     for (uint32_t labels = 1; labels < 1000; labels *= 5) {
         struct engram_photo *photo = draw_model(&random, labels, FEW);
         for (size_t i = 0; i < sizeof depths / sizeof depths[0]; i++) {
-            struct vision_code query = draw_code(&random, labels);
+            struct photo_code query = draw_code(photo, &random, labels);
             assert_searches(photo, &query, depths[i]);
         }
         engram_photo_free(photo);
@@ -110,17 +122,18 @@ static void in_a_large_model_a_correction_wins_and_each_label_has_an_example(voi
     struct engram_photo *photo = draw_model(&random, 30, MANY);
     for (size_t index = 0; index < MANY; index += 311) {
         uint32_t label = 64 * (uint32_t)engram_random_below(&random, 30);
-        struct vision_code query = *engram_photo_stored(photo, index);
+        struct photo_code query;
+        memcpy(&query, engram_photo_stored(photo, index), photo_code_size(&photo->projection));
         assert_int_equal(engram_photo_relabel(photo, index, label), ENGRAM_OK);
         struct photo_ranking ranking;
         engram_photo_search(photo, &query, DEEPEST, &ranking);
         assert_int_equal(ranking.count, 30);
-        assert_int_equal(ranking.candidates[0].prototype->label, label);
-        assert_int_equal(ranking.candidates[0].distance, 0);
+        assert_int_equal(ranking.candidates[0].best.code->label, label);
+        assert_int_equal(ranking.candidates[0].best.distance, 0);
         for (size_t i = 0; i < ranking.count; i++) {
-            size_t example = engram_photo_index(photo, ranking.candidates[i].example.serial);
+            size_t example = engram_photo_index(photo, ranking.candidates[i].example.code->serial);
             assert_int_equal(engram_photo_stored(photo, example)->label,
-                             ranking.candidates[i].prototype->label);
+                             ranking.candidates[i].best.code->label);
         }
     }
     engram_photo_free(photo);
@@ -133,11 +146,11 @@ static uint32_t renumbered(uint32_t label)
 
 static void change_at_random(struct engram_photo *photo, struct engram_random *random)
 {
-    struct vision_code code = draw_code(random, 40);
+    struct photo_code code = draw_code(photo, random, 40);
     size_t index = engram_random_below(random, photo->count - 1);
     switch (engram_random_below(random, 3)) {
     case 0:
-        store(photo, code);
+        store(photo, &code);
         break;
     case 1:
         assert_int_equal(engram_photo_relabel(photo, index, code.label), ENGRAM_OK);
@@ -176,7 +189,7 @@ static void answers_owe_nothing_to_the_history_of_changes(void **state)
     }
     struct engram_photo *fresh = reloaded(photo);
     for (size_t i = 0; i < 200; i++) {
-        struct vision_code query = draw_code(&random, 45);
+        struct photo_code query = draw_code(photo, &random, 45);
         struct photo_ranking ours;
         struct photo_ranking theirs;
         engram_photo_search(photo, &query, 2 + i % 50, &ours);
@@ -184,9 +197,9 @@ static void answers_owe_nothing_to_the_history_of_changes(void **state)
         assert_int_equal(ours.count, theirs.count);
         assert_int_equal(ours.negative.distance, theirs.negative.distance);
         for (size_t j = 0; j < ours.count; j++) {
-            assert_int_equal(ours.candidates[j].distance, theirs.candidates[j].distance);
-            assert_int_equal(engram_photo_index(photo, ours.candidates[j].example.serial),
-                             engram_photo_index(fresh, theirs.candidates[j].example.serial));
+            assert_int_equal(ours.candidates[j].best.distance, theirs.candidates[j].best.distance);
+            assert_int_equal(engram_photo_index(photo, ours.candidates[j].example.code->serial),
+                             engram_photo_index(fresh, theirs.candidates[j].example.code->serial));
         }
     }
     engram_photo_free(fresh);
