@@ -367,7 +367,7 @@ paths:
           in: query
           description: >-
             `coco` gives the named finds as one COCO file, and `yolo` as a tar of a text for each
-            picture, and `data.yaml`. These take no video, and a bad frame fails the request.
+            picture, and `data.yaml`. In these, a bad frame fails the request.
           schema: {enum: [json, coco, yolo], default: json}
         - $ref: "#/components/parameters/fps"
         - $ref: "#/components/parameters/split"

@@ -3,6 +3,7 @@
 #include "server/api/file_names.h"
 #include "server/api/handlers.h"
 #include "server/datasets/names.h"
+#include "server/media/delimited.h"
 
 #include <inttypes.h>
 #include <stdio.h>

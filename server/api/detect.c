@@ -4,7 +4,7 @@
 #include "server/api/handlers.h"
 #include "server/api/inputs/body.h"
 #include "server/api/recalling.h"
-#include "server/datasets/names.h"
+#include "server/base/path.h"
 
 struct detecting {
     struct api_call *call;
@@ -81,6 +81,24 @@ static bool keep_detections(void *context, const struct input *input, const stru
     return detect_in_input(detecting->call->model, &detecting->options, raw, NULL, data, error);
 }
 
+/* A video's frame is named as ffmpeg would name its picture. */
+static void name_frame(const struct source *source, struct buffer *path)
+{
+    const char *id = source_id_text(source);
+    if (!id) {
+        buffer_printf(path, "input-%zu", source->index);
+    } else if (source->video) {
+        size_t extension =
+            path_last(span_of_text(id)).size - name_stem(path_last(span_of_text(id))).size;
+        buffer_append(path, id, strlen(id) - extension);
+    } else {
+        buffer_append(path, id, strlen(id));
+    }
+    if (source->video) {
+        buffer_printf(path, "_%06zu.jpg", source->frame);
+    }
+}
+
 static bool annotate_frame(struct detecting *detecting, const struct input *input,
                            struct error *error)
 {
@@ -88,21 +106,19 @@ static bool annotate_frame(struct detecting *detecting, const struct input *inpu
     struct written_object objects[DETECT_MOST_RESULTS];
     struct written_frame frame = {
         .width = input->width, .height = input->height, .objects = objects};
-    for (size_t i = 0; i < BUFFER_COUNT(&input->data, struct detection); i++) {
+    size_t count = BUFFER_COUNT(&input->data, struct detection);
+    for (size_t i = 0; i < count; i++) {
         if (found[i].is_known) {
             objects[frame.object_count++] = (struct written_object){
                 found[i].box, model_label(detecting->call->model, found[i].best), found[i].score};
         }
     }
-    const char *id = source_id_text(input->source);
     struct buffer path = {0};
-    if (id) {
-        buffer_printf(&path, "%s", id);
-    } else {
-        buffer_printf(&path, "input-%zu", input->source->index);
-    }
+    name_frame(input->source, &path);
     frame.path = buffer_span(&path);
     bool ok = (!path.failed || error_no_memory(error)) &&
+              report_leave_out(&detecting->reader.report, "truncated", count == DETECT_MOST_RESULTS,
+                               (const char *)path.data, error) &&
               annotation_writer_add(&detecting->annotations, &frame, error);
     buffer_free(&path);
     return ok;
@@ -146,7 +162,7 @@ static bool detect(struct api_call *call, struct error *error)
     detecting.reader.options = (struct input_options){
         .work = detecting.options.work,
         .annotations = ANNOTATIONS_IGNORED,
-        .takes_videos = wants_results,
+        .takes_videos = true,
         .context = &detecting,
     };
     bool ok = wants_results ? reply_with_results(&detecting, error)

@@ -1,7 +1,8 @@
 #include "server/api/file_names.h"
 
-#include "server/datasets/names.h"
+#include "server/base/path.h"
 #include "server/media/archive.h"
+#include "server/media/delimited.h"
 
 #include <ctype.h>
 

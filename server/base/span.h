@@ -48,4 +48,25 @@ static inline bool span_equals(struct span a, struct span b)
     return a.size == b.size && span_starts_with(a, b);
 }
 
+/* Whether `part` occurs in `text`, in the same case. */
+static inline bool span_has(struct span text, const char *part)
+{
+    return text.size > 0 && memmem(text.data, text.size, part, strlen(part));
+}
+
+/* Takes what comes before the first of the `ends` from `text`, and drops that end. */
+static inline struct span span_take_until(struct span *text, const char *ends)
+{
+    size_t size = 0;
+    while (size < text->size && !(text->data[size] && strchr(ends, text->data[size]))) {
+        size++;
+    }
+    struct span taken = span_of(text->data, size);
+    *text = span_after(*text, size + (size < text->size));
+    return taken;
+}
+
+/* The arguments of "%.*s" for a span in a message. */
+#define QUOTED(span) (int)((span).size < 100 ? (span).size : 100), (const char *)(span).data
+
 #endif

@@ -8,7 +8,7 @@
 #include "server/datasets/names.h"
 
 /* Ends the message about an annotation that may not be meant as one. */
-#define OR_USE_FOLDERS "?label_from=folder or ?label=NAME passes over annotations"
+#define OR_USE_FOLDERS "?label_from=folder or name, or ?label=NAME, passes over annotations"
 
 enum file_type {
     FILE_OTHER,

@@ -1,42 +1,9 @@
-/* What the names of files and folders say. Case does not matter, unless stated. */
+/* What the names of files and folders say. Case never matters. */
 #ifndef SERVER_DATASETS_NAMES_H
 #define SERVER_DATASETS_NAMES_H
 
-#include "server/base/buffer.h"
+#include "server/base/path.h"
 
-/* Splits `path` at its last '/' or '\': returns what follows, and leaves what went before. */
-struct span path_take_last(struct span *path);
-
-static inline struct span path_last(struct span path)
-{
-    return path_take_last(&path);
-}
-
-/* How many of their last names two paths share, in the same case. */
-size_t path_shared_names(struct span a, struct span b);
-
-/* Whether `part` occurs in `text`, in the same case. */
-static inline bool span_has(struct span text, const char *part)
-{
-    return text.size > 0 && memmem(text.data, text.size, part, strlen(part));
-}
-
-/* Takes what comes before the first of the `ends` from `text`, and drops that end. */
-struct span span_take_until(struct span *text, const char *ends);
-
-/* In a CSV, a cell that starts with one of these has an apostrophe before it, to stay text. */
-#define CSV_FORMULA_STARTS "=+-@'"
-
-/* The arguments of "%.*s" for a span in a message. */
-#define QUOTED(span) (int)((span).size < 100 ? (span).size : 100), (const char *)(span).data
-
-/* Without its last extension. */
-struct span name_stem(struct span name);
-
-/* The place of `name` in `words`, which ends with NULL, counted from 1; or 0. */
-size_t name_among(struct span name, const char *const *words);
-
-bool name_has_extension(struct span name, const char *const *extensions);
 bool name_claims_picture(struct span name);
 
 /* Whether a file of this name may speak of pictures, but is known to give them no labels. */
@@ -65,9 +32,6 @@ bool name_mentions_training(struct span name);
  * else the two differ in one word, as TrainSet and TestSet or train and dev do.
  */
 unsigned name_held_out_from(struct span training, struct span name);
-
-/* Appends `text` in lower case and NFC, as a file system that ignores case compares it. */
-void name_append_folded(struct buffer *key, struct span text);
 
 /*
  * Appends the key by which a picture is found: its names from the last to the first, each with a

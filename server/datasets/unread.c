@@ -11,10 +11,6 @@
     "not in a tool's own format, such as LabelMe's or CVAT's"
 #define DELIMITERS "\t,;|\"'<>=[]{}"
 
-/* Tables that are no text, so that we cannot tell whether they speak of pictures. */
-#define OPAQUE_EXTENSIONS                                                                          \
-    NAMES(".xlsx", ".xls", ".ods", ".mat", ".parquet", ".tfrecord", ".record", ".pkl")
-
 enum {
     SHORTEST_STEM = 5, /* of a picture that is named without its extension or folder */
     LONGEST_NAME = 255,
@@ -28,6 +24,22 @@ struct scan {
     bool is_list; /* so far, no line has more than a name */
 };
 
+static bool name_suggests_labels(struct span name)
+{
+    return span_has(name, "nnotation") || span_has(name, "abel") || span_has(name, "lass") ||
+           span_has(name, "box") || span_has(name, "coco") || span_has(name, "instances");
+}
+
+/* Whether it may be a table, and is no text, so that we cannot tell whether it speaks of pictures.
+ */
+static bool is_opaque(struct span name)
+{
+    return name_has_extension(name, NAMES(".xlsx", ".xls", ".ods", ".mat", ".parquet", ".tfrecord",
+                                          ".record", ".pkl")) ||
+           (name_has_extension(name, NAMES(".zip", ".gz", ".npy", ".npz")) &&
+            name_suggests_labels(name));
+}
+
 bool dataset_wants_text(const struct dataset *dataset, const char *path, struct span start)
 {
     struct span name = path_last(span_of_text(path));
@@ -37,7 +49,7 @@ bool dataset_wants_text(const struct dataset *dataset, const char *path, struct 
                                                   ".yml", ".xml", ".json", ".csv", ".tsv"));
     switch (dataset->options.labels) {
     case LABELS_FROM_DATASET:
-        return is_read || is_text || name_has_extension(name, OPAQUE_EXTENSIONS);
+        return is_read || is_text || is_opaque(name);
     case LABELS_UNNEEDED:
         return is_read;
     default: /* whoever gives the labels does not mean to teach what a list holds out */
@@ -129,12 +141,6 @@ static bool doubt(struct dataset *dataset, struct file *file, uint32_t *first, c
     return ok;
 }
 
-static bool name_suggests_labels(struct span name)
-{
-    return name_mentions_split(name) || span_has(name, "abel") || span_has(name, "lass") ||
-           span_has(name, "box") || span_has(name, "coco") || span_has(name, "instances");
-}
-
 /* As a failed export leaves it: with nothing, or with headings alone. */
 static bool is_empty_table(struct span name, struct span text)
 {
@@ -147,13 +153,30 @@ static bool is_empty_table(struct span name, struct span text)
            (line.size == 0 || has_columns);
 }
 
+/* For a text that speaks of no picture. */
+static bool check_silent(struct dataset *dataset, struct file *file, struct span text,
+                         struct error *error)
+{
+    struct span name = catalog_name(dataset, file);
+    if (is_empty_table(name, text_trim(text))) {
+        bool is_meant = name_suggests_labels(name) || name_mentions_split(name);
+        return doubt(dataset, file, is_meant ? &dataset->doubt : &dataset->emptiness,
+                     "it is empty; export it again", error);
+    }
+    return name_holds_no_labels(name) ||
+           !(span_has(name, "nnotation") || span_has(text, "\"annotations\"")) ||
+           doubt(dataset, file, &dataset->doubt,
+                 "it seems to be the annotations, but names none of the pictures; " READABLE,
+                 error);
+}
+
 static bool check_file(struct dataset *dataset, struct file *file, struct error *error)
 {
     struct span name = catalog_name(dataset, file);
     struct span text;
     struct match namesake;
     struct scan scan = {dataset, file, .is_list = true};
-    if (name_has_extension(name, OPAQUE_EXTENSIONS) || file->size > LIMIT_ANNOTATION_BYTES) {
+    if (is_opaque(name) || file->size > LIMIT_ANNOTATION_BYTES) {
         return doubt(dataset, file, &dataset->doubt,
                      "it may hold annotations, in a form that is not read; " READABLE, error);
     }
@@ -168,22 +191,16 @@ static bool check_file(struct dataset *dataset, struct file *file, struct error 
         file->use = USE_NONE;
         return true;
     }
-    /* Beside its picture, a text with the numbers of a box need not name it. */
-    bool is_sidecar = namesake.picture && (file->folder > 0 || !file->is_loose) &&
-                      formats_count_numbers(text) >= 4;
-    if (!scan.speaks && !is_sidecar) {
-        bool is_empty = is_empty_table(name, text_trim(text));
-        bool is_meant = span_has(name, "nnotation") || span_has(text, "\"annotations\"") ||
-                        (is_empty && name_suggests_labels(name));
-        return !(is_empty || is_meant) ||
-               doubt(dataset, file, is_meant ? &dataset->doubt : &dataset->emptiness,
-                     is_empty ? "it is empty; export it again"
-                              : "it seems to be the annotations, but names none of the "
-                                "pictures; " READABLE,
-                     error);
+    /* A picture's namesake need not name it. Without a box or a label, it is a caption or the like.
+     */
+    bool has_namesake = namesake.picture && (file->folder > 0 || !file->is_loose);
+    bool is_sidecar = has_namesake && (formats_count_numbers(text) >= 4 ||
+                                       span_has(text, "label") || span_has(text, "\"class"));
+    if (!scan.speaks && !has_namesake) {
+        return check_silent(dataset, file, text, error);
     }
     catalog_note(dataset, NOTE_UNREAD_FILE, file);
-    if (name_holds_no_labels(name) || (scan.is_list && !is_sidecar)) {
+    if (name_holds_no_labels(name) || (!is_sidecar && (scan.is_list || !scan.speaks))) {
         return true;
     }
     scan.marks = true;

@@ -8,6 +8,9 @@
 #include "server/base/error.h"
 #include "server/base/span.h"
 
+/* In a CSV, a cell that starts with one of these has an apostrophe before it, to stay text. */
+#define CSV_FORMULA_STARTS "=+-@'"
+
 enum {
     DELIMITED_MOST_CELLS = 100000 /* of a row */
 };

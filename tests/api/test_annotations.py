@@ -10,10 +10,9 @@ import numpy as np
 import pytest
 
 from harness.daemon import SANITIZE
-from harness.datasets import (CLASSES, FRAMES, HEIGHT, LAYOUTS, NAMES, SIDE, WIDTH, YAML_NAMES,
-                              as_bytes, coco, coco_tree, csv_boxes, decoy, each, expected, left_out,
-                              new_model, pack, picture, pixels, sign, stored, voc, voc_file,
-                              voc_object, yolo)
+from harness.datasets import (CLASSES, FRAMES, LAYOUTS, NAMES, SIDE, YAML_NAMES, as_bytes, coco,
+                              coco_tree, csv_boxes, decoy, each, expected, left_out, new_model,
+                              pack, picture, pixels, sign, stored, voc, voc_file, voc_object, yolo)
 from harness.pictures import png, tar, zipped
 from harness.watch import mebibytes
 

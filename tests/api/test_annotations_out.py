@@ -1,4 +1,4 @@
-"""detect?format= and GET /dataset. Other people's tools run in the Python that $COCO_PYTHON names."""
+"""detect?format= and GET /dataset. Other tools run in the Python that $COCO_PYTHON names."""
 import json
 import os
 import subprocess
@@ -7,15 +7,18 @@ import unicodedata
 import numpy as np
 import pytest
 import yaml
+from PIL import Image
 
 from harness import ROOT, frames
 from harness.datasets import as_bytes, left_out, pack
 from harness.models import settled, unchanged
 from harness.pictures import b64, decode, encode, tar, untar
+from harness.videos import video
 
 ROAD = {str(path.relative_to(ROOT / "examples/road")): path.read_bytes()
         for path in sorted((ROOT / "examples/road").rglob("*.*"))}
 FRAME = (ROOT / "examples/frame.jpg").read_bytes()
+PIXELS = np.asarray(Image.open(ROOT / "examples/frame.jpg"))
 PICTURES = {"day/a.jpg": FRAME, "night/a.jpg": ROAD["images/2.jpg"],
             "sky.png": encode(np.full((40, 40, 3), 200))}
 PYTHON = os.environ.get("COCO_PYTHON")
@@ -68,6 +71,18 @@ def test_finds_are_taught_back_beside_their_pictures(api, road, format, folder):
     expected = found_in(road, tar(pictures))
     assert list(map(len, expected)) == [4, 4, 0]
     assert objects_of(taught_back(api, pack(pictures, annotations))) == expected
+
+
+def test_a_video_s_frames_are_named_by_their_numbers(road):
+    parts = [("file", "day.1/drive.mp4", video(np.stack([PIXELS] * 4)))]
+    images = road.post("/detect", parts=parts, format="coco", fps=5).ok()["images"]
+    assert [each["file_name"] for each in images] == [f"day.1/drive_00000{i}.jpg" for i in (0, 2)]
+
+
+def test_a_frame_with_too_many_finds_is_reported(road):
+    crowd = encode(np.tile(PIXELS[145:195, 421:471], (11, 11, 1)))
+    coco = road.post("/detect", crowd, format="coco", min_score=0).ok()
+    assert (len(coco["annotations"]), left_out(coco["info"])) == (100, {"truncated": 1})
 
 
 def test_coco_has_the_score_of_each_named_find(road):

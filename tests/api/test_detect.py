@@ -196,7 +196,8 @@ def test_evaluate_lists_misses_wrong_names_and_false_finds(road):
     ("bus", [0, 0, 640, 360], 1 / 4), ("speed-30", [0, 0, 640, 360], 1 / 4),
     ("bus", SIGNS["speed-30"], 1 / 4), ("speed-30", SIGNS["speed-30"], 1 / 3)])
 def test_a_difficult_object_excuses_only_a_find_of_itself(road, label, box, precision):
-    objects = [voc_object("stop", SIGNS["stop"]), voc_object(label, box, "<difficult>1</difficult>")]
+    objects = [voc_object("stop", SIGNS["stop"]),
+               voc_object(label, box, "<difficult>1</difficult>")]
     archive = pack({"a.jpg": FRAME, "a.xml": voc_file(objects, size=(640, 360))})
     scores = road.evaluate(archive)["detection"]
     assert (scores["precision"], scores["recall"]) == (pytest.approx(precision), 1)

@@ -190,6 +190,8 @@ DAYS = {"monday/my sign.png": sign(0), "tuesday/img_0002.png": sign(1)}
     ("annotations.xml", "<annotations><meta></meta></annotations>"),
     ("boxes.csv", "file,label\n"),
     ("t.json", '{"images": [], "annotations": []}'),
+    ("tuesday/img_0002.json", '{"label": "stop"}'),
+    ("annotations.json.gz", b"\x1f\x8b\0"),
     ("labels.xlsx", b"PK\3\4\0"),
     *((name, text) for name in ("labels.csv", "coco.json", "a.xml") for text in ("", "\r\n")),
 ], ids=lambda value: str(value)[:20])
@@ -200,7 +202,8 @@ def test_a_file_that_may_be_the_labels_keeps_folders_from_giving_them(model, nam
 
 
 @pytest.mark.parametrize("name, text", [
-    ("sample_submission.csv", "file,label\nimg_0002.png,x"), ("README.md", "See img_0002.png for one."),
+    ("sample_submission.csv", "file,label\nimg_0002.png,x"),
+    ("README.md", "See img_0002.png for one."), ("tuesday/img_0002.txt", "A sign."),
     ("files.txt", "\n".join(DAYS)), ("SHA256SUMS", "0f  tuesday/img_0002.png")])
 def test_a_file_that_is_known_to_hold_no_labels_is_listed(model, name, text):
     reply = model.train(pack(DAYS, {name: text}))

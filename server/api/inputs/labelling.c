@@ -2,8 +2,8 @@
 
 #include "server/api/inputs/reader.h"
 #include "server/api/query.h"
+#include "server/base/path.h"
 #include "server/base/text.h"
-#include "server/datasets/names.h"
 #include "server/media/charset.h"
 
 #include <uninorm.h>

@@ -11,7 +11,7 @@
 #include "server/media/picture.h"
 #include "server/models/kind.h"
 
-#define VIDEO_ROUTES "a video is for survey, train?background=true, and detect without ?format="
+#define VIDEO_ROUTES "a video is for survey, detect and train?background=true"
 
 /* Chooses the default split of a dataset. To train or evaluate, every input needs a label. */
 enum input_purpose {

@@ -167,7 +167,7 @@ LAYOUTS = {
         **each("ts/ts/{}.png", picture),
         **each("ts/ts/{}.txt", yolo), "ts/ts/c.png": decoy("a"), "ts/ts/c.txt": yolo("a")},
     "Darknet .data": {
-        "cfg/ts.data": "classes= 3\ntrain  = /me/fold1.txt\nvalid = fold2.txt\nnames = data/n.list\n",
+        "cfg/ts.data": "classes= 3\ntrain = /me/fold1.txt\nvalid=fold2.txt\nnames = data/n.list\n",
         "data/n.list": CLASSES, "data/coco.names": "person\nbicycle\ncar\n",
         "fold1.txt": listed("/me/ts/{}.png"), "fold2.txt": "/me/ts/c.png",
         **each("ts/{}.png", picture), **each("ts/{}.txt", yolo),
