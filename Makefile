@@ -7,7 +7,7 @@
 #   make SANITIZE=thread      build/thread/engramd, with TSan
 #   make WERROR=1             warnings are errors
 
-VERSION := 0.2.0
+VERSION := 0.3.0
 BUILD ?= build$(if $(SANITIZE),/$(SANITIZE))
 PYTHON ?= /usr/bin/python3
 MAKEFLAGS += --no-builtin-rules $(if $(filter 0,$(MAKELEVEL)),--jobs=$(shell nproc))

@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: Engram
-  version: 0.2.0
+  version: 0.3.0
   summary: Models that are taught by example to find objects, name crops, restore drawings and cluster.
   description: |
     Create a model with `PUT /v1/models/{name}`, teach it with `train` or `cluster`, and ask it with
@@ -1278,6 +1278,45 @@ paths:
         "507": {$ref: "#/components/responses/DiskFull"}
         default: {$ref: "#/components/responses/Error"}
 
+  /v1/jobs/{id}/result:
+    parameters:
+      - name: id
+        in: path
+        required: true
+        description: The job's id, from the reply that accepted it.
+        schema: {type: string}
+    get:
+      operationId: jobResult
+      tags: [Jobs]
+      summary: Get a job's reply
+      description: >-
+        Gives the reply that the request would have had, with its status and in its format, also if
+        that is an error. Until the job has ended it answers `job_unfinished`.
+      x-setup: taught
+      x-sample: |
+        job=$(curl -s -X POST -H 'Prefer: respond-async' 'http://localhost:8080/v1/models/api-sample/evaluate' | jq -r .id)
+        curl --fail --retry 9 --retry-all-errors "http://localhost:8080/v1/jobs/$job/result"
+      responses:
+        "200":
+          description: The reply.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Job/properties/result"}
+            application/geo+json: {}
+            application/x-tar: {}
+            text/csv: {}
+        "201":
+          description: The model that the job made.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Model"}
+        "404": {$ref: "#/components/responses/NoJob"}
+        "409": {$ref: "#/components/responses/Error"}
+        "412": {$ref: "#/components/responses/Error"}
+        "415": {$ref: "#/components/responses/Error"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+
   /v2:
     get:
       operationId: v2Server
@@ -2265,6 +2304,7 @@ components:
         - no_detector
         - label_conflict
         - model_full
+        - job_unfinished
         - cancelled
         - revision_mismatch
         - body_too_large
@@ -3384,7 +3424,7 @@ components:
           description: Once it has ended, the status that the request would have had.
           type: integer
         result:
-          description: Once it is done, the reply that the request would have had.
+          description: Once it is done, the reply that the request would have had, if that is JSON.
           anyOf:
             - $ref: "#/components/schemas/Training"
             - $ref: "#/components/schemas/Recall"

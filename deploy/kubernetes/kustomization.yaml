@@ -16,7 +16,7 @@ labels:
 images:
   - name: engram
     newName: engram # where you pushed the image
-    newTag: 0.2.0
+    newTag: 0.3.0
   - name: litestream/litestream
     newTag: 0.5.10
   - name: nginx

@@ -3,6 +3,7 @@
 #include "server/api/api.h"
 #include "server/base/text.h"
 #include "server/http/jobs.h"
+#include "server/http/pairs.h"
 
 #include <jansson.h>
 #include <math.h>
@@ -98,6 +99,44 @@ bool api_job_show(void *context, const struct http_request *request, struct http
     const struct api *api = context;
     struct job *job = jobs_find(api->jobs, http_path_value(request, "id"), error);
     return job && report_and_release(job, response, error);
+}
+
+static bool replay(const struct job_report *report, const struct http_request *request,
+                   struct http_response *response, struct error *error)
+{
+    if (report->status < JOB_DONE) {
+        return FAIL(error, ERROR_JOB_UNFINISHED,
+                    "the job is still %s; ask again once /v1/jobs/%s says that it is done",
+                    job_status_name(report->status), report->id);
+    }
+    if (report->error) {
+        if (report->error_members.size == 0 ||
+            http_add_error_members(request, span_after(report->error_members, strlen(",")),
+                                   error)) {
+            *error = *report->error;
+        }
+        return false;
+    }
+    response->status = report->http_status;
+    response->content_type = report->response->content_type;
+    for (struct pair header = {0}; pairs_next(&report->response->headers, &header);) {
+        http_add_header(response, header.name, header.value);
+    }
+    return spool_append(&response->body, report->result.data, report->result.size, error);
+}
+
+bool api_job_result(void *context, const struct http_request *request,
+                    struct http_response *response, struct error *error)
+{
+    const struct api *api = context;
+    struct job *job = jobs_find(api->jobs, http_path_value(request, "id"), error);
+    if (!job) {
+        return false;
+    }
+    struct job_report report = job_report(job);
+    bool ok = replay(&report, request, response, error);
+    job_release(job);
+    return ok;
 }
 
 bool api_job_cancel(void *context, const struct http_request *request,

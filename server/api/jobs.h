@@ -9,6 +9,7 @@ struct job_report;
 /* All are for HTTP_ACCESS_READ. The read key may cancel only the jobs that it started. */
 http_handler api_job_list;
 http_handler api_job_show;
+http_handler api_job_result;
 http_handler api_job_cancel;
 
 /* The `write_job` of an http_service. */

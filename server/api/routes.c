@@ -73,6 +73,7 @@ const struct http_route api_routes[] = {
 
     {"GET",    "/v1/jobs",             READ,  STATUS, NONE,   NULL,            NOW, api_job_list, NULL},
     {"GET",    "/v1/jobs/{id}",        READ,  STATUS, NONE,   NULL,            NOW, api_job_show, NULL},
+    {"GET",    "/v1/jobs/{id}/result", READ,  STATUS, NONE,   NULL,            NOW, api_job_result, NULL},
     {"DELETE", "/v1/jobs/{id}",        READ,  STATUS, NONE,   NULL,            NOW, api_job_cancel, NULL},
 
     {"POST",   V2_MODEL "/infer",       READ,  RECALL, INPUTS, NULL,            NOW, api_v2_infer, NULL},

@@ -44,6 +44,7 @@
     X(NO_DETECTOR, "no_detector", 409)                                                             \
     X(LABEL_CONFLICT, "label_conflict", 409)                                                       \
     X(MODEL_FULL, "model_full", 409)                                                               \
+    X(JOB_UNFINISHED, "job_unfinished", 409)                                                       \
     X(CANCELLED, "cancelled", 409)                                                                 \
     X(REVISION_MISMATCH, "revision_mismatch", 412)                                                 \
     X(BODY_TOO_LARGE, "body_too_large", 413)                                                       \

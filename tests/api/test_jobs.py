@@ -128,6 +128,23 @@ def test_an_interrupted_training_stores_nothing(daemon, is_time, kill):
     assert model.train(examples()["stop"], label="stop")["pattern_count"] == 13
 
 
+def test_a_jobs_result_is_the_reply_that_was_not_waited_for(daemon):
+    api, stop = daemon.api, examples()["stop"]
+    model = api.create()
+    with write_lock(daemon):
+        location = submit(model, "/train", stop, label="stop")
+        api.get(location + "/result").fails(409, "job_unfinished")
+    assert api.await_job(location)["result"] == api.get(location + "/result").ok()
+
+    for action, body in ("/recall", stop), ("/train?label=stop", b"\x89PNG\r\n\x1a\n no more"):
+        location = submit(model, action, body)
+        api.await_job(location)
+        later, direct = api.get(location + "/result"), model.post(action, body)
+        assert (later.status, later.type, later.body) == (direct.status, direct.type, direct.body)
+        assert later.headers["ETag"] == direct.headers["ETag"]
+    api.get("/v1/jobs/none/result").fails(404, "not_found")
+
+
 def test_cancelling_a_job_that_is_done_undoes_nothing(api):
     model = api.create()
     location = submit(model, "/train", examples()["stop"], label="stop")
