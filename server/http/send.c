@@ -37,6 +37,7 @@ static bool add_headers(struct MHD_Response *out, const struct http_request *req
 
 struct sending {
     struct span reply;
+    const struct spool *spool; /* that it is a view of */
     struct client *client;
 };
 
@@ -46,12 +47,17 @@ static ssize_t read_block(void *context, uint64_t position, char *block, size_t 
     struct span rest = span_after(sending->reply, position);
     size_t size = rest.size < capacity ? rest.size : capacity;
     memcpy(block, rest.data, size);
+    if ((position + size) / SPOOL_MEMORY_BYTES > position / SPOOL_MEMORY_BYTES) {
+        spool_release_view(sending->spool);
+    }
     client_credit(sending->client, size, clock_now());
     return (ssize_t)size;
 }
 
-static struct MHD_Response *create_response(struct span reply, struct client *client)
+static struct MHD_Response *create_response(const struct http_request *request,
+                                            struct client *client)
 {
+    struct span reply = request->reply;
     if (reply.size <= BLOCK_BYTES) {
         return MHD_create_response_from_buffer(reply.size, (void *)reply.data,
                                                MHD_RESPMEM_PERSISTENT);
@@ -60,7 +66,7 @@ static struct MHD_Response *create_response(struct span reply, struct client *cl
     if (!sending) {
         return NULL;
     }
-    *sending = (struct sending){reply, client};
+    *sending = (struct sending){reply, &request->response.body, client};
     struct MHD_Response *response =
         MHD_create_response_from_callback(reply.size, BLOCK_BYTES, read_block, sending, free);
     if (!response) {
@@ -72,7 +78,7 @@ static struct MHD_Response *create_response(struct span reply, struct client *cl
 bool send_response(struct MHD_Connection *connection, const struct http_request *request,
                    struct client *client, bool last)
 {
-    struct MHD_Response *response = create_response(request->reply, client);
+    struct MHD_Response *response = create_response(request, client);
     if (!response) {
         return false;
     }

@@ -348,7 +348,7 @@ def test_memory_does_not_grow_with_an_archive_whose_annotations_come_last(daemon
 
 
 @pytest.mark.skipif(bool(SANITIZE), reason="a sanitizer takes memory of its own")
-def test_memory_does_not_grow_with_the_frames_that_are_kept(start_daemon):
+def test_memory_does_not_grow_with_the_frames_that_are_kept_or_given_out(start_daemon):
     daemon = start_daemon("--workers", "2")
     model = daemon.api.create(kind="photo")
     noise = random.Random(0).randbytes(2**20 + 64)  # which a JPEG hardly shrinks
@@ -356,4 +356,5 @@ def test_memory_does_not_grow_with_the_frames_that_are_kept(start_daemon):
     archive = pack(frames, each("{}.txt", lambda _: "", range(64)), {"classes.txt": CLASSES})
     before = mebibytes(daemon, "VmHWM")
     assert model.train(archive)["frame_count"] == 64
+    assert len(model.get("/dataset", format="coco").ok()) > 40 * 2**20
     assert mebibytes(daemon, "VmHWM") < before + 40
