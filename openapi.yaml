@@ -2877,6 +2877,7 @@ components:
           type: array
           maxItems: 100
           items: {$ref: "#/components/schemas/Detection"}
+        truncated: {const: true, description: The frame has more finds than the list may hold.}
     Detection:
       type: object
       required: [box, label, score, candidates]

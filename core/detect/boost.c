@@ -17,7 +17,7 @@
 enum {
     BIN_WIDTH = 4, /* values of a feature that are not told apart */
     BINS = 128 / BIN_WIDTH,
-    MAX_DRAWN = 2048,
+    MAX_DRAWN = 1536,
     FEATURES_PER_TASK = 16,
     ODDS_RANGE = 14 * BOOST_UNIT, /* scores beyond this count as this */
     WEIGHT_TOTAL = 1 << 28,       /* about what the drawn samples' errors add up to */
@@ -103,7 +103,7 @@ static struct slope find_slopes(struct booster *booster)
 static void draw_samples(struct booster *booster, struct slope total)
 {
     size_t count = booster->table->count;
-    size_t wanted = count / 4 < MAX_DRAWN ? count / 4 + 1 : MAX_DRAWN;
+    size_t wanted = (size_t)fmin(12 * sqrt((double)count), MAX_DRAWN);
     float step = (total.error + total.weight) / (float)wanted;
     float unit = (float)WEIGHT_TOTAL / (total.error + total.weight);
     float walked = (float)engram_random_unit(&booster->random) * step;

@@ -68,7 +68,8 @@ static float score_box(const struct family *family, const struct pyramid *pyrami
     return engram_examine_score(family, examiner->look);
 }
 
-/* Moves the sides twice, and takes the mean of three looks. Returns false if it is hopeless. */
+/* Moves the sides three times, and takes the mean of three looks. Returns false if it is hopeless.
+ */
 static bool examine(const struct family *family, const struct pyramid *pyramid,
                     struct engram_box box, struct examiner *examiner, struct find *find)
 {
@@ -79,7 +80,14 @@ static bool examine(const struct family *family, const struct pyramid *pyramid,
     }
     box = move_sides(family, box, examiner->look);
     sum += score_box(family, pyramid, box, true, examiner);
+    struct engram_box mirrored = move_sides(family, box, examiner->look);
     sum += score_box(family, pyramid, box, false, examiner);
+    struct engram_box plain = move_sides(family, box, examiner->look);
+    /* The mean of the two, of which the first must be mirrored back. */
+    float twice_middle = box.left + box.right;
+    box = (struct engram_box){
+        (plain.left + twice_middle - mirrored.right) / 2, (plain.top + mirrored.top) / 2,
+        (plain.right + twice_middle - mirrored.left) / 2, (plain.bottom + mirrored.bottom) / 2};
     *find = (struct find){box, family->slope * sum / 3 + family->offset};
     return sum / 3 >= HOPELESS;
 }

@@ -120,7 +120,7 @@ enum engram_status engram_grow_refiners(struct family *family, const struct samp
     const struct sample *list = samples->lists[SAMPLES_REFINER];
     struct table table;
     enum engram_status status = make_table(&table, list, LOOK_FEATURES);
-    size_t trees = 48 + table.boost.count / 40;
+    size_t trees = 64 + table.boost.count / 40;
     family->refiner_count = (uint32_t)(trees < REFINER_TREES ? trees : REFINER_TREES);
     for (size_t side = 0; status == ENGRAM_OK && side < BOX_SIDES; side++) {
         choose_targets(&table, list, side);

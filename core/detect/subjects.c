@@ -16,7 +16,7 @@ enum {
 
 /* An object is cut this much larger than its box, and a view shows some of that context. */
 static const float MOST_CONTEXT = 1.6F;
-static const float LEAST_CONTEXT = 1.15F;
+static const float LEAST_CONTEXT = 1.05F;
 
 enum engram_status engram_frame_read(const struct engram_detector_source *source, size_t index,
                                      struct view_canvas *canvas)

@@ -25,7 +25,6 @@ static bool detect_in_frame(void *context, const struct input *input, const stru
     result_begin(input, &writer.fields);
     fields_count(&writer.fields, "width", input->width);
     fields_count(&writer.fields, "height", input->height);
-    fields_open_list(&writer.fields, "detections");
     bool ok = detect_in_input(detecting->call->model, &detecting->options, raw, &writer.fields,
                               NULL, error);
     json_writer_finish(&writer);
@@ -153,7 +152,7 @@ static bool detect(struct api_call *call, struct error *error)
         return FAIL(error, ERROR_INVALID_PARAMETER,
                     "format must be json, coco or yolo, not \"%.50s\"", format);
     }
-    if (!detect_check_model(call->model, error) ||
+    if (!call_await_fits(call, error) || !detect_check_model(call->model, error) ||
         !detect_options_read(&detecting.options, call->request, error)) {
         return false;
     }

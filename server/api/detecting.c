@@ -66,11 +66,16 @@ bool detect_in_input(const struct model *model, const struct detect_options *opt
                      const struct raw_input *input, struct fields *fields,
                      struct buffer *detections, struct error *error)
 {
-    struct detection found[DETECT_MOST_RESULTS];
-    size_t count = 0;
-    return check_frame(input->image, error) &&
-           error_check(error, model->settings.kind->tasks.detect->run(model, options, input->image,
-                                                                      fields, found, &count)) &&
-           (!detections || buffer_append(detections, found, count * sizeof *found) ||
-            error_no_memory(error));
+    struct detections found = {0};
+    fields_open_list(fields, "detections");
+    bool ok = check_frame(input->image, error) &&
+              error_check(error, model->settings.kind->tasks.detect->run(
+                                     model, options, input->image, fields, &found));
+    fields_close(fields);
+    if (found.is_truncated) {
+        fields_flag(fields, "truncated", true);
+    }
+    return ok && (!detections ||
+                  buffer_append(detections, found.items, found.count * sizeof *found.items) ||
+                  error_no_memory(error));
 }

@@ -17,7 +17,7 @@ bool detect_options_read(struct detect_options *options, const struct http_reque
                          struct error *error);
 
 /*
- * Writes each detection as an item of `fields`, and appends it to `detections` as a struct
+ * Writes the list of detections to `fields`, and appends each to `detections` as a struct
  * detection. Either may be NULL.
  */
 bool detect_in_input(const struct model *model, const struct detect_options *options,

@@ -254,6 +254,9 @@ static void write_scores(struct api_call *call, struct evaluation *evaluation, d
 
 static bool evaluate(struct api_call *call, struct error *error)
 {
+    if (!call_await_fits(call, error)) {
+        return false;
+    }
     struct evaluation evaluation = {.model = call->model, .mistakes = json_writer_start()};
     double precision = DEFAULT_PRECISION;
     if (!model_check_task(call->model, TASK_EVALUATE, error) ||

@@ -10,7 +10,7 @@
 struct model;
 
 enum {
-    DETECT_MOST_RESULTS = 100 /* for one frame */
+    DETECT_MOST_RESULTS = ENGRAM_DETECTOR_MAX_FINDS /* for one frame */
 };
 
 struct detect_options {
@@ -34,14 +34,24 @@ struct detection {
     size_t best; /* the index of the entry that it is named after, if it is known */
 };
 
+/* Those of one frame, the best first. */
+struct detections {
+    size_t count;
+    bool is_truncated; /* the frame has more */
+    struct detection items[DETECT_MOST_RESULTS];
+};
+
 struct detect_task {
     /* Refuses a model that has yet to be taught what to find. */
     bool (*check)(const struct model *model, struct error *error);
 
-    /* Gives up to DETECT_MOST_RESULTS, the best first, and writes each as an item of `fields`. */
+    /* The most bytes that `run` holds beside a frame of this size. The model can detect. */
+    size_t (*memory)(const struct model *model, size_t width, size_t height, size_t threads);
+
+    /* Also writes each detection as an item of `fields`. */
     enum engram_status (*run)(const struct model *model, const struct detect_options *options,
                               const struct engram_image *frame, struct fields *fields,
-                              struct detection *detections, size_t *count);
+                              struct detections *detections);
 };
 
 static inline struct engram_box box_to_core(struct box box)

@@ -9,17 +9,23 @@ enum {
     JPEG_ERROR = 3, /* in a flat region */
 };
 
+struct digest frame_digest(const struct engram_image *image)
+{
+    int64_t width = (int64_t)image->width;
+    struct span parts[] = {span_of(&width, sizeof width),
+                           span_of(image->pixels, image->stride * image->height)};
+    return digest_of_parts(parts, COUNT_OF(parts));
+}
+
 bool frame_encode(const struct engram_image *image, struct span file, struct buffer *data,
                   struct error *error)
 {
     struct frame_header header = {
         .width = (int64_t)image->width,
         .height = (int64_t)image->height,
+        .pixels = frame_digest(image),
         .file = digest_of(file),
     };
-    struct span parts[] = {span_of(&header.width, sizeof header.width),
-                           span_of(image->pixels, image->stride * image->height)};
-    header.pixels = digest_of_parts(parts, COUNT_OF(parts));
     buffer_append(data, &header, sizeof header);
     if (!picture_encode_jpeg(image, data, error)) {
         return false;

@@ -17,6 +17,9 @@ struct frame_header {
     struct digest picture; /* that follows */
 };
 
+/* What tells a frame that is sent again. */
+struct digest frame_digest(const struct engram_image *image);
+
 /* Fills `data`, which is empty. `file` may be empty. */
 bool frame_encode(const struct engram_image *image, struct span file, struct buffer *data,
                   struct error *error);

@@ -98,6 +98,7 @@ static bool read_frame(struct model *model, struct sql *snapshot, const struct f
         .first_object = model->objects.count,
         .is_background = status->is_background,
         .picture = status->picture,
+        .pixels = status->pixels,
         .content = digest_chain(&status->picture, span_of(&status->is_background, 1)),
     };
     /* Any later annotation calls the frame background, and so has no objects. */
@@ -181,7 +182,10 @@ static bool count_entry(void *context, struct row_change rows, struct error *err
     change->added += !before;
     change->removed += !after;
     change->relabelled += is_relabelled;
-    change->negated += is_relabelled && !(before->label && after->label);
+    bool was_subject = before && before->label;
+    bool is_subject = after && after->label;
+    change->subjects += was_subject != is_subject;
+    change->new_drawings += is_subject && !was_subject && after->is_drawing;
     return true;
 }
 

@@ -35,6 +35,7 @@ struct model_frame {
     size_t object_count;
     bool is_background; /* it has no objects, and may show subjects all the same */
     struct digest picture;
+    struct digest pixels;  /* as they were taught: see frame_digest */
     struct digest content; /* of all that a fit reads: the picture, the flag and the objects */
 };
 

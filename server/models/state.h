@@ -22,9 +22,10 @@ struct change {
     size_t added; /* entries, and so the next two */
     size_t removed;
     size_t relabelled;
-    size_t negated;     /* of those, the ones that lost their label or gained one */
-    size_t frames;      /* that were added, removed or given other objects */
-    size_t lost_frames; /* of those, the ones that were removed */
+    size_t subjects;     /* entries with a label that came or went, or that lost or gained one */
+    size_t new_drawings; /* of those, the drawings that now have one */
+    size_t frames;       /* that were added, removed or given other objects */
+    size_t lost_frames;  /* of those, the ones that were removed */
 };
 
 enum fit_need {

@@ -59,6 +59,7 @@ struct frame_status {
     int64_t width;
     int64_t height;
     struct digest picture;
+    struct digest pixels;
 };
 
 /* Both are in the order of their ids. */

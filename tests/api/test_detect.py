@@ -74,8 +74,10 @@ def test_signs_are_named_in_tight_boxes_best_first(road):
     assert all(len(each["candidates"]) == 2 for each in found)
 
 
-def test_every_taught_object_is_found(road):
-    scores = road.evaluate([frame.as_input() for frame in FRAMES])["detection"]
+def test_every_taught_object_is_found_in_a_copy_of_its_frame(road):
+    copies = [as_input(picture_of(Image.open(path).point(lambda value: value ^ 1)), objects)
+              for path, objects in FRAMES]
+    scores = road.evaluate(copies)["detection"]
     assert (scores["precision"], scores["recall"], scores["frame_count"]) == (1, 1, len(FRAMES))
 
 
@@ -95,10 +97,12 @@ def test_a_request_may_state_its_sizes_and_its_threshold(road):
     road.post("/detect", FRAME, min_size=7).fails(400, "invalid_parameter", "min_size")
 
 
-def test_a_crowded_frame_lists_a_hundred(road):
+def test_a_crowded_frame_lists_a_hundred_and_says_so(road):
     crowd = np.tile(np.asarray(opened(FRAME))[145:195, 421:471], (11, 11, 1))
-    found = detections(road, encode(crowd), min_score=0)
-    assert [each["label"] for each in found] == ["speed-30"] * 100
+    files = {"a.png": encode(crowd), "b.jpg": FRAME}
+    crowded, plain = road.post("/detect", tar(files)).ok()["results"]
+    assert [each["label"] for each in crowded["detections"]] == ["speed-30"] * 100
+    assert crowded["truncated"] and "truncated" not in plain
 
 
 def test_a_bad_frame_fails_alone(road):
@@ -156,8 +160,33 @@ def test_teaching_a_frame_mends_a_miss_and_a_false_find(road):
     model.train([as_input(missed, [*SIGNS.items(), ("board", box)]),
                  as_input(picture_of(poster), [])])
     assert model.show()["refit_pending"], "a correction does not wait for the fit"
-    assert named(settled(model), missed) == sorted([*SIGNS, "board"])
+    assert named(model, missed) == sorted([*SIGNS, "board"])
     assert detections(model, picture_of(poster)) == []
+
+    settled(model)
+    for picture, labels in (frame, [*SIGNS, "board"]), (poster, []):
+        nearly_the_same = picture_of(picture.point(lambda value: value ^ 1))
+        assert named(model, nearly_the_same) == sorted(labels)
+
+
+def test_a_negative_example_leaves_the_detector_alone(road):
+    model = copy_of(road)
+    model.train([{"image": b64(FRAME), "boxes": [[250, 250, 300, 300]], "negative": True}])
+    assert not model.show()["refit_pending"]
+    assert [each["box"] for each in detections(model)] == [each["box"] for each in detections(road)]
+    model.delete().ok(204)
+
+
+def test_drawings_alone_are_enough_and_detect_waits_for_them(api):
+    model = api.create(kind="photo")
+    for labels in ["give-way", "stop"], ["one-way"]:
+        model.train([{"image": b64((ROOT / f"examples/signs/{label}.png").read_bytes()),
+                      "label": label} for label in labels])
+        boxes = {each["label"]: each["box"] for each in detections(model)}
+        assert all(annotated.overlap(boxes[label], SIGNS[label]) > 0.7 for label in labels)
+    for batch in 2, 1:
+        model.delete("/patterns", batch=batch).ok()
+    model.post("/detect", FRAME).fails(409, "no_detector", "drawings")
 
 
 def test_an_export_that_was_squeezed_square_serves_for_wide_frames(api):

@@ -290,7 +290,7 @@ def test_boxes_that_were_sent_come_back_clamped(photo):
 
 def test_asking_for_boxes_detects(api):
     model = api.create(kind="photo")
-    model.train(parts=as_parts(examples()), label_from="name")
+    model.train(parts=as_parts(examples()), label_from="name", drawing="false")
     scene = np.asarray(Image.open(ROOT / "examples/frame.jpg").reduce(2))
     png, blank = encode(scene), encode(np.full((60, 80), 128))
     wanted = asking("box", "label", "score", "frame")

@@ -30,7 +30,7 @@ class Find(NamedTuple):
 
 def read_yolo(images: Path, labels: Path, names: Any) -> list[Frame]:
     frames = []
-    for path in sorted(images.iterdir()):
+    for path in sorted(images.glob("*.jpg")):
         width, height = Image.open(path).size
         table = np.loadtxt(labels / f"{path.stem}.txt", ndmin=2)
         rows = dict.fromkeys(map(tuple, table.tolist()))  # a repeated row counts once

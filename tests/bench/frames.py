@@ -1,12 +1,14 @@
 """Measures the detector through the daemon, with default settings: see docs/pipeline.md."""
 
 import argparse
+import base64
+import collections
 import io
 import json
 import random
 import tarfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -15,13 +17,14 @@ from typing import Any
 import cv2
 import numpy as np
 
-from annotated import (Find, Frame, area, average_precision, match, mean_average_precision,
-                       read_gtsdb, read_voc)
+from annotated import (Box, Find, Frame, average_precision, match, mean_average_precision, overlap,
+                       read_gtsdb, read_voc, read_yolo)
 from daemon import Daemon, running
 
 MODEL = "/v1/models/road"
-SIZES = (0, 24, 32, 48, 1000)
 TIMED_FRAMES = 40
+SUNSET_FRAME, SUNSET_BOX = 43, [1045, 271, 1117, 342]
+WHEEL_FRAME, WHEEL_BOX = "00040.jpg", [763, 559, 817, 610]
 
 
 def show(name: str, figure: str) -> None:
@@ -43,14 +46,18 @@ def settle(daemon: Daemon) -> None:
         time.sleep(0.1)
 
 
-@contextmanager
-def model(options: argparse.Namespace, has_crops: bool) -> Iterator[Daemon]:
-    with running(options.build / "engramd") as (daemon, _):
-        daemon.ask("PUT", MODEL, json={"kind": "photo"})
-        if has_crops:
-            daemon.send(f"{MODEL}/train", options.data / "gtsrb-sample/train.tar")
-            settle(daemon)
-        yield daemon
+def encode(pixels: Any) -> bytes:
+    return bytes(cv2.imencode(".png", pixels, [cv2.IMWRITE_PNG_COMPRESSION, 1])[1])
+
+
+def tar(files: Mapping[str, bytes]) -> bytes:
+    archive = io.BytesIO()
+    with tarfile.open(fileobj=archive, mode="w") as writer:
+        for name, content in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(content)
+            writer.addfile(member, io.BytesIO(content))
+    return archive.getvalue()
 
 
 def as_coco(frames: Sequence[Frame]) -> bytes:
@@ -64,19 +71,34 @@ def as_coco(frames: Sequence[Frame]) -> bytes:
                          "bbox": [x1, y1, x2 - x1, y2 - y1]} for number, frame in enumerate(frames)
                         for label, (x1, y1, x2, y2) in frame.objects if label],
     }
-    archive, text = io.BytesIO(), json.dumps(index).encode()
-    with tarfile.open(fileobj=archive, mode="w") as tar:
-        member = tarfile.TarInfo("annotations.json")
-        member.size = len(text)
-        tar.addfile(member, io.BytesIO(text))
-        for frame in frames:
-            tar.add(frame.path, frame.path.name)
-    return archive.getvalue()
+    return tar({"annotations.json": json.dumps(index).encode(),
+                **{frame.path.name: frame.path.read_bytes() for frame in frames}})
 
 
-def teach(daemon: Daemon, frames: Sequence[Frame]) -> None:
-    daemon.ask("POST", f"{MODEL}/train", data=as_coco(frames))
+def drawings_in(folder: Path) -> dict[str, bytes]:
+    """Each in a folder named for its label."""
+    return {f"{path.stem if path.parent == folder else path.parent.name}/{path.name}":
+            path.read_bytes() for path in sorted(folder.rglob("*.*"))}
+
+
+@contextmanager
+def model(options: argparse.Namespace, has_crops: bool = False) -> Iterator[Daemon]:
+    with running(options.build / "engramd") as (daemon, _):
+        daemon.ask("PUT", MODEL, json={"kind": "photo"})
+        if has_crops:
+            daemon.send(f"{MODEL}/train", options.data / "gtsrb-sample/train.tar")
+            settle(daemon)
+        yield daemon
+
+
+def teach(daemon: Daemon, name: str, body: bytes, **query: str) -> None:
+    """Shows what it costs until the model has settled."""
+    daemon.forget_peak()
+    before = daemon.cpu_seconds()
+    daemon.ask("POST", f"{MODEL}/train", data=body, params=query)
     settle(daemon)
+    show(f"Teaching {name}", f"{daemon.cpu_seconds() - before:.1f} s of CPU, "
+                             f"in {daemon.memory_bytes('VmHWM') / 1e9:.2f} GB")
 
 
 def detect(daemon: Daemon, file: bytes, **query: float) -> Any:
@@ -84,109 +106,222 @@ def detect(daemon: Daemon, file: bytes, **query: float) -> Any:
     return result["detections"]
 
 
-def report(name: str, daemon: Daemon, frames: Sequence[Frame]) -> tuple[list[Find], list[Find]]:
-    """Returns the finds at default settings, and all of them."""
-    usual: list[Find] = []
+def named(daemon: Daemon, file: bytes) -> list[Any]:
+    return [each for each in detect(daemon, file) if each["label"]]
+
+
+def lies_on(detection: Any, boxes: Iterable[Box]) -> bool:
+    return any(overlap(detection["box"], box) >= 0.5 for box in boxes)
+
+
+def report(name: str, daemon: Daemon, frames: Sequence[Frame],
+           marked: Sequence[str] | None = None) -> list[Find]:
+    """A find with a label that is not `marked` in the frames counts only on a marked object."""
     every: list[Find] = []
-    unknown = 0
+    others = 0
     for frame in frames:
-        detections = detect(daemon, frame.path.read_bytes())
-        unknown += sum(each["label"] is None for each in detections)
-        usual += match(frame, detections)
-        every += match(frame, detect(daemon, frame.path.read_bytes(), min_score=0))
+        boxes = [box for _, box in frame.objects]
+        found = detect(daemon, frame.path.read_bytes(), min_score=0)
+        counted = [each for each in found
+                   if marked is None or each["label"] in marked or lies_on(each, boxes)]
+        others += sum(each["score"] >= 0.5 for each in found if each not in counted)
+        every += match(frame, counted)
     count = sum(len(frame.objects) for frame in frames)
-    right = sum(find.size is not None for find in usual)
-    show(name, f"precision {right / max(len(usual), 1):.1%}, "
-               f"recall {right / count:.1%} of {count}, AP {average_precision(every, count):.3f}, "
-               f"mAP {mean_average_precision(every, frames):.3f}, {unknown} unknown")
-    return usual, every
+    usual = [find.size is not None for find in every if find.score >= 0.5]
+    show(name, f"precision {sum(usual) / max(len(usual), 1):.1%}, "
+               f"recall {sum(usual) / count:.1%} of {count}, "
+               f"AP {average_precision(every, count):.3f}, "
+               f"mAP {mean_average_precision(every, frames):.3f}"
+               + (f", and {others} other signs named" if marked else ""))
+    bands = [[find.size is not None for find in every if least <= find.score < most]
+             for least, most in ((0.5, 0.8), (0.8, 0.95), (0.95, 2))]
+    show("  right, of those scored from 0.5, 0.8 and 0.95",
+         ", ".join(f"{sum(band)} of {len(band)}" for band in bands))
+    return every
 
 
-def report_sizes(finds: Sequence[Find], frames: Sequence[Frame]) -> None:
-    sizes = [area(box) ** 0.5 for frame in frames for _, box in frame.objects]
-    counts = np.histogram(sizes, SIZES)[0]
-    found = np.histogram([find.size for find in finds if find.size], SIZES)[0]
-    for least, most, part, whole in zip(SIZES, SIZES[1:], found, counts):
-        show(f"  recall, {least} to {most} pixels", f"{part} of {whole}")
+def in_grey(pixels: Any, frame: Frame) -> Iterator[tuple[Any, Frame]]:
+    yield cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), frame
 
 
-def opencv_scan() -> Callable[[Any], Any]:
-    """HOG from 16 pixels up at three scales an octave, with a window moved by 4 pixels."""
-    hog = cv2.HOGDescriptor((16, 16), (8, 8), (4, 4), (4, 4), 9)
-    hog.setSVMDetector(np.append(np.zeros(hog.getDescriptorSize(), np.float32), np.float32(-1)))
-    return partial(hog.detectMultiScale, winStride=(4, 4), scale=2 ** (1 / 3))
+def interlaced(pixels: Any, frame: Frame) -> Iterator[tuple[Any, Frame]]:
+    pixels[1::2] = np.roll(pixels[1::2], 3, axis=1)
+    yield pixels, frame
+
+
+def cut_off(pixels: Any, frame: Frame) -> Iterator[tuple[Any, Frame]]:
+    """For each object, a part of the frame whose right edge takes off a quarter of it."""
+    for label, (left, top, right, bottom) in frame.objects:
+        edge = round(right - (right - left) / 4)
+        yield pixels[:, :edge], Frame(frame.path, [(label, [left, top, edge, bottom])])
+
+
+def report_hazards(daemon: Daemon, frames: Sequence[Frame]) -> None:
+    count = sum(len(frame.objects) for frame in frames)
+    for name, spoil in ("in grey", in_grey), ("interlaced", interlaced), ("cut off", cut_off):
+        right = sum(find.size is not None for frame in frames
+                    for pixels, spoilt in spoil(decode(frame.path.read_bytes()), frame)
+                    for find in match(spoilt, detect(daemon, encode(pixels))))
+        show(f"  recall, {name}", f"{right / count:.1%}")
 
 
 def report_speed(daemon: Daemon, frames: Sequence[Frame]) -> None:
-    """The three take turns on each frame, so that a busy machine slows them alike."""
-    scan, ours, decoding, peer = opencv_scan(), 0.0, 0.0, 0.0
-    files = [frame.path.read_bytes() for frame in frames[:TIMED_FRAMES]]
-    for file in files:
+    """The two take turns on each frame, so that a busy machine slows them alike."""
+    ours = decoding = 0.0
+    for file in [frame.path.read_bytes() for frame in frames[:TIMED_FRAMES]]:
         ours += cpu_of(partial(detect, daemon, file), daemon.cpu_seconds)
         decoding += cpu_of(partial(decode, file))
-        peer += cpu_of(partial(scan, decode(file)))
-    show("CPU time of detect, in all", f"{1000 * ours / len(files):.1f} ms a frame, "
-         f"{ours / decoding:.1f} times its decoding")
-    show("  beside OpenCV's decoding and detectMultiScale",
-         f"{(decoding + peer) / ours:.1f} times as fast")
-    tiles = [decode(file) for file in files[:9]]
-    mosaic = np.vstack([np.hstack(tiles[row:row + 3]) for row in (0, 3, 6)])
-    large = bytes(cv2.imencode(".jpg", mosaic)[1])
-    started = time.monotonic()
-    ours = cpu_of(partial(detect, daemon, large), daemon.cpu_seconds)
-    show("Nine frames as one, of 4080 by 2400", f"{1000 * ours:.0f} ms of CPU in "
-         f"{1000 * (time.monotonic() - started):.0f} ms, "
-         f"{ours / cpu_of(partial(decode, large)):.1f} times its decoding")
+    show("  CPU time of detect, in all", f"{1000 * ours / TIMED_FRAMES:.1f} ms a frame, "
+                                         f"{ours / decoding:.1f} times its decoding")
 
 
-def full(options: argparse.Namespace, train: list[Frame], val: list[Frame]) -> None:
-    with model(options, has_crops=True) as daemon:
-        files = [frame.path.read_bytes() for frame in train]
-        decoding = sum(cpu_of(partial(decode, file)) for file in files)
-        ours = cpu_of(partial(teach, daemon, train), daemon.cpu_seconds)
-        show(f"Teaching {len(train)} frames", f"{ours:.0f} s of CPU, {ours / decoding:.0f} times "
-             f"their decoding, in {daemon.memory_bytes('VmHWM') / 1e9:.2f} GB")
-        usual, _ = report(f"Crops and {len(train)} frames", daemon, val)
-        report_sizes(usual, val)
-        scores = daemon.ask("POST", f"{MODEL}/evaluate", data=as_coco(val))["detection"]
-        show("  by the daemon's evaluate", "precision {precision:.1%}, recall {recall:.1%}, "
-             "mAP {map50:.3f}".format(**scores))
+def report_moved(name: str, daemon: Daemon, frames: Sequence[Frame],
+                 change: Callable[[], None]) -> None:
+    """How many of the finds in other frames a change takes away or adds."""
+    before = [named(daemon, frame.path.read_bytes()) for frame in frames]
+    change()
+    after = [named(daemon, frame.path.read_bytes()) for frame in frames]
+    lost, added = (sum(not lies_on(each, [other["box"] for other in others
+                                          if other["label"] == each["label"]])
+                       for finds, others in zip(first, second) for each in finds)
+                   for first, second in ((before, after), (after, before)))
+    show(f"  {name}", f"{lost} lost and {added} added, of {sum(map(len, before))}")
+
+
+def sunset_frames(data: Path) -> list[bytes]:
+    video = cv2.VideoCapture(str(data / "drives/sunset.mp4"))
+    return [encode(video.read()[1]) for _ in range(int(video.get(cv2.CAP_PROP_FRAME_COUNT)))]
+
+
+def report_sunset(name: str, daemon: Daemon, files: Sequence[bytes]) -> None:
+    counts = collections.Counter(each["label"] for file in files for each in named(daemon, file))
+    show(f"  {name}", ", ".join(f"{label} {count}" for label, count in counts.most_common()))
+
+
+def drawings(options: argparse.Namespace, train: list[Frame], val: list[Frame]) -> None:
+    files = drawings_in(options.data / "drawings/gtsrb")
+    with model(options) as daemon:
+        teach(daemon, f"{len(files)} drawings", tar(files))
+        report("Drawings alone", daemon, val)
+        report_speed(daemon, val)
+        report_sunset("named in the sunset", daemon, sunset_frames(options.data))
+        name, file = next(iter(drawings_in(options.data / "drawings/more").items()))
+        report_moved("finds moved", daemon, val,
+                     partial(teach, daemon, "one more drawing", tar({name: file})))
+
+
+def backgrounds(options: argparse.Namespace, train: list[Frame], val: list[Frame]) -> None:
+    with model(options) as daemon:
+        footage = tar({frame.path.name: frame.path.read_bytes() for frame in train[:300:3]})
+        daemon.ask("POST", f"{MODEL}/train", data=footage, params={"background": "true"})
+        teach(daemon, "drawings, after 100 backgrounds",
+              tar(drawings_in(options.data / "drawings/gtsrb")))
+        report("Drawings and 100 unannotated frames", daemon, val)
+
+
+def catalogue(options: argparse.Namespace, train: list[Frame], val: list[Frame]) -> None:
+    files = drawings_in(options.data / "drawings/gtsrb")
+    marked = [name.split("/")[0] for name in files]
+    files |= drawings_in(options.data / "drawings/more")
+    with model(options) as daemon:
+        teach(daemon, f"{len(files)} drawings", tar(files))
+        report("The whole catalogue", daemon, val, marked)
         report_speed(daemon, val)
 
 
-def few(options: argparse.Namespace, train: list[Frame], val: list[Frame]) -> None:
-    for count, has_crops in (50, True), (10, True), (len(train), False):
-        with model(options, has_crops) as daemon:
-            teach(daemon, random.Random(1).sample(train, count))
-            report(f"{'Crops and' if has_crops else 'Only'} {count} frames", daemon, val)
+def thousand(options: argparse.Namespace, train: list[Frame], val: list[Frame]) -> None:
+    """Made up from the drawings, by swapping their colours and turning them."""
+    files = {}
+    sources = list(drawings_in(options.data / "drawings/gtsrb").values())
+    for number in range(1000):
+        variant, index = divmod(number, len(sources))
+        pixels = cv2.imdecode(np.frombuffer(sources[index], np.uint8), cv2.IMREAD_UNCHANGED)
+        order = [[0, 1, 2], [2, 1, 0], [1, 2, 0], [0, 2, 1], [2, 2, 0]][variant // 4]
+        files[f"{number}/drawing.png"] = encode(np.rot90(pixels[..., [*order, 3]], variant % 4))
+    with model(options) as daemon:
+        teach(daemon, f"{len(files)} drawings", tar(files))
+        report_speed(daemon, val)
 
 
-def crops(options: argparse.Namespace, train: list[Frame], val: list[Frame]) -> None:
-    """Every frame of GTSDB shows a sign, so the signs are marked as regions to ignore."""
-    empty = [Frame(frame.path, [(None, box) for _, box in frame.objects]) for frame in train[::4]]
+def german(options: argparse.Namespace, train: list[Frame], val: list[Frame]) -> None:
     with model(options, has_crops=True) as daemon:
-        daemon.ask("POST", f"{MODEL}/train", json={"inputs": [each.as_input() for each in empty]})
+        teach(daemon, f"{len(train)} frames, after the crops", as_coco(train))
+        report(f"Crops and {len(train)} frames", daemon, val)
+        report_hazards(daemon, val)
+        report_speed(daemon, val)
+        files = sunset_frames(options.data)
+        report_sunset("named in the sunset", daemon, files)
+        daemon.ask("POST", f"{MODEL}/train", json={"inputs": [{
+            "image": base64.b64encode(files[SUNSET_FRAME]).decode(), "boxes": [SUNSET_BOX],
+            "label": "speed-60"}]})
+        report_sunset("  once one 60 is taught", daemon, files)
         settle(daemon)
-        report(f"Crops and {len(empty)} frames with no object", daemon, val)
+        report_sunset("  and after the refit", daemon, files)
+
+
+def corrections(options: argparse.Namespace, train: list[Frame], val: list[Frame]) -> None:
+    (corrected,) = [frame for frame in val if frame.path.name == WHEEL_FRAME]
+    others = [frame for frame in val if frame is not corrected]
+
+    def report_wheel(name: str) -> None:
+        file = corrected.path.read_bytes()
+        copies = file, bytes(cv2.imencode(".jpg", decode(file))[1])
+        show(f"  the wheel and its copy, {name}", ", ".join(
+            str([each["label"] for each in named(daemon, copy) if lies_on(each, [WHEEL_BOX])])
+            for copy in copies))
+
+    with model(options, has_crops=True) as daemon:
+        teach(daemon, "every tenth frame, after the crops", as_coco(train[::10]))
+        report(f"Crops and {len(train[::10])} frames", daemon, val)
+        report_wheel("at first")
+        report_moved("finds moved", daemon, others,
+                     partial(teach, daemon, "the wheel's frame", as_coco([corrected])))
+        report_wheel("once it is taught")
+        for frame in train[:30:10]:
+            (label, (left, top, right, bottom)), *rest = frame.objects
+            moved = Frame(frame.path, [(label, [left + 1, top, right + 1, bottom]), *rest])
+            report_moved("finds moved", daemon, others,
+                         partial(teach, daemon, "a box one pixel aside", as_coco([moved])))
+        teach(daemon, "as many frames again", as_coco(train[5::10]))
+        report_wheel("after those")
+
+
+def frames(options: argparse.Namespace, train: list[Frame], val: list[Frame]) -> None:
+    with model(options) as daemon:
+        teach(daemon, f"{len(train)} frames", as_coco(train))
+        report(f"Only {len(train)} frames", daemon, val)
 
 
 def unmarked(options: argparse.Namespace, train: list[Frame], val: list[Frame]) -> None:
     coin = random.Random(1)
     with model(options, has_crops=True) as daemon:
-        teach(daemon, [Frame(frame.path, [each for each in frame.objects if coin.random() < 0.5])
-                       for frame in train])
+        teach(daemon, "frames with half of their boxes", as_coco([
+            Frame(frame.path, [each for each in frame.objects if coin.random() < 0.5])
+            for frame in train]))
         report("Crops and all frames, with half of the boxes left out", daemon, val)
+
+
+def read_approach(folder: Path) -> list[Frame]:
+    return read_yolo(folder, folder, (folder / "classes.txt").read_text().splitlines())
+
+
+def us(options: argparse.Namespace, train: list[Frame], val: list[Frame]) -> None:
+    with model(options) as daemon:
+        teach(daemon, "three US approaches", as_coco([
+            frame for name in ("speed45", "speed50", "stopA")
+            for frame in read_approach(options.data / "drives/us" / name)]))
+        report("US: the fourth approach", daemon, read_approach(options.data / "drives/us/stopB"))
 
 
 def voc(options: argparse.Namespace, train: list[Frame], val: list[Frame]) -> None:
     """Neighbouring pictures often show one place, so they are held out in runs of ten."""
     if not options.voc:
         return
-    frames = read_voc(options.voc)
-    held_out = [frame for number, frame in enumerate(frames) if number // 10 % 5 == 4]
-    with model(options, has_crops=False) as daemon:
-        teach(daemon, [frame for frame in frames if frame not in held_out])
-        _, every = report(f"VOC: {len(frames) - len(held_out)} pictures", daemon, held_out)
+    pictures = read_voc(options.voc)
+    held_out = [frame for number, frame in enumerate(pictures) if number // 10 % 5 == 4]
+    with model(options) as daemon:
+        teach(daemon, "VOC", as_coco([frame for frame in pictures if frame not in held_out]))
+        every = report(f"VOC: {len(pictures) - len(held_out)} pictures", daemon, held_out)
     labels = [label for frame in held_out for label, _ in frame.objects if label]
     for label in sorted(set(labels)):
         finds = (find for find in every if find.label == label)
@@ -195,7 +330,8 @@ def voc(options: argparse.Namespace, train: list[Frame], val: list[Frame]) -> No
 
 
 def main() -> None:
-    sections = {each.__name__: each for each in (full, few, crops, unmarked, voc)}
+    sections = {each.__name__: each for each in (
+        drawings, backgrounds, catalogue, thousand, german, corrections, frames, unmarked, us, voc)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True)
     parser.add_argument("--data", type=Path, required=True)

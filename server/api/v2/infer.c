@@ -156,6 +156,7 @@ static bool infer(struct api_call *call, struct error *error)
     bool ok =
         inference_read(&inference, http_body(request), http_header(request, TENSOR_LENGTH_HEADER),
                        call->model->settings.kind, error) &&
+        (!inference.detects || call_await_fits(call, error)) &&
         reply_with_rows(call, &inference, error);
     inference_free(&inference);
     return ok;

@@ -2,6 +2,7 @@
 #include "server/media/picture.h"
 #include "server/models/detection.h"
 #include "server/models/examples.h"
+#include "server/models/frame.h"
 #include "server/models/kinds/photo.h"
 #include "server/models/result.h"
 
@@ -9,8 +10,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-_Static_assert((int)DETECT_MOST_RESULTS >= (int)ENGRAM_DETECTOR_MAX_FINDS, "every find must fit");
 
 static const struct engram_detector *detector_of(const struct model *model)
 {
@@ -27,23 +26,39 @@ static size_t saved_size(const void *detector)
     return engram_detector_saved_size(detector);
 }
 
+static size_t drawing_count(const struct model *model)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < model_count(model); i++) {
+        count += model_entry(model, i)->is_drawing && model_entry(model, i)->label;
+    }
+    return count;
+}
+
+/* A model of crops alone is for naming crops, and is spared the fit. */
+static bool wants_detector(const struct model *model)
+{
+    return model_frame_count(model) > 0 || drawing_count(model) > 0;
+}
+
 /*
- * A detector knows no labels. A request waits for the fit if detect would otherwise fail, or if it
- * more than doubles the model, so that teaching in many parts costs about two fits in all.
+ * A detector knows neither labels nor negative examples. Its fit is awaited if detect would
+ * otherwise fail or miss a drawing, or if the model more than doubles, so that teaching in many
+ * parts costs about two fits in all. With drawings it is detect that waits, and not the teaching.
  */
 static enum fit_need need(const struct model *model, const struct change *change)
 {
-    if (model_frame_count(model) == 0) {
-        return detector_of(model) ? FIT_NOW : FIT_NONE;
-    }
-    if (change->frames + change->added + change->removed + change->negated == 0) {
+    if (change->frames + change->subjects == 0) {
         return FIT_NONE;
     }
-    return !detector_of(model) || model_count(model) == 0 ||
-                   2 * change->frames > model_frame_count(model) ||
-                   2 * change->added > model_count(model)
-               ? FIT_NOW
-               : FIT_LATER;
+    if (!wants_detector(model)) {
+        return detector_of(model) || model->states[PHOTO_DETECTOR].fit.is_stale ? FIT_NOW
+                                                                                : FIT_NONE;
+    }
+    bool is_awaited = !detector_of(model) || change->new_drawings > 0 ||
+                      2 * change->frames > model_frame_count(model) ||
+                      2 * change->subjects > model_count(model);
+    return !is_awaited ? FIT_LATER : drawing_count(model) > 0 ? FIT_SOON : FIT_NOW;
 }
 
 static struct fit_memory memory(const struct model *model, size_t threads)
@@ -54,11 +69,10 @@ static struct fit_memory memory(const struct model *model, size_t threads)
         size_t pixels = model_frame(model, i)->width * model_frame(model, i)->height;
         largest = pixels > largest ? pixels : largest;
     }
-    size_t objects = model->objects.count;
-    size_t crops = model_count(model) > objects ? model_count(model) - objects : 0;
     size_t in_hand = largest * (threads < frames ? threads : frames);
-    return (struct fit_memory){
-        .peak = frames > 0 ? engram_detector_fit_memory(0, objects + crops, in_hand) : 0};
+    size_t drawings = drawing_count(model);
+    size_t peak = engram_detector_fit_memory(drawings, model_count(model) - drawings, in_hand);
+    return (struct fit_memory){.peak = wants_detector(model) ? peak : 0};
 }
 
 /* A model's examples, as the core takes them. */
@@ -126,44 +140,65 @@ static size_t list_boxes(const struct model *model, const struct model_frame *fr
     return count;
 }
 
-static void describe_source(const struct model *model, struct teaching *teaching,
-                            struct engram_detector_source *source)
+/* `boxes` has a place for each of the frame's objects. */
+static struct engram_frame describe_frame(const struct model *model,
+                                          const struct model_frame *frame, struct engram_box *boxes)
 {
-    *source = (struct engram_detector_source){
-        teaching, teaching->frames, model_frame_count(model), read_frame, 0, crop_at, NULL};
+    struct engram_frame described = {
+        .width = frame->width,
+        .height = frame->height,
+        .objects = boxes,
+        .object_count = list_boxes(model, frame, ROLE_SUBJECT, boxes),
+        .is_unannotated = frame->is_background,
+    };
+    described.ignored = boxes + described.object_count;
+    described.ignored_count =
+        list_boxes(model, frame, ROLE_IGNORED, boxes + described.object_count);
+    memcpy(&described.key, frame->picture.bytes, sizeof described.key);
+    return described;
+}
+
+static struct engram_detector_source describe_source(const struct model *model,
+                                                     struct teaching *teaching)
+{
+    struct engram_detector_source source = {
+        .context = teaching,
+        .frames = teaching->frames,
+        .frame_count = model_frame_count(model),
+        .read_frame = read_frame,
+        .crop = crop_at,
+        .previous = detector_of(model),
+    };
     struct engram_box *next = teaching->boxes;
-    for (size_t i = 0; i < source->frame_count; i++) {
-        const struct model_frame *record = model_frame(model, i);
-        size_t objects = list_boxes(model, record, ROLE_SUBJECT, next);
-        size_t ignored = list_boxes(model, record, ROLE_IGNORED, next + objects);
-        teaching->frames[i] = (struct engram_frame){record->width,  record->height, next,  objects,
-                                                    next + objects, ignored,        false, i};
-        next += objects + ignored;
+    for (size_t i = 0; i < source.frame_count; i++) {
+        teaching->frames[i] = describe_frame(model, model_frame(model, i), next);
+        next += model_frame(model, i)->object_count;
     }
     for (size_t i = 0; i < model_count(model); i++) {
-        if (model_entry(model, i)->label && !model_entry(model, i)->is_object) {
-            teaching->crops[source->crop_count++] = i;
+        const struct model_entry *entry = model_entry(model, i);
+        if (entry->label && !entry->is_object) {
+            teaching->crops[source.crop_count++] = i;
         }
     }
+    return source;
 }
 
 static bool fit(void **content, const struct model *model, struct examples *examples,
                 const struct engram_work *work, struct error *error)
 {
-    if (model_frame_count(model) == 0) {
+    if (!wants_detector(model)) {
         return true;
     }
     struct teaching teaching = {
         .examples = examples,
-        .frames = calloc(model_frame_count(model), sizeof *teaching.frames),
+        .frames = calloc(model_frame_count(model) + 1, sizeof *teaching.frames),
         .boxes = calloc(model->objects.count + 1, sizeof *teaching.boxes),
         .crops = calloc(model_count(model) + 1, sizeof *teaching.crops),
     };
     struct engram_detector *detector = NULL;
     bool ok = (teaching.frames && teaching.boxes && teaching.crops) || error_no_memory(error);
     if (ok) {
-        struct engram_detector_source source;
-        describe_source(model, &teaching, &source);
+        struct engram_detector_source source = describe_source(model, &teaching);
         ok = !engram_detector_can_fit(&source) ||
              (examples_read_pictures(examples, error) &&
               (source.crop_count == 0 || examples_read_data(examples, 0, error)) &&
@@ -218,13 +253,14 @@ static bool check(const struct model *model, struct error *error)
     if (model_frame_count(model) == 0) {
         return FAIL(
             error, ERROR_NO_DETECTOR,
-            "model '%s' has been taught no frame; teach it annotated frames (a YOLO, VOC or "
-            "COCO archive, or inputs with \"objects\"), or crops and some frames that show "
-            "nothing (\"objects\": [])",
+            "model '%s' has been taught no drawing and no frame; teach it drawings (SVG, or "
+            "pictures with a transparent surround), annotated frames (a YOLO, VOC or COCO archive, "
+            "or inputs with \"objects\"), or crops and some footage (?background=true)",
             model->record.name);
     }
     return FAIL(error, ERROR_NO_DETECTOR,
-                "model '%s' has frames but nothing to look for; teach it labelled crops, or frames "
+                "model '%s' has frames but nothing to look for; teach it drawings, labelled crops, "
+                "or frames "
                 "with objects of at least %d pixels",
                 model->record.name, ENGRAM_DETECTOR_MIN_SIZE);
 }
@@ -245,29 +281,72 @@ static struct detection report(const struct model *model, const struct engram_de
     return (struct detection){box, result.score, result.is_known, result.best};
 }
 
-static enum engram_status detect(const struct model *model, const struct detect_options *options,
-                                 const struct engram_image *frame, struct fields *fields,
-                                 struct detection *detections, size_t *count)
+/* The annotated frame that has these very pixels, or NULL. Only a frame of its size is hashed. */
+static const struct model_frame *find_taught(const struct model *model,
+                                             const struct engram_image *image)
 {
+    struct digest digest;
+    bool has_digest = false;
+    for (size_t i = 0; i < model_frame_count(model); i++) {
+        const struct model_frame *frame = model_frame(model, i);
+        if (!frame->is_background && frame->width == image->width &&
+            frame->height == image->height) {
+            digest = has_digest ? digest : frame_digest(image);
+            has_digest = true;
+            if (digest_equals(&digest, &frame->pixels)) {
+                return frame;
+            }
+        }
+    }
+    return NULL;
+}
+
+enum engram_status photo_find(const struct model *model, const struct detect_options *options,
+                              const struct engram_image *frame, struct engram_detections *found,
+                              struct engram_match *matches)
+{
+    const struct model_frame *taught = find_taught(model, frame);
+    struct engram_box *boxes = calloc((taught ? taught->object_count : 0) + 1, sizeof *boxes);
+    if (!boxes) {
+        return ENGRAM_NO_MEMORY;
+    }
+    struct engram_frame described =
+        taught ? describe_frame(model, taught, boxes) : (struct engram_frame){0};
     struct engram_detector_query query = {
         .min_size = options->min_size,
         .max_size = options->max_size,
         .min_score = options->min_score,
         .top_k = options->top_k,
         .min_match = photo_min_score(model),
+        .taught = taught ? &described : NULL,
     };
+    enum engram_status status = engram_detect(detector_of(model), photo_memory_of(model), frame,
+                                              &query, options->work, found, matches);
+    free(boxes);
+    return status;
+}
+
+static enum engram_status detect(const struct model *model, const struct detect_options *options,
+                                 const struct engram_image *frame, struct fields *fields,
+                                 struct detections *detections)
+{
     struct engram_detections found = {0};
-    struct engram_match *matches = malloc(COUNT_OF(found.items) * query.top_k * sizeof *matches);
-    enum engram_status status = matches
-                                    ? engram_detect(detector_of(model), photo_memory_of(model),
-                                                    frame, &query, options->work, &found, matches)
-                                    : ENGRAM_NO_MEMORY;
-    *count = found.count;
-    for (size_t i = 0; i < *count; i++) {
-        detections[i] = report(model, &found.items[i], fields);
+    struct engram_match *matches = malloc(COUNT_OF(found.items) * options->top_k * sizeof *matches);
+    enum engram_status status =
+        matches ? photo_find(model, options, frame, &found, matches) : ENGRAM_NO_MEMORY;
+    detections->count = found.count;
+    detections->is_truncated = found.is_truncated;
+    for (size_t i = 0; i < found.count; i++) {
+        detections->items[i] = report(model, &found.items[i], fields);
     }
     free(matches);
     return status;
 }
 
-const struct detect_task photo_detect_task = {check, detect};
+static size_t scan_memory(const struct model *model, size_t width, size_t height, size_t threads)
+{
+    struct engram_image frame = {.width = width, .height = height, .channels = 3};
+    return engram_detect_memory(detector_of(model), &frame, threads);
+}
+
+const struct detect_task photo_detect_task = {check, scan_memory, detect};
