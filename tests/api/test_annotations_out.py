@@ -10,9 +10,9 @@ import yaml
 from PIL import Image
 
 from harness import ROOT, frames
-from harness.datasets import as_bytes, left_out, pack
+from harness.datasets import as_bytes, assumed, left_out, pack
 from harness.models import settled, unchanged
-from harness.pictures import b64, decode, encode, tar, untar
+from harness.pictures import b64, decode, encode, examples, tar, untar
 from harness.videos import video
 
 ROAD = {str(path.relative_to(ROOT / "examples/road")): path.read_bytes()
@@ -172,6 +172,17 @@ def test_any_label_and_source_comes_back(api, labels):
             assert set(yaml.safe_load(files["data.yaml"])["names"].values()) == set(labels)
         assert b',"=' not in files.get("labels.csv", b"")
     model.delete().ok(204)
+
+
+def test_drawings_come_back_as_drawings_and_background_frames_not_at_all(api):
+    model = api.create(kind="photo")
+    drawings = {f"signs/{name}.png": examples()[name] for name in ("danger", "stop")}
+    assert assumed(model.train(tar(drawings))) == {"file_names": 2}
+    model.train(frames.picture(0), background=True)
+    assert list(untar(model.get("/dataset", format="yolo").ok())) == ["data.yaml"]
+    copy = taught_back(api, model.get("/dataset", format="folders").ok())
+    assert [(each["label"], each["drawing"]) for each in copy.listed("patterns")] == [
+        ("danger", True), ("stop", True)]
 
 
 def test_a_negative_does_not_come_back_as_a_label(api):

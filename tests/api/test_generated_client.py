@@ -12,7 +12,7 @@ SIGNS = ["give-way", "one-way", "speed-30", "stop"]
 
 
 @pytest.mark.skipif(not PROGRAM, reason="make test-client generates the client")
-def test_it_teaches_imports_detects_and_surveys(daemon, tmp_path):
+def test_it_teaches_imports_and_detects(daemon, tmp_path):
     subprocess.run(["tar", "cf", tmp_path / "road.tar", "examples/road"], cwd=ROOT, check=True)
     got = json.loads(subprocess.check_output(
         ["node", PROGRAM, daemon.api.url, tmp_path / "road.tar", ROOT / "examples/frame.jpg"]))

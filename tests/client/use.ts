@@ -1,4 +1,4 @@
-// Teaches, detects, surveys and imports through the generated client. Arguments: the daemon's
+// Teaches, imports and detects through the generated client. Arguments: the daemon's
 // URL, a tar of annotated frames, and a frame. Prints what it got as JSON.
 import { readFileSync } from "node:fs";
 
