@@ -161,6 +161,7 @@ static bool detect(struct api_call *call, struct error *error)
     detecting.reader.options = (struct input_options){
         .work = detecting.options.work,
         .annotations = ANNOTATIONS_IGNORED,
+        .use = detect_use(call->model),
         .takes_videos = true,
         .context = &detecting,
     };

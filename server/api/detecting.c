@@ -50,6 +50,18 @@ bool detect_options_read(struct detect_options *options, const struct http_reque
     return ok && detect_check_sizes(options, error);
 }
 
+/* A worker that helps with a scan takes the same few bytes whatever the number of frames. */
+static size_t scan_bytes(const void *context, size_t width, size_t height)
+{
+    const struct model *model = context;
+    return model->settings.kind->tasks.detect->memory(model, width, height, 1);
+}
+
+struct picture_use detect_use(const struct model *model)
+{
+    return (struct picture_use){.bytes = scan_bytes, .context = model};
+}
+
 static bool check_frame(const struct engram_image *frame, struct error *error)
 {
     if (!frame) {

@@ -3,6 +3,7 @@
 #define SERVER_API_DETECTING_H
 
 #include "server/api/api.h"
+#include "server/media/picture.h"
 #include "server/models/detection.h"
 #include "server/models/model.h"
 
@@ -15,6 +16,9 @@ bool detect_check_sizes(const struct detect_options *options, struct error *erro
 /* Reads top_k, min_score, min_size and max_size. */
 bool detect_options_read(struct detect_options *options, const struct http_request *request,
                          struct error *error);
+
+/* For a reader of frames, so that each waits for the memory of its scan too. */
+struct picture_use detect_use(const struct model *model);
 
 /*
  * Writes the list of detections to `fields`, and appends each to `detections` as a struct

@@ -143,6 +143,7 @@ static bool take_frames(struct evaluation *evaluation, const struct http_request
     }
     options->annotations = ANNOTATIONS_FRAMES_AND_OBJECTS;
     options->encode = encode;
+    options->use = detect_use(evaluation->model);
     bool ok = detect_options_read(&evaluation->detect_options, request, error);
     evaluation->detections.min_score = evaluation->detect_options.min_score;
     evaluation->detect_options.min_score = 0; /* average precision needs every find */

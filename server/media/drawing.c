@@ -17,7 +17,8 @@ enum {
 
 static uint8_t *pixel_at(const struct picture *picture, size_t x, size_t y)
 {
-    return picture->pixels + y * picture->image.stride + x * RGBA;
+    const struct engram_image *image = &picture->image;
+    return picture->pixels + (image->pixels - picture->pixels) + y * image->stride + x * RGBA;
 }
 
 static const uint8_t *corner(const struct picture *picture, unsigned index)
@@ -128,6 +129,11 @@ static void cut_to_outline(struct picture *picture)
 static bool find_outline(struct picture *picture, bool is_svg, struct error *error)
 {
     static const uint8_t white[RGBA] = {255, 255, 255};
+    const struct engram_image page = picture->image;
+    if (is_svg && page.width > 2 && page.height > 2) {
+        /* Its outermost pixels lie partly off the page, and so are partly clear. */
+        picture->image = engram_image_crop(page, 1, 1, page.width - 2, page.height - 2);
+    }
     const uint8_t *background = has_clear_surround(picture) ? NULL : find_background(picture);
     if (background && (!is_svg || is_alike(background, white)) &&
         !clear_background(picture, background, error)) {

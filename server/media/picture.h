@@ -24,7 +24,8 @@ struct picture {
 struct picture_use {
     const struct engram_work *work; /* that may cancel the wait for memory */
     /* The memory that its use takes beside its pixels, which is waited for along with them. */
-    size_t (*bytes)(size_t width, size_t height);
+    size_t (*bytes)(const void *context, size_t width, size_t height);
+    const void *context;
     /* When the picture gets a fourth channel, of straight alpha, in place of being made opaque. */
     enum {
         ALPHA_NEVER,
@@ -36,7 +37,7 @@ struct picture_use {
 
 static inline size_t picture_use_bytes(const struct picture_use *use, size_t width, size_t height)
 {
-    return use->bytes ? use->bytes(width, height) : 0;
+    return use->bytes ? use->bytes(use->context, width, height) : 0;
 }
 
 /*

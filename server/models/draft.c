@@ -312,6 +312,7 @@ bool draft_prepare(struct draft *draft, struct error *error)
         return false;
     }
     checksum_update(draft->base, model);
+    model_count_drawings(draft->base, model);
     model->bytes = model_measure(model);
     if ((changes_record || differs_as_a_whole(draft)) && !draft->is_dry) {
         take_revision(draft);

@@ -87,6 +87,7 @@ static bool fill_model(const struct loading *loading, struct model *model, uint6
     }
     if (ok) {
         checksum_update(NULL, model);
+        model_count_drawings(NULL, model);
         ok = !checksum_is_present(&model->record) ||
              model->record.checksum == checksum_of_model(model, sum) ||
              sql_damaged(error, "the model does not match its checksum");

@@ -124,6 +124,7 @@ struct model *model_fork(const struct model *model, struct error *error)
     fork->kernels = model->kernels;
     fork->labels = labels_retain(model->labels);
     fork->rows_checksum = model->rows_checksum;
+    fork->drawing_count = model->drawing_count;
     fork->bytes = model->bytes;
     for (size_t i = 0; i < KIND_MOST_STATES; i++) {
         fork->states[i] = model->states[i];
@@ -138,6 +139,23 @@ struct model *model_fork(const struct model *model, struct error *error)
         return NULL;
     }
     return fork;
+}
+
+static bool count_drawing(void *count, struct row_change change, struct error *error)
+{
+    (void)error;
+    const struct model_entry *before = change.before;
+    const struct model_entry *after = change.after;
+    *(size_t *)count += after && after->is_drawing;
+    *(size_t *)count -= before && before->is_drawing;
+    return true;
+}
+
+void model_count_drawings(const struct model *before, struct model *after)
+{
+    after->drawing_count = before ? before->drawing_count : 0;
+    id_rows_compare(before ? &before->entries : NULL, &after->entries, count_drawing,
+                    &after->drawing_count, NULL);
 }
 
 struct model *model_retain(struct model *model)

@@ -70,6 +70,7 @@ struct model {
     struct labels *labels;      /* those in use, and perhaps some that no longer are */
     struct state states[KIND_MOST_STATES];
 
+    size_t drawing_count;   /* among the entries, once it is finished */
     uint64_t rows_checksum; /* of the entries and the frames */
     size_t bytes;           /* what model_measure gave when it was finished */
 };
@@ -139,6 +140,9 @@ bool model_is_stale(const struct model *model);
 
 /* About how many bytes it holds. Reads the labels, so it is only for a model in the making. */
 size_t model_measure(const struct model *model);
+
+/* Sets after->drawing_count, in a time that follows the change. `before` may be NULL. */
+void model_count_drawings(const struct model *before, struct model *after);
 
 static inline bool model_check_task(const struct model *model, enum task task, struct error *error)
 {

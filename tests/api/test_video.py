@@ -1,5 +1,6 @@
 """Videos as inputs, and the converter that reads them."""
 import functools
+import io
 import os
 import signal
 import socket
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from harness import frames
 from harness.daemon import SANITIZE
@@ -226,3 +228,16 @@ def test_memory_does_not_grow_with_a_video_s_length(daemon):
     before = forget_peak(daemon)
     assert len(model.post("/detect", long_video(200), fps=1).ok()["results"]) == 200
     assert peak_mebibytes(daemon) - before < 30  # of the 132 that its frames come to
+
+
+@pytest.mark.skipif(bool(SANITIZE), reason="sanitizers hold on to memory")
+def test_large_pictures_and_their_scans_stay_within_the_budget(start_daemon):
+    daemon = start_daemon("--workers", 8)
+    model = with_detector(daemon.api)
+    model.post("/detect", frames.picture(0)).ok()
+    blank = io.BytesIO()
+    Image.new("RGB", (5000, 5000)).save(blank, "PNG")
+    before = forget_peak(daemon)
+    body = tar({f"{number}.png": blank.getvalue() for number in range(8)})
+    assert len(model.post("/detect", body, min_size=200).ok()["results"]) == 8
+    assert 71 < peak_mebibytes(daemon) - before < 256  # one has 71.5 of pixels

@@ -276,15 +276,18 @@ static bool take_whole(struct source *source, struct error *error)
            FAIL(error, ERROR_INVALID_BOX, "this route takes whole frames; leave out the boxes");
 }
 
-/* Only what is taught whole, under a label, can be a drawing. */
+/* Only a whole picture that is to be named can be a drawing. */
 static bool choose_drawing(struct decoding *decoding, struct error *error)
 {
     const struct input_options *options = &decoding->reader->options;
     struct source *source = decoding->source;
     bool is_taught = options->purpose == PURPOSE_TRAIN;
     source->drawing = source->drawing ? source->drawing : decoding->reader->drawing;
-    if (is_taught && options->settings->kind->takes_drawings && !source->is_negative &&
-        !source->marks.has_boxes && !source->marks.is_annotated) {
+    bool is_wanted = is_taught
+                         ? options->settings->kind->takes_drawings
+                         : options->knows_drawings && options->annotations != ANNOTATIONS_IGNORED;
+    if (is_wanted && !source->is_negative && !source->marks.has_boxes &&
+        !source->marks.is_annotated) {
         return true;
     }
     bool is_stated = source->drawing == DRAWING_YES;

@@ -48,6 +48,7 @@ struct input_options {
     enum input_purpose purpose;
     enum annotation_mode annotations;
     bool is_tolerant;      /* a bad input gets a `failure`, and the request goes on */
+    bool knows_drawings;   /* the model has some, so a drawing is recalled as one would be taught */
     input_encoder *encode; /* NULL for the data that the model keeps */
     input_consumer *consume;
     void *context;          /* of all the callbacks */

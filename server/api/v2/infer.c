@@ -107,6 +107,7 @@ static bool prepare_detection(struct inferring *inferring, const struct inferenc
     detect->min_size = inference->min_size;
     detect->max_size = inference->max_size;
     options->annotations = ANNOTATIONS_IGNORED;
+    options->use = detect_use(inferring->model);
     options->encode = detect_in_frame;
     options->consume = add_detections;
     return detect_check_model(inferring->model, error) && detect_check_sizes(detect, error);
