@@ -10,7 +10,8 @@ enum {
     WORKERS = 0 /* as many threads as --workers */
 };
 
-/* docs/limits.md states these for users. Writers have many threads so that they share commits. */
+/* docs/limits.md states these for users. Writers have many threads, since they wait for the disk.
+ */
 // clang-format off
 static const struct pool_options table[LANE_COUNT] = {
     [LANE_RECALL] = {"recall", .threads = WORKERS, .extra_threads = 16, .queue_limit = 1024},
