@@ -32,7 +32,7 @@ static const double SHARED_WITHIN = 10; /* metres within which poses are wrong i
 static const double WORST_HEADING = 0.5;
 
 /* Standard errors that all views of a sign share. */
-static const double MOUNTING_ERROR = 0.03; /* radians */
+static const double MOUNTING_ERROR = 0.05; /* radians */
 static const double FOCAL_ERROR = 0.04;    /* as a share, which covers a lens's distortion too */
 static const double GUESSED_FOCAL_ERROR = 0.3;
 static const double SIZE_ERROR = 1; /* pixels that a detector adds to each box */

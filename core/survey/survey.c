@@ -184,7 +184,7 @@ static enum engram_status join(struct surveyor *surveyor, size_t index,
 
     struct engram_sign *sign = &surveyor->survey->signs[index];
     size_t count = sign->sighting_count + track->sighting_count;
-    size_t *sightings = realloc(sign->sightings, count * sizeof *sightings);
+    size_t *sightings = realloc(sign->sightings, (count + 1) * sizeof *sightings);
     if (!sightings) {
         return ENGRAM_NO_MEMORY;
     }

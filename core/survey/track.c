@@ -26,6 +26,7 @@ struct turning {
     double rate;
     double agility; /* the change of the rate in a second */
     double shake;   /* the change of the angle in a second, beyond the rate's */
+    double jolt;    /* a rare and sudden one */
 };
 
 struct motion {
@@ -35,8 +36,8 @@ struct motion {
     struct turning tilt;
 };
 
-static const struct motion VIDEO = {4, 3, {0.15, 0.12, 0.015}, {0.02, 0.02, 0.015}};
-static const struct motion PHOTOGRAPHS = {5, 5, {0.15, 0.1, 0.07}, {0.01, 0.01, 0.04}};
+static const struct motion VIDEO = {4, 3, {0.15, 0.12, 0.015, 0.12}, {0.02, 0.02, 0.015, 0.04}};
+static const struct motion PHOTOGRAPHS = {5, 5, {0.15, 0.1, 0.07, 0.15}, {0.01, 0.01, 0.04, 0.05}};
 
 static const double PHOTOGRAPH_SECONDS = 0.5; /* what the step from one to the next counts as */
 static const double ELSEWHERE = 150;          /* metres between photographs that share no sign */
@@ -47,6 +48,7 @@ static const double SPEED_ERROR = 25;
 
 static const double DEPTH_SHAKE = 0.04; /* as a share of the depth, in a second */
 static const double AIM_ERROR = 0.1;    /* radians between the camera's axis and its travel */
+static const double JOLT_ODDS = -3.5;   /* logarithmic */
 static const double FARTHEST_MISS = 6;  /* in standard errors */
 
 /* A sign whose box has not moved for so many seconds may be hidden for as long as lights are red.
@@ -70,6 +72,7 @@ struct track {
     double seen;     /* the time of the latest */
     size_t settled;  /* the sighting since which its box has not moved, and the time of that */
     double settled_time;
+    double stood; /* the latest time by which it had been so for long enough */
     struct estimate depth;
     struct estimate right;
     struct estimate down;
@@ -95,6 +98,7 @@ static struct track begin_track(struct tracker *tracker, size_t sighting)
         .seen = tracker->now,
         .settled = sighting,
         .settled_time = tracker->now,
+        .stood = INFINITY,
         .depth = {1 / ray.height, -SPEED, squared(ray.height_error / ray.height), 0,
                   squared(SPEED_ERROR)},
         .right = {ray.right, 0, squared(ray.blur), 0, squared(tracker->motion->pan.rate)},
@@ -137,12 +141,34 @@ static struct estimate swept(struct estimate angle, struct growth growth, struct
     return next;
 }
 
+/* The same for an angle, which a pothole or a swerve may have moved all at once. */
+static double measure_angle(struct estimate *angle, double value, double error, double jolt)
+{
+    struct estimate jolted = *angle;
+    jolted.variance += squared(jolt);
+    double if_jolted = measure(&jolted, value, error) + JOLT_ODDS;
+    double if_smooth = measure(angle, value, error);
+    *angle = if_jolted > if_smooth ? jolted : *angle;
+    return fmax(if_jolted, if_smooth);
+}
+
+static bool is_standing(const struct track *track)
+{
+    return track->stood - track->seen <= STANDING;
+}
+
+/* A standing sign that was hidden comes back where it was, as if no time had passed. */
+static bool was_hidden(const struct tracker *tracker, const struct track *track)
+{
+    return is_standing(track) && track->seen - tracker->now > STANDING;
+}
+
 /* Moves a track to a sighting, and returns the log density of that box. */
 static double move_to(const struct tracker *tracker, struct track *track, size_t sighting)
 {
     const struct motion *motion = tracker->motion;
     struct ray ray = engram_sighting_ray(tracker->drive, sighting);
-    double seconds = fmax(tracker->now - track->seen, -motion->patience);
+    double seconds = was_hidden(tracker, track) ? -STANDING / 2 : tracker->now - track->seen;
     double depth = 1 / ray.height;
     double shake = squared(DEPTH_SHAKE * track->depth.value) * fabs(seconds);
     track->depth = estimate_after(track->depth, seconds, motion->agility);
@@ -154,13 +180,8 @@ static double move_to(const struct tracker *tracker, struct track *track, size_t
     struct growth growth = growth_of(track->depth, seconds);
     track->right = swept(track->right, growth, motion->pan);
     track->down = swept(track->down, growth, motion->tilt);
-    return density + measure(&track->right, ray.right, ray.blur) +
-           measure(&track->down, ray.down, ray.blur);
-}
-
-static bool is_standing(const struct track *track)
-{
-    return track->settled_time - track->seen >= STANDING;
+    return density + measure_angle(&track->right, ray.right, ray.blur, motion->pan.jolt) +
+           measure_angle(&track->down, ray.down, ray.blur, motion->tilt.jolt);
 }
 
 /* The log odds that a sighting belongs to the track. */
@@ -169,7 +190,7 @@ static double affinity(const struct tracker *tracker, struct track track, size_t
     const struct engram_sighting *sighting = &tracker->drive->sightings[index];
     const struct engram_sighting *last = &tracker->drive->sightings[track.last];
     const struct engram_sighting *clearest = &tracker->drive->sightings[track.clearest];
-    if (is_standing(&track) && track.seen - tracker->now > STANDING &&
+    if (was_hidden(tracker, &track) &&
         engram_box_overlap(sighting->box, last->box) < SAME_BOX / 2) {
         return -INFINITY;
     }
@@ -200,6 +221,8 @@ static void extend(const struct tracker *tracker, struct track *track, size_t in
     if (engram_box_overlap(sightings[index].box, sightings[track->settled].box) < SAME_BOX) {
         track->settled = index;
         track->settled_time = tracker->now;
+    } else if (track->settled_time - tracker->now >= STANDING) {
+        track->stood = tracker->now;
     }
 }
 

@@ -45,7 +45,8 @@ struct plan {
     double drift;        /* likewise, but changing over a minute */
     double wait_at;      /* metres along the road, where the car stands for 40 seconds */
     bool is_hidden_in_wait;
-    double zoom; /* the focal length is a guess, and so many times the true one */
+    double shake; /* of the camera from shot to shot, in radians */
+    double zoom;  /* the focal length is a guess, and so many times the true one */
 };
 
 struct world {
@@ -231,6 +232,7 @@ static inline void take_shot(struct world *world, double metres, bool is_hidden)
         world->fixes[index] = fix_at(world, car, 1 / plan->fps);
         world->shots[index].fix = &world->fixes[index];
     }
+    car.heading += plan->shake > 0 ? normal(world, plan->shake) : 0;
     double horizon = 0.55 * HEIGHT + 5 * sin(7 * world->clock) + normal(world, 1);
     for (size_t i = 0; i < world->sign_count && !is_hidden; i++) {
         const struct true_sign *sign = &world->signs[i];

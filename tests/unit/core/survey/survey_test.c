@@ -150,6 +150,14 @@ static void and_a_walk(void **state)
     assert_surveyed_well(mark_drives(plan, NULL));
 }
 
+static void a_camera_that_shakes_splits_no_sign(void **state)
+{
+    (void)state;
+    struct plan plan = VIDEO;
+    plan.shake = 0.025;
+    assert_each_once(mark_drives(plan, lose_fixes));
+}
+
 static void without_fixes_signs_are_listed_but_not_placed(void **state)
 {
     (void)state;
@@ -441,6 +449,7 @@ int main(void)
         cmocka_unit_test(video_at_any_rate_gives_each_sign_once_in_its_place),
         cmocka_unit_test(so_do_photographs_five_metres_apart),
         cmocka_unit_test(and_a_walk),
+        cmocka_unit_test(a_camera_that_shakes_splits_no_sign),
         cmocka_unit_test(without_fixes_signs_are_listed_but_not_placed),
         cmocka_unit_test(a_wait_at_the_lights_splits_no_sign_even_behind_a_lorry),
         cmocka_unit_test(a_second_pass_adds_no_sign),
