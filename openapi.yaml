@@ -400,6 +400,86 @@ paths:
         "507": {$ref: "#/components/responses/DiskFull"}
         default: {$ref: "#/components/responses/Error"}
 
+  /v1/models/{name}/survey:
+    parameters:
+      - $ref: "#/components/parameters/name"
+    post:
+      operationId: survey
+      tags: [Learning and recall]
+      summary: List each sign of a drive once, with its place
+      description: >-
+        For a model that can `detect`, and changes nothing. The body is a video, or an archive or
+        form of videos or photographs, with any GPX files beside them.
+      parameters:
+        - name: format
+          in: query
+          description: Without it, `Accept` chooses.
+          schema: {enum: [json, geojson, csv], default: json}
+        - name: fps
+          in: query
+          description: How many frames a second of a video to look at.
+          schema: {type: number, exclusiveMinimum: 0, default: 5}
+        - name: fov
+          in: query
+          description: >-
+            The camera's field of view across the upright frame, in degrees. By default it comes from
+            EXIF, or is guessed as 80 along the longer side, which widens each `error`.
+          schema: {type: number, minimum: 1, maximum: 170}
+        - name: start_time
+          in: query
+          description: >-
+            When the first video or photograph was taken, in ISO 8601, where its own clock is missing
+            or wrong. The clocks of the others move with it.
+          schema: {type: string, examples: ["2024-05-17T09:30:00Z"]}
+        - name: stills
+          in: query
+          description: The photographs show different places, so that none is joined to another.
+          schema: {type: boolean, default: false}
+        - name: include
+          in: query
+          description: Adds `images` to each sign. Not for CSV.
+          schema: {type: array, items: {enum: [images]}}
+        - $ref: "#/components/parameters/min_score"
+        - name: top_k
+          in: query
+          description: How many candidates to list for each sign.
+          schema: {type: integer, minimum: 1, maximum: 100, default: 3}
+        - $ref: "#/components/parameters/min_size"
+        - $ref: "#/components/parameters/max_size"
+        - $ref: "#/components/parameters/skip_damaged"
+        - $ref: "#/components/parameters/charset"
+        - $ref: "#/components/parameters/Prefer"
+      requestBody: {$ref: "#/components/requestBodies/Inputs"}
+      x-setup: framed
+      x-sample: |
+        curl -s 'http://localhost:8080/console/examples/frame.jpg' |
+          curl --data-binary @- 'http://localhost:8080/v1/models/api-sample/survey?format=csv'
+      responses:
+        "200":
+          description: The signs, in the order first seen.
+          headers:
+            ETag: {$ref: "#/components/headers/ETag"}
+            Survey-Summary:
+              description: With CSV, the counts of frames and of what was left out or assumed.
+              schema: {type: string, examples: ["frame_count=98, unplaced_frame_count=0, cut_off=1"]}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Survey"}
+            application/geo+json:
+              schema: {$ref: "#/components/schemas/SurveyMap"}
+            text/csv:
+              schema:
+                description: The properties of the GeoJSON, then `latitude` and `longitude`.
+                type: string
+        "202": {$ref: "#/components/responses/Accepted"}
+        "404": {$ref: "#/components/responses/NoModel"}
+        "409":
+          $ref: "#/components/responses/Error"
+          description: The model is not a `photo` model, or it has nothing to look for.
+        "415": {$ref: "#/components/responses/UnsupportedFormat"}
+        "507": {$ref: "#/components/responses/DiskFull"}
+        default: {$ref: "#/components/responses/Error"}
+
   /v1/models/{name}/cluster:
     parameters:
       - $ref: "#/components/parameters/name"
@@ -2506,7 +2586,7 @@ components:
               entries: {enum: [patterns, clusters]}
               tasks:
                 type: array
-                items: {enum: [train, recall, evaluate, cluster, topology, noise_test, detect, audit, discover]}
+                items: {enum: [train, recall, evaluate, cluster, topology, noise_test, detect, survey, audit, discover]}
               include:
                 description: What a result can include, under the default settings.
                 type: array
@@ -2890,6 +2970,118 @@ components:
         score: {$ref: "#/components/schemas/Share"}
         pattern_id: {$ref: "#/components/schemas/OptionalId"}
         candidates: {type: array, items: {$ref: "#/components/schemas/Candidate"}}
+    Survey:
+      type: object
+      required: [frame_count, unplaced_frame_count, signs, sources, route]
+      additionalProperties: false
+      properties:
+        frame_count:
+          $ref: "#/components/schemas/Count"
+          description: The frames and photographs that were looked at.
+        unplaced_frame_count:
+          $ref: "#/components/schemas/Count"
+          description: Those of them for which the camera's place is unknown.
+        signs: {type: array, items: {$ref: "#/components/schemas/Sign"}}
+        sources:
+          description: The videos and photographs, in the order of taking.
+          type: array
+          items:
+            type: object
+            required: [name, width, height, frame_count, duration, fov]
+            additionalProperties: false
+            properties:
+              name: {type: [string, "null"]}
+              width: {type: integer, minimum: 1, description: Of the upright frame.}
+              height: {type: integer, minimum: 1}
+              frame_count: {$ref: "#/components/schemas/Count"}
+              duration: {type: [number, "null"], description: In seconds; null for a photograph.}
+              fov: {type: number, description: The field of view that was used.}
+        route:
+          description: The camera's way, as a list of points for each unbroken stretch.
+          type: array
+          items: {type: array, items: {$ref: "#/components/schemas/Coordinates"}}
+        skipped: {$ref: "#/components/schemas/Skipped"}
+        left_out: {$ref: "#/components/schemas/LeftOut"}
+        assumed: {$ref: "#/components/schemas/Assumed"}
+        split: {$ref: "#/components/schemas/Split"}
+    Sign:
+      type: object
+      required: [id, label, score, pattern_id, candidates, position, bearing, best, sightings]
+      additionalProperties: false
+      properties:
+        id: {$ref: "#/components/schemas/Id"}
+        label:
+          $ref: "#/components/schemas/OptionalLabel"
+          description: Null for a sure subject that matches no label.
+        score: {$ref: "#/components/schemas/Share"}
+        pattern_id: {$ref: "#/components/schemas/OptionalId"}
+        candidates: {type: array, items: {$ref: "#/components/schemas/Candidate"}}
+        position:
+          description: The sign's own, in WGS 84.
+          type: [object, "null"]
+          required: [latitude, longitude, error]
+          additionalProperties: false
+          properties:
+            latitude: {type: number, minimum: -90, maximum: 90}
+            longitude: {type: number, minimum: -180, maximum: 180}
+            error:
+              description: The radius in metres that holds the truth about nine times in ten.
+              type: number
+              exclusiveMinimum: 0
+        bearing:
+          description: The direction of travel from which it was seen, clockwise from north.
+          type: [integer, "null"]
+          minimum: 0
+          maximum: 359
+        best: {$ref: "#/components/schemas/Sighting"}
+        sightings: {type: array, minItems: 1, items: {$ref: "#/components/schemas/Sighting"}}
+        images:
+          description: With `include=images`, crops that `train` takes as they are, the best first.
+          type: array
+          maxItems: 5
+          items: {$ref: "#/components/schemas/Image"}
+    Sighting:
+      type: object
+      required: [source, frame, time, box]
+      additionalProperties: false
+      properties:
+        source: {type: [string, "null"]}
+        frame:
+          description: Among all of a video's frames, from 0. Null for a photograph, as is `time`.
+          type: [integer, "null"]
+        time: {type: [number, "null"], description: In seconds from the video's start.}
+        box: {$ref: "#/components/schemas/Box"}
+    Coordinates:
+      description: Longitude, then latitude.
+      type: array
+      minItems: 2
+      maxItems: 2
+      items: {type: number, minimum: -180, maximum: 180}
+    SurveyMap:
+      description: RFC 7946. Its other members are the counts and reports of a `Survey`.
+      type: object
+      required: [type, features, frame_count, unplaced_frame_count]
+      properties:
+        type: {const: FeatureCollection}
+        features:
+          type: array
+          items:
+            type: object
+            required: [type, geometry, properties]
+            additionalProperties: false
+            properties:
+              type: {const: Feature}
+              geometry:
+                type: [object, "null"]
+                required: [type, coordinates]
+                properties:
+                  type: {const: Point}
+                  coordinates: {$ref: "#/components/schemas/Coordinates"}
+              properties:
+                description: As in a `Sign`, with the count of its sightings, and the best one's fields.
+                type: object
+                required: [id, label, score, error, bearing, sightings, source, frame, time,
+                           x1, y1, x2, y2]
     Audit:
       type: object
       required: [suspects]

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Starts a daemon on a free port, then trains, recalls, clusters and finds the example signs.
+# Starts a daemon on a free port, then trains, recalls, clusters and surveys the example signs.
 # Usage, from the top of the source tree: demo.sh ENGRAMD FOLDER, where FOLDER gets the results.
 set -euo pipefail
 
@@ -62,10 +62,17 @@ tar c --sort=name -C examples signs | call shapes/cluster --data-binary @- |
     jq -r '.results | group_by(.cluster)[]
            | "cluster \(.[0].cluster): " + (map(.id | ltrimstr("signs/") | rtrimstr(".png")) | join(", "))'
 
-step "Teach the annotated frames of examples/road, and find the signs in examples/frame.jpg"
+step "Teach the drawings of examples/signs, and find them in examples/frame.jpg"
 call road -X PUT -d '{"kind": "photo"}' >/dev/null
-tar c --sort=name -C examples road | call road/train --data-binary @- |
-    jq -r '"\(.frame_count) frames taught, with \(.added) signs"'
+tar c --sort=name -C examples signs | call road/train --data-binary @- |
+    jq -r '"\(.added) drawings taught"'
 call road/detect --data-binary @examples/frame.jpg |
     jq -r '.results[0].detections[]
            | "\(.label // "unknown") at \(.box), score \(.score * 100 | round / 100)"'
+
+step "Survey the made-up drive of examples/drive"
+tar c -C examples drive | call 'road/survey?format=geojson&fov=70' --data-binary @- |
+    tee "$folder/signs.geojson" |
+    jq -r '.features[] | .geometry.coordinates as [$east, $north] | .properties
+           | "\(.label // "unknown") at \($north), \($east), within \(.error) m"'
+echo "The map, for QGIS or JOSM, is in $folder/signs.geojson"

@@ -161,7 +161,8 @@ class Drive:
     def photograph(self, metres: float, scatter: float = 1.5) -> bytes:
         """A JPEG whose EXIF has its place and its lens, and no time."""
         latitude, longitude = self.place(metres, 0, scatter)
-        on_film = 43.27 * self.size[0] / math.hypot(*self.size) / 2 / math.tan(math.radians(FOV / 2))
+        film_width = 43.27 * self.size[0] / math.hypot(*self.size)  # millimetres
+        on_film = film_width / 2 / math.tan(math.radians(FOV / 2))
         exif, file = Image.Exif(), io.BytesIO()
         exif[EXIF_GPS] = {1: "NS"[latitude < 0], 2: sexagesimal(latitude),
                           3: "EW"[longitude < 0], 4: sexagesimal(longitude)}
@@ -174,9 +175,9 @@ class Drive:
             '<trkpt lat="{:.7f}" lon="{:.7f}"><time>{:%Y-%m-%dT%H:%M:%SZ}</time></trkpt>\n'.format(
                 *self.place(second * self.speed, 0, scatter), start + timedelta(seconds=second))
             for second in range(math.ceil(self.length / self.speed) + 3))
-        return ('<?xml version="1.0" encoding="UTF-8"?>\n<gpx version="1.1" creator="draw_drive.py" '
-                f'xmlns="http://www.topografix.com/GPX/1/1">\n<trk><trkseg>\n{points}'
-                "</trkseg></trk>\n</gpx>\n")
+        return ('<?xml version="1.0" encoding="UTF-8"?>\n<gpx version="1.1" '
+                'creator="draw_drive.py" xmlns="http://www.topografix.com/GPX/1/1">\n'
+                f"<trk><trkseg>\n{points}</trkseg></trk>\n</gpx>\n")
 
 
 def film(frames: Iterator[Image.Image], fps: float, path: Path, start: datetime | None = START,

@@ -39,14 +39,16 @@ static struct api_call call_start(void *api, const struct http_request *request,
                              ((struct api *)api)->maintenance, .writer = json_writer_start()};
 }
 
+bool call_finish(struct api_call *call, struct error *error)
+{
+    json_writer_finish(&call->writer);
+    buffer_append(&call->writer.text, "\n", 1);
+    return call_flush(call, error);
+}
+
 static bool run_step(struct api_call *call, api_step *step, struct error *error)
 {
-    bool ok = step(call, error);
-    if (ok && call->writer.depth > 0) {
-        json_writer_finish(&call->writer);
-        buffer_append(&call->writer.text, "\n", 1);
-        ok = call_flush(call, error);
-    }
+    bool ok = step(call, error) && (call->writer.depth == 0 || call_finish(call, error));
     buffer_free(&call->writer.text);
     return ok;
 }

@@ -33,6 +33,9 @@ struct fields *call_reply(struct api_call *call);
 /* Moves what has been written to the response, so that a long reply need not lie in memory. */
 bool call_flush(struct api_call *call, struct error *error);
 
+/* Ends the JSON reply at once, for a step that then gives it another content type. */
+bool call_finish(struct api_call *call, struct error *error);
+
 /* Adds to the reply what the request held that did not become an input. */
 void call_report(struct api_call *call, const struct report *report);
 

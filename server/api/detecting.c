@@ -62,7 +62,7 @@ struct picture_use detect_use(const struct model *model)
     return (struct picture_use){.bytes = scan_bytes, .context = model};
 }
 
-static bool check_frame(const struct engram_image *frame, struct error *error)
+bool detect_check_frame(const struct engram_image *frame, struct error *error)
 {
     if (!frame) {
         return FAIL(error, ERROR_INVALID_INPUT, "detect takes pictures, not bits or vectors");
@@ -80,7 +80,7 @@ bool detect_in_input(const struct model *model, const struct detect_options *opt
 {
     struct detections found = {0};
     fields_open_list(fields, "detections");
-    bool ok = check_frame(input->image, error) &&
+    bool ok = detect_check_frame(input->image, error) &&
               error_check(error, model->settings.kind->tasks.detect->run(
                                      model, options, input->image, fields, &found));
     fields_close(fields);

@@ -13,6 +13,9 @@ bool detect_check_model(const struct model *model, struct error *error);
 /* Refuses sizes that cannot be looked for. 0 stands for one that was not stated. */
 bool detect_check_sizes(const struct detect_options *options, struct error *error);
 
+/* Refuses an input that is no picture, and so NULL, or too large a one. */
+bool detect_check_frame(const struct engram_image *frame, struct error *error);
+
 /* Reads top_k, min_score, min_size and max_size. */
 bool detect_options_read(struct detect_options *options, const struct http_request *request,
                          struct error *error);

@@ -12,6 +12,7 @@ http_handler api_export, api_import, api_dataset;
 http_handler api_train;
 http_handler api_recall;
 http_handler api_detect;
+http_handler api_survey;
 http_handler api_cluster;
 http_handler api_evaluate;
 http_handler api_topology;

@@ -34,6 +34,7 @@
 const struct http_route api_routes[] = {
     {"POST",   MODEL "/recall",        READ,  RECALL, INPUTS, INPUT_PARAMETERS "top_k min_score include*", JOB, api_recall, NULL},
     {"POST",   MODEL "/detect",        READ,  RECALL, INPUTS, VIDEO_PARAMETERS "charset split skip_damaged top_k min_score min_size max_size format", JOB, api_detect, NULL},
+    {"POST",   MODEL "/survey",        READ,  LONG,   INPUTS, VIDEO_PARAMETERS "charset skip_damaged top_k min_score min_size max_size format fov start_time stills include*", JOB, api_survey, NULL},
     {"POST",   MODEL "/train",         WRITE, BRIEF,  INPUTS, TEACHING_PARAMETERS "dry_run", JOB, api_train, NULL},
     {"POST",   MODEL "/audit",         READ,  LONG,   NONE,   "limit",         JOB, api_audit, NULL},
     {"POST",   MODEL "/discover",      READ,  LONG,   INPUTS, INPUT_PARAMETERS "min_score", JOB, api_discover, NULL},

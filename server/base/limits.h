@@ -24,6 +24,10 @@
 #define LIMIT_TABLE_ROWS 1000000
 #define LIMIT_STABLE_BYTES (256 * MEBIBYTE) /* of the encoded inputs of cluster?until=stable */
 #define LIMIT_REPLY_BYTES (256 * MEBIBYTE)
+#define LIMIT_SURVEY_FRAMES 500000 /* that are looked at */
+#define LIMIT_SURVEY_SIGHTINGS 500000
+#define LIMIT_SURVEY_CANDIDATES 5000000 /* of all the sightings */
+#define LIMIT_SURVEY_FIXES 500000
 #define LIMIT_MODELS 100000
 #define LIMIT_FRAMES 20000      /* that a model keeps */
 #define LIMIT_SOURCE_BYTES 4096 /* that are kept of an input's id */

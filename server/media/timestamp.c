@@ -50,13 +50,14 @@ bool timestamp_parse(const char *text, double *seconds)
 {
     int year, month, day, hour, minute, offset;
     int second = 0;
+    double fraction = 0;
     bool ok = take_number(&text, "", 4, 9999, &year) && take_number(&text, "-:", 2, 12, &month) &&
               take_number(&text, "-:", 2, 31, &day) && skip(&text, "Tt ") &&
               take_number(&text, "", 2, 23, &hour) && take_number(&text, ":", 2, 59, &minute);
     if (ok && (*text == ':' || isdigit((unsigned char)*text))) {
         ok = take_number(&text, ":", 2, 60, &second);
+        fraction = take_fraction(&text);
     }
-    double fraction = take_fraction(&text);
     if (!ok || !read_offset(text, &offset)) {
         return false;
     }

@@ -54,6 +54,19 @@ struct detect_task {
                               struct detections *detections);
 };
 
+/* For a kind that also detects. */
+struct survey_task {
+    /* The same finds as numbers. `matches` holds `top_k` for each that there may be. */
+    enum engram_status (*find)(const struct model *model, const struct detect_options *options,
+                               const struct engram_image *frame, struct engram_detections *found,
+                               struct engram_match *matches);
+};
+
+static inline struct box box_from_core(struct engram_box box)
+{
+    return (struct box){box.left, box.top, box.right, box.bottom};
+}
+
 static inline struct engram_box box_to_core(struct box box)
 {
     return (struct engram_box){(float)box.x1, (float)box.y1, (float)box.x2, (float)box.y2};

@@ -18,6 +18,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "data is stored as it 
     X(BITS, "bits")                                                                                \
     X(VECTOR, "vector")                                                                            \
     X(IMAGE, "image")                                                                              \
+    X(IMAGES, "images")                                                                            \
     X(TRACE, "trace")                                                                              \
     X(EMBEDDING, "embedding")                                                                      \
     X(EDGES, "edges")                                                                              \

@@ -24,6 +24,7 @@ struct scorecard;
     X(topology, TOPOLOGY, "has no graph")                                                          \
     X(noise_test, NOISE_TEST, "has no noise test: send labelled inputs to evaluate it")            \
     X(detect, DETECT, "finds nothing in frames")                                                   \
+    X(survey, SURVEY, "surveys no drives")                                                         \
     X(audit, AUDIT, "cannot audit its labels")                                                     \
     X(discover, DISCOVER, "cannot group unknown inputs")
 

@@ -8,8 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import frames, zoo
+from harness import ROOT, frames, zoo
 from harness.daemon import SANITIZE
+from harness.pictures import as_parts, examples
 from harness.watch import descriptors, mebibytes, repeating, wait_until
 from harness.writer import Writer
 
@@ -138,10 +139,18 @@ def test_soak_leaves_memory_and_descriptors_flat(start_daemon):
     writers = [Writer(kind) for kind in zoo.KINDS]
     turns, reads, samples = itertools.count(), itertools.count(), []
 
+    road = daemon.api.create("road", kind="photo")
+    road.train(parts=as_parts(examples()))
+    drive = [("file", path.name, path.read_bytes()) for path in (ROOT / "examples/drive").iterdir()]
+
     def write():
         writer = writers[next(turns) % len(writers)]
         writer.step(daemon.api)
         writer.answered.clear()
+
+    def survey():
+        road.post("/survey", parts=drive, fps=0.5, include="images").ok()
+        road.post("/survey", parts=drive, fps=0.1, start_time="2000-01-01T00:00Z").ok(400)
 
     def read():
         for kind, each in itertools.product(zoo.KINDS, (daemon, replica)):
@@ -150,7 +159,7 @@ def test_soak_leaves_memory_and_descriptors_flat(start_daemon):
             client.model(kind).post("/recall", b'{"inputs": [{"image": "AAAA"}]}', check=False)
             client.close()
 
-    with repeating(write, read, pause=float(os.environ.get("SOAK_PAUSE", 0.05))):
+    with repeating(write, read, survey, pause=float(os.environ.get("SOAK_PAUSE", 0.05))):
         for _ in range(300):
             time.sleep(seconds / 300)
             samples.append([measure(each) for each in (daemon, replica)

@@ -26,12 +26,50 @@ static bool list_text(struct dataset *dataset, struct dataset_file name, struct 
            (!text || walk_copy(file, start, text, error));
 }
 
-/* A damaged x.png must be reported, and a picture without an extension must be read. */
-static bool list_named(struct dataset *dataset, struct dataset_file name, struct walked_file *file,
-                       struct error *error)
+static bool has_ending(const char *path, const char *ending)
 {
-    if (archive_path_is_litter(name.path)) {
+    return strlen(path) >= strlen(ending) &&
+           strcasecmp(path + strlen(path) - strlen(ending), ending) == 0;
+}
+
+/* A GoPro keeps a small copy of a video as .LRV. */
+static bool is_litter(const char *path)
+{
+    return archive_path_is_litter(path) || has_ending(path, ".lrv");
+}
+
+static bool is_side_file(const struct input_options *options, const char *path)
+{
+    return options->side_extension && has_ending(path, options->side_extension) && !is_litter(path);
+}
+
+static bool is_video(const char *path, struct span start)
+{
+    return format_is_video(format_detect(start)) || format_path_claims_video(path);
+}
+
+static bool read_side_file(const struct input_options *options, struct walked_file *file,
+                           struct error *error)
+{
+    struct buffer owned = {0};
+    struct span bytes;
+    bool ok = walk_read(file, &owned, &bytes, error) &&
+              options->read_side_file(options->context, file->path, bytes, error);
+    buffer_free(&owned);
+    return ok;
+}
+
+/* A damaged x.png must be reported, and a picture without an extension must be read. */
+static bool list_named(struct upload_files *files, struct dataset_file name,
+                       struct walked_file *file, struct error *error)
+{
+    struct dataset *dataset = files->dataset;
+    if (is_litter(name.path)) {
         return dataset_add_other(dataset, error);
+    }
+    if (is_side_file(&files->reader->options, file->path)) {
+        return read_side_file(&files->reader->options, file, error) &&
+               dataset_add_other(dataset, error);
     }
     if (format_path_claims_picture(name.path)) {
         return dataset_add_picture(dataset, name, error);
@@ -47,6 +85,7 @@ static bool list_named(struct dataset *dataset, struct dataset_file name, struct
     if (file->size <= LIMIT_BODY_BYTES && format_is_picture(format_detect(span_of(block, taken)))) {
         return dataset_add_picture(dataset, name, error);
     }
+    files->reader->video_count += is_video(name.path, span_of(block, taken));
     return dataset_wants_text(dataset, name.path, span_of(block, taken))
                ? list_text(dataset, name, file, span_of(block, taken), error)
                : dataset_add_other(dataset, error);
@@ -64,7 +103,7 @@ static bool list_file(void *context, struct walked_file *file, struct error *err
         ok = archive_path_clean(file->path, true, NULL, &cleaned, error);
         name.path = (const char *)cleaned.data;
     }
-    ok = ok && list_named(files->dataset, name, file, error);
+    ok = ok && list_named(files, name, file, error);
     buffer_free(&cleaned);
     return ok;
 }
@@ -96,23 +135,6 @@ static bool describe(struct upload_files *files, const struct walked_file *file,
            source_blame(source, error);
 }
 
-static bool has_ending(const char *path, const char *ending)
-{
-    return strlen(path) >= strlen(ending) &&
-           strcasecmp(path + strlen(path) - strlen(ending), ending) == 0;
-}
-
-static bool read_side_file(const struct input_options *options, struct walked_file *file,
-                           struct error *error)
-{
-    struct buffer owned = {0};
-    struct span bytes;
-    bool ok = walk_read(file, &owned, &bytes, error) &&
-              options->read_side_file(options->context, file->path, bytes, error);
-    buffer_free(&owned);
-    return ok;
-}
-
 /* ffmpeg has to seek in a video, and may see nothing else of the body, so it gets a copy. */
 static bool read_video(struct upload_files *files, struct walked_file *file, struct span start,
                        struct error *error)
@@ -125,24 +147,22 @@ static bool read_video(struct upload_files *files, struct walked_file *file, str
     return ok;
 }
 
-/* A file that is no picture, and no annotation. A GoPro keeps a small copy of a video as .LRV. */
+/* A file that is no picture, and no annotation. */
 static bool read_other(struct upload_files *files, struct walked_file *file, struct error *error)
 {
     const struct input_options *options = &files->reader->options;
-    bool is_litter = archive_path_is_litter(file->path) || has_ending(file->path, ".lrv");
-    if (!is_litter && options->side_extension && has_ending(file->path, options->side_extension)) {
-        return read_side_file(options, file, error);
+    if (is_side_file(options, file->path)) {
+        return true;
     }
-    if (is_litter || !options->takes_videos ||
+    if (is_litter(file->path) || !options->takes_videos ||
         (file->is_link && !format_path_claims_video(file->path))) {
         return report_skip(&files->reader->report, file->path, error);
     }
     uint8_t block[FORMAT_PREFIX_BYTES];
     struct span start = span_of(block, file->size < sizeof block ? file->size : sizeof block);
     return walk_take(file, block, start.size, error) &&
-           (format_is_video(format_detect(start)) || format_path_claims_video(file->path)
-                ? read_video(files, file, start, error)
-                : report_skip(&files->reader->report, file->path, error));
+           (is_video(file->path, start) ? read_video(files, file, start, error)
+                                        : report_skip(&files->reader->report, file->path, error));
 }
 
 static bool read_file(void *context, struct walked_file *file, struct error *error)

@@ -57,7 +57,7 @@ struct input_options {
     bool takes_videos;
     double fps; /* unless ?fps= is given; 0 for every frame */
 
-    /* Optional. Files whose names end so, in any case, go to the callback and are not skipped. */
+    /* Optional. Files whose names end so, in any case, go to the callback, before any input. */
     const char *side_extension;
     side_file_reader *read_side_file;
 };
@@ -88,6 +88,7 @@ struct input_reader {
     struct span json;   /* the body, if it is JSON */
     size_t done, total; /* its progress, in any unit */
 
+    size_t video_count; /* in an archive or a form; known before any is played */
     size_t source_count;
     struct buffer window; /* of struct yield: the sources that are not yet decoded */
     size_t window_bytes;

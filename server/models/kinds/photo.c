@@ -138,6 +138,7 @@ const struct kind kind_photo = {
     .describe = describe,
     .tasks.train = &train,
     .tasks.detect = &photo_detect_task,
+    .tasks.survey = &(const struct survey_task){photo_find},
     .tasks.recall = &(const struct recall_task){true, INCLUDE_EMBEDDING, recall},
     .tasks.audit = &photo_audit_task,
     .tasks.discover = &photo_discover_task,
