@@ -13,7 +13,8 @@
 enum {
     BASE_BYTES = 24 * MEBIBYTE,
     BYTES_FOR_A_PIXEL = 48, /* reference frames, two threads, and the RGB frame on its way out */
-    PROBE_BYTES = 32 * MEBIBYTE, /* and a little for each byte, for the index */
+    PROBE_BYTES = 32 * MEBIBYTE,
+    FILE_BYTES_FOR_ONE = 128, /* of the index */
     PROBE_SECONDS = 20,
     SECONDS_FOR_A_MEBIBYTE = 60,
 };
@@ -83,21 +84,23 @@ bool video_open(struct video *video, struct span bytes, const struct spool *spoo
                     bytes.size == 0 ? "empty" : "not a video, or its first bytes are damaged");
     }
     video->demuxer = demuxers[format];
-    /* It learns the size of a frame even if it lacks the memory to decode one. */
     const char *wanted = "stream=width,height,sample_aspect_ratio:stream_side_data=rotation:"
                          "format=duration:format_tags=creation_time";
     struct converter_job job = video->job;
     job.arguments =
         NAMES("ffprobe", "-v", "error", "-threads", "1", "-skip_frame", "nokey", "-f",
               video->demuxer, "-select_streams", "V:0", "-show_entries", wanted, CONVERTER_INPUT);
-    job.memory = PROBE_BYTES + bytes.size / 16;
+    job.memory = PROBE_BYTES + bytes.size / FILE_BYTES_FOR_ONE;
     job.cpu_seconds = PROBE_SECONDS;
     struct buffer text = {0};
     struct budget_share share;
     bool ok = budget_take(&share, job.memory, work, error) &&
-              converter_run(&video->converter, &job, MOST_FACT_BYTES, &text, error) &&
-              read_facts(text.data ? (const char *)text.data : "", &video->facts, error);
+              converter_run(&video->converter, &job, MOST_FACT_BYTES, &text, error);
     budget_release(&share);
+    /* It learns the size of a frame even if it lacks the memory to decode one. */
+    const char *facts = text.data ? (const char *)text.data : "";
+    ok = (ok || (error->code == ERROR_PICTURE_TOO_LARGE && *fact(facts, "width"))) &&
+         read_facts(facts, &video->facts, error);
     if (!ok && strstr(video->converter.complaint, "moov atom not found")) {
         error_set(error, ERROR_INVALID_VIDEO,
                   "the video was cut off before its index (moov atom) was written, so none of it "
@@ -109,7 +112,7 @@ bool video_open(struct video *video, struct span bytes, const struct spool *spoo
 
 size_t video_memory(const struct video *video)
 {
-    return BASE_BYTES + video->job.input.size / 64 +
+    return BASE_BYTES + video->job.input.size / FILE_BYTES_FOR_ONE +
            BYTES_FOR_A_PIXEL * video->facts.width * video->facts.height;
 }
 
@@ -150,10 +153,8 @@ bool video_play(struct video *video, double fps, struct error *error)
     /* Frames are picked before they become RGB, which costs as much as decoding them. */
     char filters[512];
     snprintf(filters, sizeof filters,
-             "settb=AVTB,setpts=PTS-STARTPTS," NOTE("seen") ",select='%s'," NOTE(
-                 "picked") ","
-                           "scale=%zu:%zu,setpts=N/TB",
-             pick, video->facts.width, video->facts.height);
+             "settb=AVTB,setpts=PTS-STARTPTS,%s,select='%s',%s,scale=%zu:%zu,setpts=N/TB",
+             NOTE("seen"), pick, NOTE("picked"), video->facts.width, video->facts.height);
     struct converter_job job = video->job;
     job.arguments =
         NAMES("ffmpeg", "-nostdin", "-v", "error", "-max_error_rate", "1", "-filter_threads", "1",

@@ -89,6 +89,12 @@ def test_a_video_is_turned_upright(api, turns):
     assert picture.shape == (64, 96) and picture[56, 8] > 245 and picture[56, 88] < 50
 
 
+def test_frames_may_be_larger_than_what_the_probe_can_decode(model):
+    large = ffmpeg("a.ts", "-f", "lavfi", "-i", "color=s=5312x2988", "-frames:v", 1, "-c:v",
+                   "libx264", "-preset", "ultrafast", "-pix_fmt", "yuv444p10le")
+    assert model.post("/detect", large, min_size=999).ok()["results"][0]["width"] == 5312
+
+
 def test_oblong_pixels_become_square(model):
     squeezed = video(FRAMES[:1], "a.mp4", "-vf", "setsar=4/3")
     [result] = model.post("/detect", squeezed).ok()["results"]
