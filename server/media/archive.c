@@ -1,6 +1,5 @@
 #include "server/media/archive.h"
 
-#include "server/media/charset.h"
 #include "server/media/format.h"
 #include "server/media/gunzip.h"
 
@@ -26,7 +25,6 @@ struct archive_reader {
     const char *charset;
     const struct spool *spool;
     uint64_t unreleased; /* bytes that have passed since its view was released */
-    bool is_legacy_zip;  /* some name in it is not UTF-8 */
 
     struct gunzip *gunzip;     /* for a tar.gz */
     uint64_t unpacked;         /* by it so far */
@@ -124,18 +122,13 @@ static int enable_format(struct archive *archive, enum format format)
                : status;
 }
 
-/*
- * Short names in a code page may be valid UTF-8 by chance. Only libarchive sees which are flagged
- * as UTF-8, so it decodes the rest, but not in every zip: macOS writes UTF-8 without the flag.
- */
+/* libarchive sees which names a zip's flag or a pax header marks as UTF-8, and decodes the rest. */
 static int enable_charset(const struct archive_reader *reader)
 {
-    if (!reader->charset || !reader->is_legacy_zip) {
-        return ARCHIVE_OK;
-    }
     locale_t previous = uselocale(utf8);
-    int status =
-        archive_read_set_format_option(reader->archive, "zip", "hdrcharset", reader->charset);
+    int status = reader->charset ? archive_read_set_format_option(reader->archive, NULL,
+                                                                  "hdrcharset", reader->charset)
+                                 : ARCHIVE_OK;
     uselocale(previous);
     return status;
 }
@@ -192,7 +185,7 @@ static bool count_entry(struct archive_reader *reader, struct archive_entry *ent
     return archive_check_unpacked(reader->bytes_seen, error);
 }
 
-/* A name that is not UTF-8 is left as it was stored, with a warning. */
+/* A name that cannot be decoded is left as it was stored, with a warning. */
 static bool is_about_name(struct archive *archive, int status)
 {
     const char *warning = archive_error_string(archive);
@@ -214,6 +207,12 @@ static bool next_entry(struct archive_reader *reader, struct archive_entry **ent
     }
     if (status != ARCHIVE_OK && !is_about_name(reader->archive, status)) {
         return explain(reader, error);
+    }
+    if (status != ARCHIVE_OK && reader->charset) {
+        return FAIL(error, ERROR_INVALID_ARCHIVE,
+                    "a file name in the archive cannot be read as %s; give the ?charset= of the "
+                    "system that packed it, or leave that out if its names are in UTF-8",
+                    reader->charset);
     }
     return count_entry(reader, *entry, error);
 }
@@ -240,8 +239,6 @@ static bool check_zip_headers(struct archive_reader *reader, struct error *error
         if (method && strstr(method, "deflation-64")) { /* which Windows chooses for large zips */
             return refuse_method(method, error);
         }
-        const char *name = reader->finished ? NULL : stored_name(entry, archive_entry_pathname);
-        reader->is_legacy_zip |= name && !charset_is_utf8(span_of_text(name));
     }
     reader->zip_entries = reader->entries_seen;
     return start(reader, error);
@@ -329,15 +326,12 @@ static bool describe(struct archive_reader *reader, struct archive_entry *entry,
 {
     const char *stored = stored_name(entry, archive_entry_pathname);
     const char *target = stored_name(entry, archive_entry_hardlink);
-    if (!stored && reader->charset && reader->is_legacy_zip) {
-        return archive_path_refuse_charset(reader->charset, error);
-    }
     if (!stored) {
         return FAIL(error, ERROR_INVALID_ARCHIVE, "a file name in the archive is not valid UTF-8");
     }
     bool in_zip = reader->format == FORMAT_ZIP;
-    if (!archive_path_clean(stored, in_zip, reader->charset, &reader->path, error) ||
-        (target && !archive_path_clean(target, in_zip, reader->charset, &reader->target, error))) {
+    if (!archive_path_clean(stored, in_zip, &reader->path, error) ||
+        (target && !archive_path_clean(target, in_zip, &reader->target, error))) {
         return false;
     }
     reader->taken = 0;

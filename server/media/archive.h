@@ -11,15 +11,9 @@
 #include "server/base/limits.h"
 #include "server/base/spool.h"
 
-/*
- * Replaces `path` with `stored`, in NFC, with one '/' between names, none leading and no "./". A
- * path that is not UTF-8 is decoded from `charset`. If that is NULL, its bytes stay as they are.
- */
-bool archive_path_clean(const char *stored, bool splits_at_backslash, const char *charset,
-                        struct buffer *path, struct error *error);
-
-/* Says that a file name is not in `charset`. Returns false. */
-bool archive_path_refuse_charset(const char *charset, struct error *error);
+/* Replaces `path` with `stored`, in NFC, with one '/' between names, none leading and no "./". */
+bool archive_path_clean(const char *stored, bool splits_at_backslash, struct buffer *path,
+                        struct error *error);
 
 /* Whether a system or a tool left this file: __MACOSX/, ._NAME, Thumbs.db, .git/ and so on. */
 bool archive_path_is_litter(const char *path);
@@ -29,7 +23,7 @@ struct archive_reader;
 /* All of it must outlive the reader. */
 struct packed_archive {
     struct span bytes;
-    const char *charset; /* of names that are not UTF-8, past charset_check; NULL leaves them be */
+    const char *charset;       /* of names not marked as UTF-8, past charset_check; or NULL */
     const struct spool *spool; /* whose view has the bytes, to release as they pass; may be NULL */
 };
 

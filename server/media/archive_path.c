@@ -44,12 +44,12 @@ static bool append_composed(struct buffer *path, struct span name)
     return ok;
 }
 
-static bool join_names(const char *rest, const char *separators, struct buffer *path,
-                       struct error *error)
+bool archive_path_clean(const char *stored, bool splits_at_backslash, struct buffer *path,
+                        struct error *error)
 {
     buffer_truncate(path, 0);
-    while (*rest && path->size <= LIMIT_PATH_BYTES) {
-        struct span name = take_name(&rest, separators);
+    while (*stored && path->size <= LIMIT_PATH_BYTES) {
+        struct span name = take_name(&stored, splits_at_backslash ? "/\\" : "/");
         bool is_name = name.size > 0 && !span_equals(name, span_of_text("."));
         if (is_name && !(buffer_append(path, "/", path->size > 0) && append_composed(path, name))) {
             return error_no_memory(error);
@@ -58,29 +58,6 @@ static bool join_names(const char *rest, const char *separators, struct buffer *
     return (path->size > 0 && path->size <= LIMIT_PATH_BYTES) ||
            FAIL(error, ERROR_INVALID_ARCHIVE,
                 "a path in the archive is empty or longer than %d bytes", LIMIT_PATH_BYTES);
-}
-
-bool archive_path_refuse_charset(const char *charset, struct error *error)
-{
-    return FAIL(error, ERROR_INVALID_ARCHIVE,
-                "a file name in the archive cannot be read as %s; give the ?charset= of the system "
-                "that packed it, or pack it with UTF-8 names",
-                charset);
-}
-
-bool archive_path_clean(const char *stored, bool splits_at_backslash, const char *charset,
-                        struct buffer *path, struct error *error)
-{
-    const char *separators = splits_at_backslash ? "/\\" : "/";
-    if (!charset || charset_is_utf8(span_of_text(stored))) {
-        return join_names(stored, separators, path, error);
-    }
-    struct buffer decoded = {0};
-    bool ok = charset_decode(charset, span_of_text(stored), &decoded, error)
-                  ? join_names((const char *)decoded.data, separators, path, error)
-                  : error->code != ERROR_NO_MEMORY && archive_path_refuse_charset(charset, error);
-    buffer_free(&decoded);
-    return ok;
 }
 
 static bool name_is_litter(struct span name)

@@ -216,9 +216,9 @@ def legacy_zip(files, encoding):
     return file.getvalue()
 
 
-def legacy_tar(files, encoding):
+def legacy_tar(files, encoding, format=tarfile.GNU_FORMAT):
     file = io.BytesIO()
-    with tarfile.open(None, "w", file, format=tarfile.GNU_FORMAT, encoding=encoding) as archive:
+    with tarfile.open(None, "w", file, format=format, encoding=encoding) as archive:
         for path, content in files.items():
             member = tarfile.TarInfo(path)
             member.size = len(content)
@@ -250,14 +250,17 @@ def test_a_name_that_is_no_label_needs_no_charset(model):
     assert model.recall(archive)[1]["id"] == "?????/b/1.png"
 
 
-def test_a_charset_leaves_utf8_alone(model):
+def test_a_charset_decodes_all_names_but_those_marked_as_utf8(model):
     files = {"猫/1.png": A, "狗/1.png": B}  # the first is valid UTF-8 in cp936 too
     mixed = io.BytesIO(legacy_zip(files, "cp936"))
     with zipfile.ZipFile(mixed, "a") as archive:
         archive.writestr("Høyre/1.png", C)
     assert labels_of(model.train(mixed.getvalue(), charset="cp936")) == ["猫", "狗", "Høyre"]
-    for archive in zipped(files), legacy_zip(files, "utf-8"), tar(files):
+    for archive in zipped(files), legacy_tar(files, "utf-8", tarfile.PAX_FORMAT):
         assert labels_of(model.train(archive, charset="CP936")) == ["猫", "狗"]
+    for pack in legacy_zip, legacy_tar:  # no name shows that it is not UTF-8
+        archive = pack(files := {"猫/1.png": A, "停止/1.png": B}, "cp936")
+        assert [each["id"] for each in model.recall(archive, charset="cp936")] == list(files)
 
 
 def test_every_charset_of_the_spec_is_read(model):
@@ -290,15 +293,15 @@ FROM_WINDOWS = {"Schilder/desktop.ini": "[.ShellClassInfo]".encode("utf-16"), **
                 "Schilder/Höhe/Thumbs.db": b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(99)}
 
 
-@pytest.mark.parametrize("archive", [
-    legacy_zip(decomposed(FROM_MACOS), "utf-8"),
-    zipped(decomposed(FROM_MACOS)),
-    tar(decomposed({"Schilder/Höhe/._1.png": APPLE_DOUBLE, **CLEAN})),
-    legacy_zip(FROM_WINDOWS, "cp850"),
-    zipped({path.replace("/", "\\"): content for path, content in FROM_WINDOWS.items()}),
+@pytest.mark.parametrize("archive, query", [
+    (legacy_zip(decomposed(FROM_MACOS), "utf-8"), {}),
+    (zipped(decomposed(FROM_MACOS)), {}),
+    (tar(decomposed({"Schilder/Höhe/._1.png": APPLE_DOUBLE, **CLEAN})), {}),
+    (legacy_zip(FROM_WINDOWS, "cp850"), {"charset": "cp850"}),
+    (zipped({path.replace("/", "\\"): content for path, content in FROM_WINDOWS.items()}), {}),
 ], ids=["Finder", "macOS zip", "macOS tar", "Explorer", "PowerShell"])
-def test_a_hand_made_archive_trains_as_a_clean_one(api, model, archive):
-    training = model.train(archive, charset="cp850")
+def test_a_hand_made_archive_trains_as_a_clean_one(api, model, archive, query):
+    training = model.train(archive, **query)
     assert labels_of(training) == ["Fußgänger", "Fußgänger", "Höhe"] and training["skipped"]
     clean = api.create(kind="hamming", input={"width": 4, "height": 4})
     clean.train(zipped(CLEAN))

@@ -100,7 +100,7 @@ static bool list_file(void *context, struct walked_file *file, struct error *err
               engram_work_proceed(files->reader->options.work, "reading", 0, file->total) ||
               error_check(error, ENGRAM_CANCELLED);
     if (ok && name.is_loose && file->path[strspn(file->path, "./\\")]) {
-        ok = archive_path_clean(file->path, true, NULL, &cleaned, error);
+        ok = archive_path_clean(file->path, true, &cleaned, error);
         name.path = (const char *)cleaned.data;
     }
     ok = ok && list_named(files, name, file, error);

@@ -15,7 +15,7 @@ static inline bool packed_add_file(struct dataset *dataset, struct span file, st
     struct spool *text = NULL;
     name = text_trim(name);
     bool ok = (buffer_append(&given, name.data, name.size) || error_no_memory(error)) &&
-              archive_path_clean((const char *)given.data, true, NULL, &path, error);
+              archive_path_clean((const char *)given.data, true, &path, error);
     struct dataset_file added = {.path = (const char *)path.data};
     if (ok && format_path_claims_picture(added.path)) {
         ok = dataset_add_picture(dataset, added, error);
