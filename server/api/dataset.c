@@ -130,9 +130,13 @@ static bool write_example(struct folder_writer *writer, size_t index, struct err
     struct buffer path = {0};
     struct buffer row = {0};
     struct buffer png = {0};
+    size_t known = string_set_count(&writer->labels);
     if (!find_folder(writer, label, &folder, error) || !lookup_data(lookup, index, error)) {
         return false;
     }
+    /* Several drawings in a folder look like a category of a catalogue. */
+    writer->needs_table |=
+        model_entry(model, index)->is_drawing && string_set_count(&writer->labels) == known;
     bool ok = buffer_printf(&path, "%s/%" PRId64 ".png", folder, model_entry(model, index)->id);
     if (ok) {
         append_cell(&row, (const char *)path.data, ",");

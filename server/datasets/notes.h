@@ -24,6 +24,7 @@
     X(INCOMPLETE_FRAME, "incomplete_frame")                                                        \
     /* The rest are assumptions. */                                                                \
     X(FILE_NAMES, "file_names")                                                                    \
+    X(FOLDER_NAMES, "folder_names")                                                                \
     X(CLASS_NUMBERS, "class_numbers")                                                              \
     X(REVERSED_CORNERS, "reversed_corners")                                                        \
     /* The rest come in pairs, of which ?assume= may choose one. */                                \

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
+from harness.datasets import assumed
 from harness.pictures import b64, encode, tar
 
 RED, BLUE, WHITE = (200, 0, 0), (0, 0, 200), (255, 255, 255)
@@ -118,6 +119,23 @@ def test_a_catalogue_takes_its_labels_from_folders_and_file_names(api):
     crop = encode(ring("grey"))
     model.post("/train", tar({**files, "signs/more/IMG_1.png": crop})).fails(
         400, "missing_label", "IMG_1.png", "label_from")
+
+
+@pytest.mark.parametrize("paths, outcome", [
+    ("stop/1 stop/2 stop/stop stop/stop_03 stop/4 yield/205", {}),
+    ("warning/ice warning/101 orders/stop", {"folder_names": 1}),
+    ("stop/1 yield/1 more/101 more/102 more/ice more/274.1", '"more"'),
+    ("c/warning/ice c/warning/bend c/warning/deer c/warning/wind c/orders/stop", '"warning"')])
+def test_a_category_does_not_become_a_label_unsaid(api, paths, outcome):
+    archive = tar({f"{path}.png": encode(ring(colour=(40 * number, 0, 200)))
+                   for number, path in enumerate(paths.split())})
+    model = api.create(kind="photo")
+    if isinstance(outcome, str):
+        model.post("/train", archive).fails(400, "missing_label", outcome, "?label_from=name")
+        assert model.listed("patterns") == []
+    else:
+        assert assumed(model.train(archive, dry_run=True)) == outcome
+    assert assumed(model.train(archive, dry_run=True, label_from="folder")) == {}
 
 
 def test_a_drawing_with_a_wide_margin_recalls_as_itself(api):

@@ -11,7 +11,9 @@
 #include <stdlib.h>
 
 enum {
-    MOST_LABEL_LEVEL = 32
+    MOST_LABEL_LEVEL = 32,
+    MOST_NAMED_DRAWINGS = 3, /* in the folder of one label */
+    MOST_FORM_NUMBER = 20,   /* a higher one in a file's name is likelier to be a sign's own */
 };
 
 bool labelling_read(struct labelling *labelling, const struct http_request *request,
@@ -72,6 +74,31 @@ bool labelling_apply(struct labelling *labelling, struct source *source, struct 
            FAIL(error, ERROR_MISSING_LABEL, "it has no label; %s",
                 source->content.form == CONTENT_JSON ? "give it a \"label\""
                                                      : "add ?label=NAME to the URL");
+}
+
+bool labelling_count_drawing(struct labelling *labelling, const struct source *source,
+                             size_t notes[NOTE_COUNT], struct error *error)
+{
+    if (!source->has_own_name || source->is_negative) {
+        return true;
+    }
+    size_t known = string_set_count(&labelling->drawings);
+    for (uint32_t place = 1, number = 0; place <= MOST_NAMED_DRAWINGS; place++) {
+        if (!string_set_add_under(&labelling->drawings, place, span_of_text(source->label), &number,
+                                  error)) {
+            return false;
+        }
+        if (number > known) {
+            notes[NOTE_FOLDER_NAMES] = place > 1;
+            return true;
+        }
+    }
+    error_set(error, ERROR_MISSING_LABEL,
+              "its folder \"%s\" has many drawings, and may be a category of a catalogue; add "
+              "?label_from=name if the file names are the labels, or ?label_from=folder if the "
+              "folders are; if that differs between folders, send them apart",
+              source->label);
+    return source_blame(source, error);
 }
 
 bool labelling_finish(const struct labelling *labelling, struct error *error)
@@ -210,6 +237,16 @@ static bool label_by_file(const struct naming *naming, const struct walked_file 
            label_by_name(source, name, error);
 }
 
+/* Whether a file is named only as one form of its label, as stop/2.png and stop/stop_2.png are. */
+static bool is_numbered_form(const char *path, struct span label)
+{
+    struct span stem = name_stem(path_last(span_of_text(path)));
+    const char *rest = (const char *)stem.data + (span_starts_with(stem, label) ? label.size : 0);
+    char *end = NULL;
+    return strtoul(rest + strspn(rest, "_- "), &end, 10) <= MOST_FORM_NUMBER &&
+           end == (const char *)stem.data + stem.size;
+}
+
 bool naming_label(const struct naming *naming, const struct walked_file *file,
                   const struct dataset_entry *entry, struct source *source, struct error *error)
 {
@@ -217,6 +254,8 @@ bool naming_label(const struct naming *naming, const struct walked_file *file,
         return source_set_label(source, file->label.size > 0 ? file->label : entry->label, error);
     }
     if (entry->use == USE_FOLDER) {
+        source->has_own_name =
+            naming->use != NAME_LACKS_FOLDER && !is_numbered_form(file->path, entry->label);
         return check_utf8(file, entry->label, error) && label_by_name(source, entry->label, error);
     }
     if (entry->use == USE_DRAWING) {

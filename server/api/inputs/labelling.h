@@ -4,6 +4,7 @@
 
 #include "server/api/inputs/source.h"
 #include "server/api/inputs/walk.h"
+#include "server/base/string_set.h"
 #include "server/datasets/dataset.h"
 
 #include <stdatomic.h>
@@ -16,6 +17,7 @@ struct labelling {
     const char *negative_label; /* the label that marks an input as negative */
     bool all_negative;
     atomic_bool has_met_negative_label;
+    struct string_set drawings; /* a folder's label under 1, 2... for each that `has_own_name` */
 };
 
 bool labelling_read(struct labelling *labelling, const struct http_request *request,
@@ -27,6 +29,13 @@ bool labelling_apply(struct labelling *labelling, struct source *source, struct 
 /* Sets `*is_negative` if `label` is the negative label. For any thread. */
 bool labelling_match_negative(struct labelling *labelling, const char *label, bool *is_negative,
                               struct error *error);
+
+/*
+ * For each drawing that is taught, in order. Drawings with names of their own may share a folder
+ * because it is a category, and no label: a few are counted in `notes`, and more are refused.
+ */
+bool labelling_count_drawing(struct labelling *labelling, const struct source *source,
+                             size_t notes[NOTE_COUNT], struct error *error);
 
 /* Fails if no input had the negative label: a misspelt one would teach background as a class. */
 bool labelling_finish(const struct labelling *labelling, struct error *error);

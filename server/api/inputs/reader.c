@@ -57,9 +57,13 @@ static bool consume_window(struct input_reader *reader, struct error *error)
     struct buffer inputs = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < window_count(reader); i++) {
-        const struct yield *yield = window_at(reader, i);
+        struct yield *yield = window_at(reader, i);
+        bool teaches_drawing = options->purpose == PURPOSE_TRAIN && yield->input_count > 0 &&
+                               yield->inputs->is_drawing;
         buffer_append(&inputs, yield->inputs, yield->input_count * sizeof(struct input));
         ok = (!inputs.failed || error_no_memory(error)) &&
+             (!teaches_drawing ||
+              labelling_count_drawing(&reader->labelling, &yield->source, yield->notes, error)) &&
              report_yield(&reader->report, yield, error);
     }
     size_t count = inputs.size / sizeof(struct input);
@@ -130,5 +134,6 @@ void input_reader_free(struct input_reader *reader)
 {
     input_reader_drop(reader);
     buffer_free(&reader->window);
+    string_set_free(&reader->labelling.drawings);
     report_free(&reader->report);
 }

@@ -70,6 +70,7 @@ struct source {
     char label[LIMIT_LABEL_BYTES + 1]; /* empty if it has none */
     bool is_negative;
     bool is_named_if_drawing; /* its label is its file name, which holds only for a drawing */
+    bool has_own_name;        /* its folder gave its label unasked, though its file name might */
     enum drawing_choice drawing;
     struct content content;
     struct marks marks;
