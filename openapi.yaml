@@ -1815,8 +1815,8 @@ components:
       name: charset
       in: query
       description: >-
-        The code page of annotations and tables that state none themselves, and of file names that
-        are not UTF-8. Without it, such a name cannot become a label.
+        The code page of annotations and tables that state none themselves, and of the names that
+        an archive does not mark as UTF-8. Without it, only a name in UTF-8 can become a label.
       schema:
         enum:
           - cp437
@@ -2873,9 +2873,10 @@ components:
     Coco:
       description: The finds that have a label, as COCO's tools read them.
       type: object
-      required: [info, categories, images, annotations]
+      required: [licenses, info, categories, images, annotations]
       additionalProperties: false
       properties:
+        licenses: {type: array, maxItems: 0, items: {}}
         info:
           description: Has `skipped`, `left_out` and `split`, as other replies do.
           type: object
@@ -2902,7 +2903,7 @@ components:
           type: array
           items:
             type: object
-            required: [id, image_id, category_id, bbox, area, iscrowd, score]
+            required: [id, image_id, category_id, bbox, segmentation, area, iscrowd, score]
             properties:
               id: {$ref: "#/components/schemas/Id"}
               image_id: {$ref: "#/components/schemas/Id"}
@@ -2911,6 +2912,7 @@ components:
                 description: Left, top, width and height, in pixels.
                 type: array
                 items: {type: number}
+              segmentation: {type: array, maxItems: 0, items: {}}
               area: {type: number}
               iscrowd: {const: 0}
               score: {$ref: "#/components/schemas/Share"}

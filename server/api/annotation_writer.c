@@ -115,6 +115,8 @@ static bool add_coco(struct annotation_writer *writer, const struct written_fram
         fields_count(&item.fields, "category_id", category);
         fields_box(&item.fields, "bbox",
                    (struct box){box.x1, box.y1, box.x2 - box.x1, box.y2 - box.y1});
+        fields_open_list(&item.fields, "segmentation"); /* CVAT needs it, and "licenses" too */
+        fields_close(&item.fields);
         fields_real(&item.fields, "area", (box.x2 - box.x1) * (box.y2 - box.y1));
         fields_count(&item.fields, "iscrowd", object->label == NULL);
         if (!isnan(object->score)) {
@@ -263,8 +265,8 @@ static bool finish_coco(struct annotation_writer *writer, const char *report, st
         fields_text(&item.fields, "name", string_set_text(&writer->classes, i));
         ok = add_item(&categories, &item, error);
     }
-    ok = ok && append_text(file, "{\"info\":", error) && append_text(file, report, error) &&
-         append_list(file, "categories", &categories, error) &&
+    ok = ok && append_text(file, "{\"licenses\":[],\"info\":", error) &&
+         append_text(file, report, error) && append_list(file, "categories", &categories, error) &&
          append_list(file, "images", &writer->images, error) &&
          append_list(file, "annotations", &writer->annotations, error) &&
          append_text(file, "}\n", error) &&

@@ -90,6 +90,7 @@ def test_coco_has_the_score_of_each_named_find(road):
     [result] = road.post("/detect", FRAME).ok()["results"]
     assert [each["score"] for each in coco["annotations"]] == [
         each["score"] for each in result["detections"]]
+    assert coco["licenses"] == coco["annotations"][0]["segmentation"] == []  # for CVAT
     assert road.post("/detect", FRAME, format="coco", min_score=1).ok()["annotations"] == []
 
 

@@ -1,12 +1,12 @@
-// Teaches, imports and detects through the generated client. Arguments: the daemon's
-// URL, a tar of annotated frames, and a frame. Prints what it got as JSON.
+// Teaches, imports, detects and surveys through the generated client. Arguments: the daemon's
+// URL, a tar of annotated frames, a frame, and a tar of a drive. Prints what it got as JSON.
 import { readFileSync } from "node:fs";
 
 import * as api from "./generated";
 import { client } from "./generated/client.gen";
 
 const [baseUrl, ...paths] = process.argv.slice(2);
-const [dataset, frame] = paths.map((path) => new Blob([new Uint8Array(readFileSync(path))]));
+const [dataset, frame, drive] = paths.map((path) => new Blob([new Uint8Array(readFileSync(path))]));
 const path = { name: "generated" };
 const copy = { name: "generated-copy" };
 const throwOnError = true;
@@ -18,10 +18,17 @@ async function main(): Promise<object> {
   const saved = await api.exportModel({ path, throwOnError });
   await api.importModel({ path: copy, body: saved.data, throwOnError });
   const found = await api.detect({ path: copy, body: frame, throwOnError });
-  const inputs = [{ image: Buffer.from(await frame.arrayBuffer()).toString("base64") }];
-  const json = new Blob([JSON.stringify({ inputs })]);
+  const image = Buffer.from(await frame.arrayBuffer()).toString("base64");
+  const inputs: api.Inputs = { inputs: [{ image }] };
+  const json = new Blob([JSON.stringify(inputs)]);
   const foundInJson = await api.detect({ path: copy, body: json, throwOnError });
-  return { taught: taught.data, found: found.data, foundInJson: foundInJson.data };
+  const survey = await api.survey({ path: copy, body: drive, query: { fov: 70 }, throwOnError });
+  return {
+    taught: taught.data,
+    found: found.data,
+    foundInJson: foundInJson.data,
+    survey: survey.data,
+  };
 }
 
 main().then((got) => console.log(JSON.stringify(got)));
