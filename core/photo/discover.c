@@ -26,8 +26,8 @@ enum {
 };
 
 /* Cosines in all the whitened features, where two pictures of one thing reach about 0.3. */
-static const double VIGILANCE = 0.29;
-static const double MERGING_VIGILANCE = 0.22;
+static const double VIGILANCE = 0.27;
+static const double MERGING_VIGILANCE = 0.205;
 
 /* Bounds on both, as cosines between codes. */
 static const double LOWEST_VIGILANCE = 0.46;

@@ -70,16 +70,16 @@ static void add_view(const struct analysis *analysis, float *sum, float factor,
     }
 }
 
-/* Picks an example by lot. Each draws by its own seed, so a change seldom changes the winner. */
-static const struct photo_example *draw_example(const struct photo_training_set *set, uint64_t lot)
+/* Picks a label by lot. Each draws by a seed of its own, so a change seldom changes the winner. */
+static uint32_t draw_group(const struct photo_training_set *set, uint64_t lot)
 {
-    const struct photo_example *winner = NULL;
+    uint32_t winner = 1;
     uint64_t highest = 0;
-    for (size_t i = 1; i < set->group_count; i++) {
-        const struct photo_example *example = set->groups[i].examples;
-        uint64_t drawn = engram_random_next(&(struct engram_random){example->seed + lot});
-        winner = drawn >= highest ? example : winner;
-        highest = drawn >= highest ? drawn : highest;
+    for (uint32_t group = 1; group < set->group_count; group++) {
+        uint64_t drawn =
+            engram_random_next(&(struct engram_random){set->groups[group].examples->seed + lot});
+        winner = drawn > highest ? group : winner;
+        highest = drawn > highest ? drawn : highest;
     }
     return winner;
 }
@@ -95,7 +95,8 @@ static void find_direction(void *argument, size_t index)
     } else if (spare % 2 == 0 || analysis->labels == 0) {
         add_view(analysis, direction, 1, view, false);
     } else {
-        view.example = draw_example(analysis->set, spare);
+        view.group = draw_group(analysis->set, spare);
+        view.example = analysis->set->groups[view.group].examples;
         add_view(analysis, direction, 1, view, true);
         add_view(analysis, direction, -1, view, false);
         return;

@@ -18,15 +18,16 @@ enum {
     INNER_SIDE = VISION_CELLS * VISION_CELL_SIDE,
     COLOUR_AREA = PHOTO_COLOUR_CELLS * PHOTO_COLOUR_CELLS,
     COLOUR_SAMPLES = 3, /* along each side of a colour cell */
-    COLOUR_STEP = INNER_SIDE / PHOTO_COLOUR_CELLS / COLOUR_SAMPLES,
+    COLOUR_SIDE = PHOTO_COLOUR_CELLS * COLOUR_SAMPLES,
+    COLOUR_STEP = INNER_SIDE / COLOUR_SIDE,
     DRAWING_VIEWS = 64, /* that are averaged to describe a drawing */
 };
 
 _Static_assert(PHOTO_FEATURES % VISION_LANES == 0, "the kernels' contract");
 _Static_assert((int)VIEW_SIDE <= (int)ENGRAM_PHOTO_SIDE, "a view is a stored form");
 
-static const float SPAN = 0.8F;      /* the share of each side that the cells cover */
-static const float FOVEA = 0.3F;     /* how much closer the samples lie in the middle */
+static const float SPAN = 0.85F;     /* the share of each side that the cells cover */
+static const float FOVEA = 0.35F;    /* how much closer the samples lie in the middle */
 static const float HUE_KNEE = 0.15F; /* the difference that takes half of a byte's range */
 static const float CAST = 0.75F;     /* the share of the mean hue that is put down to the light */
 static const float BRIGHTNESS_SCALE = 10;
@@ -104,30 +105,45 @@ static void blur(struct vision_patch *patch)
     }
 }
 
-static size_t nearest_pixel(const struct vision_grid *grid, size_t axis, size_t row, size_t column,
-                            size_t side)
+/* Along one axis of the picture: the pixel that is nearest to each colour sample of a row. */
+static void find_pixels(const struct vision_grid *grid, size_t axis, size_t row, size_t side,
+                        const float *restrict steps, int32_t *restrict pixels)
 {
-    int place = (int)(grid->origin[axis] + grid->steps[row] * grid->down[axis] +
-                      grid->steps[column] * grid->across[axis] + 0.5F);
-    place = place < 0 ? 0 : place;
-    return (size_t)place < side ? (size_t)place : side - 1;
+    float first = grid->origin[axis] + steps[row] * grid->down[axis] + 0.5F;
+    float last = (float)(side - 1);
+    for (size_t i = 0; i < COLOUR_SIDE; i++) {
+        float place = first + steps[i] * grid->across[axis];
+        place = place > 0 ? place : 0;
+        pixels[i] = (int32_t)(place < last ? place : last);
+    }
 }
 
 static void sum_colours(const struct engram_image *image, const struct vision_grid *grid,
                         int (*sums)[3])
 {
+    float steps[COLOUR_SIDE];
+    for (size_t i = 0; i < COLOUR_SIDE; i++) {
+        steps[i] = grid->steps[VISION_MARGIN + i * COLOUR_STEP];
+    }
     size_t next = image->channels / 3;
-    for (size_t i = 0; i < PHOTO_COLOUR_CELLS * COLOUR_SAMPLES; i++) {
-        for (size_t j = 0; j < PHOTO_COLOUR_CELLS * COLOUR_SAMPLES; j++) {
-            size_t row = VISION_MARGIN + i * COLOUR_STEP;
-            size_t column = VISION_MARGIN + j * COLOUR_STEP;
-            const uint8_t *pixel =
-                image->pixels + nearest_pixel(grid, 1, row, column, image->height) * image->stride +
-                nearest_pixel(grid, 0, row, column, image->width) * image->channels;
-            int *sum = sums[i / COLOUR_SAMPLES * PHOTO_COLOUR_CELLS + j / COLOUR_SAMPLES];
-            sum[0] += pixel[0];
-            sum[1] += pixel[next];
-            sum[2] += pixel[2 * next];
+    for (size_t row = 0; row < COLOUR_SIDE; row++) {
+        int32_t xs[COLOUR_SIDE];
+        int32_t ys[COLOUR_SIDE];
+        find_pixels(grid, 0, row, image->width, steps, xs);
+        find_pixels(grid, 1, row, image->height, steps, ys);
+        for (size_t cell = 0; cell < PHOTO_COLOUR_CELLS; cell++) {
+            int part[3] = {0};
+#pragma GCC unroll 3
+            for (size_t i = cell * COLOUR_SAMPLES; i < (cell + 1) * COLOUR_SAMPLES; i++) {
+                const uint8_t *pixel =
+                    image->pixels + (size_t)ys[i] * image->stride + (size_t)xs[i] * image->channels;
+                part[0] += pixel[0];
+                part[1] += pixel[next];
+                part[2] += pixel[2 * next];
+            }
+            for (size_t c = 0; c < 3; c++) {
+                sums[row / COLOUR_SAMPLES * PHOTO_COLOUR_CELLS + cell][c] += part[c];
+            }
         }
     }
 }

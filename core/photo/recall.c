@@ -3,15 +3,24 @@
 
 #include <math.h>
 
-enum {
-    ROUND_LOOKS = 3
+/* Further looks, the most useful first. A turn also widens a look, which is taken back. */
+static const struct photo_look LOOKS[] = {
+    {.widen = -0.17F},
+    {.widen = 0.17F},
+    {.blur = 4},
+    {.turn = 0.27F, .widen = -0.03F},
+    {.turn = -0.27F, .widen = -0.03F},
+    {.blur = 12},
+    {.shift = {0.07F, 0.04F}},
+    {.shift = {-0.07F, 0.04F}},
+    {.shift = {0, -0.08F}},
+    {.turn = 0.55F, .widen = -0.12F},
+    {.turn = -0.55F, .widen = -0.12F},
+    {.widen = 0.36F},
 };
 
-/* Further looks, in rounds. A turn also widens a look, which is taken back. */
-static const struct photo_look LOOKS[][ROUND_LOOKS] = {
-    {{.widen = -0.17F}, {.widen = 0.17F}, {.blur = 4}},
-    {{.shift = {0, -0.08F}}, {.shift = {-0.07F, 0.04F}}, {.shift = {0.07F, 0.04F}}},
-    {{.turn = 0.4F, .widen = -0.07F}, {.turn = -0.4F, .widen = -0.07F}, {.blur = 12}},
+enum {
+    LOOK_COUNT = sizeof LOOKS / sizeof LOOKS[0]
 };
 
 /* A weighted sum of the codes of several looks. */
@@ -40,13 +49,22 @@ static void blend_in(struct blend *blend, const struct engram_photo *photo,
     }
 }
 
-/* No other look may carry a crop away from a negative example, or from a correction. */
-static bool is_in_doubt(const struct engram_photo *photo, const struct photo_ranking *ranking)
+/*
+ * The more looks were `taken`, the nearer a crop must be to a name to deserve another. No look may
+ * carry a crop away from a negative example.
+ */
+static bool deserves_look(const struct engram_photo *photo, const struct photo_ranking *ranking,
+                          size_t taken)
 {
+    if (ranking->count == 0 || taken == LOOK_COUNT) {
+        return false;
+    }
+    double wanted = engram_photo_min_score(photo);
+    double hopeless = photo->thresholds.hopeless / 1000.0;
+    double spent = (double)taken / LOOK_COUNT;
     struct engram_photo_evidence evidence;
-    return ranking->count > 0 &&
-           1000 * engram_photo_score(photo, ranking, &evidence) < photo->thresholds.min_score &&
-           1000 * evidence.likeness >= photo->thresholds.hopeless && evidence.clearance > 0.5;
+    return engram_photo_score(photo, ranking, &evidence) < wanted && evidence.clearance > 0.5 &&
+           evidence.likeness >= hopeless + (wanted - hopeless) * spent * spent * spent;
 }
 
 static void recognise(const struct engram_photo *photo, const struct engram_image *stored,
@@ -62,20 +80,19 @@ static void recognise(const struct engram_photo *photo, const struct engram_imag
     engram_photo_picture_init(&picture, stored);
     look_at(photo, &picture, &(struct photo_look){0}, &code);
     engram_photo_search(photo, &code, wanted, ranking);
-    if (!is_in_doubt(photo, ranking)) {
+    if (!deserves_look(photo, ranking, 0)) {
         return;
     }
     struct blend blend = {0};
     blend_in(&blend, photo, &code);
-    size_t round = 0;
+    size_t taken = 0;
     do {
-        for (size_t i = 0; i < ROUND_LOOKS; i++) {
-            look_at(photo, &picture, &LOOKS[round][i], &code);
-            blend_in(&blend, photo, &code);
-        }
+        look_at(photo, &picture, &LOOKS[taken++], &code);
+        blend_in(&blend, photo, &code);
         engram_photo_round(&photo->projection, blend.direction, &code);
-        engram_photo_search(photo, &code, wanted, ranking);
-    } while (++round < sizeof LOOKS / sizeof LOOKS[0] && is_in_doubt(photo, ranking));
+        engram_photo_rank(photo, &code, PHOTO_RIVALS, ranking);
+    } while (deserves_look(photo, ranking, taken));
+    engram_photo_search(photo, &code, wanted, ranking);
 }
 
 enum engram_status engram_photo_examine(const struct engram_photo *photo,

@@ -21,7 +21,7 @@ static const double CLEARLY_NEARER = 0.6;
 static const double LEAST_APART = 0.1 * PHOTO_RIGHT_ANGLE;
 
 /* A lead over a negative example is worth more, since the nearest of many is nearer by chance. */
-static const double NEGATIVE_LEAD = 1.5;
+static const double NEGATIVE_LEAD = 2;
 
 static const struct photo_neighbour NOT_FOUND = {NULL, PHOTO_FAR};
 

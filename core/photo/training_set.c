@@ -6,7 +6,7 @@
 
 enum {
     MOST_EXAMPLES = 25000,
-    FEWEST_VIEWS = 2,      /* of each example */
+    FEWEST_VIEWS = 2,      /* of each example; twice as many, if the examples are half as many */
     MOST_VIEWS = 24,       /* of a crop */
     CROP_VIEWS = 64,       /* more, shared among the crops of a label */
     DRAWING_VIEWS = 24000, /* more, shared among all the drawings */
@@ -102,21 +102,22 @@ static void add_views(struct photo_training_set *set, const struct photo_example
 }
 
 /* The largest labels give way, so that no more than MOST_EXAMPLES have views. */
-static void list_views(struct photo_training_set *set, size_t drawings, size_t most_views)
+static void list_views(struct photo_training_set *set, size_t labelled, size_t drawings,
+                       size_t most_views)
 {
     size_t of_a_drawing = at_most(FEWEST_VIEWS + DRAWING_VIEWS / (drawings + 1),
                                   most_views * ENGRAM_PHOTO_DRAWING_WEIGHT);
+    size_t of_a_crop = labelled <= MOST_EXAMPLES / 2 ? 2 * FEWEST_VIEWS : FEWEST_VIEWS;
     size_t left = MOST_EXAMPLES;
     for (size_t number = set->group_count - 1; number > 0; number--) {
         const struct photo_group *group = &set->groups[number];
         size_t taken = at_most(group->count, left / number);
         left -= taken;
         for (const struct photo_example *example = group->examples; taken > 0; taken--, example++) {
-            size_t views =
-                example->is_drawing
-                    ? of_a_drawing
-                    : at_most(FEWEST_VIEWS + CROP_VIEWS / (group->count - group->drawings),
-                              most_views);
+            size_t views = example->is_drawing
+                               ? of_a_drawing
+                               : at_most(of_a_crop + CROP_VIEWS / (group->count - group->drawings),
+                                         most_views);
             add_views(set, example, number, views);
             set->studied += example->is_drawing ? ENGRAM_PHOTO_DRAWING_WEIGHT : 1;
         }
@@ -127,7 +128,8 @@ static void list_views(struct photo_training_set *set, size_t drawings, size_t m
 size_t engram_photo_training_set_bound(size_t count, size_t drawings, size_t labels)
 {
     count = at_most(count, MOST_EXAMPLES);
-    size_t views = at_most(count * MOST_VIEWS, count * FEWEST_VIEWS + labels * CROP_VIEWS) +
+    size_t views = at_most(count * MOST_VIEWS,
+                           at_most(2 * count, MOST_EXAMPLES) * FEWEST_VIEWS + labels * CROP_VIEWS) +
                    at_most(drawings * MOST_VIEWS * ENGRAM_PHOTO_DRAWING_WEIGHT, DRAWING_VIEWS);
     return views + clutter_beside(views);
 }
@@ -140,10 +142,12 @@ enum engram_status engram_photo_training_set_plan(struct photo_training_set *set
     *set = (struct photo_training_set){
         source, encoder, .examples = calloc(source->count + 1, sizeof *set->examples)};
     struct photo_group *labels = calloc(source->count + 1, sizeof *labels);
+    size_t labelled = 0;
     size_t drawings = 0;
     if (set->examples && labels) {
         sort_into_groups(set, labels);
         for (size_t i = 1; i < set->group_count; i++) {
+            labelled += set->groups[i].count;
             drawings += set->groups[i].drawings;
         }
         set->views =
@@ -154,7 +158,7 @@ enum engram_status engram_photo_training_set_plan(struct photo_training_set *set
     if (!set->views) {
         return ENGRAM_NO_MEMORY;
     }
-    list_views(set, drawings, at_most(most_views, MOST_VIEWS));
+    list_views(set, labelled, drawings, at_most(most_views, MOST_VIEWS));
     return ENGRAM_OK;
 }
 
@@ -164,17 +168,31 @@ void engram_photo_training_set_release(struct photo_training_set *set)
     free(set->views);
 }
 
+/*
+ * A crop has been through a camera once already. So it loses no more detail in a held-out view, nor
+ * where its label has little else to show.
+ */
+static unsigned pick_hazards(const struct photo_training_set *set, struct photo_view view,
+                             struct engram_random *random)
+{
+    bool is_held_out = view.number >= PHOTO_SPARE_VIEWS;
+    unsigned hazards = is_held_out ? 0 : engram_view_pick_hazard(random, HAZARDS, HAZARD_CHANCE);
+    if (!view.example || view.example->is_drawing) {
+        return hazards;
+    }
+    if (set->groups[view.group].count <= SMALL_LABEL) {
+        return hazards | VIEW_NEAR |
+               engram_view_pick_hazard(random, VIEW_UPROOTED, UPROOTED_CHANCE);
+    }
+    return is_held_out ? VIEW_NEAR : hazards;
+}
+
 void engram_photo_view_encode(const struct photo_training_set *set, struct photo_view view,
                               bool is_altered, uint8_t *features)
 {
     struct engram_random random = {view.number + (view.example ? view.example->seed : 0)};
     random.state = engram_random_next(&random);
-    unsigned hazards = view.number < PHOTO_SPARE_VIEWS
-                           ? engram_view_pick_hazard(&random, HAZARDS, HAZARD_CHANCE)
-                           : 0;
-    if (set->groups[view.group].count <= SMALL_LABEL) {
-        hazards |= engram_view_pick_hazard(&random, VIEW_UPROOTED, UPROOTED_CHANCE);
-    }
+    unsigned hazards = pick_hazards(set, view, &random) | (is_altered ? VIEW_ALTERED : 0);
     struct view_buffer buffer;
     struct engram_image image;
     if (!view.example) {
@@ -182,8 +200,7 @@ void engram_photo_view_encode(const struct photo_training_set *set, struct photo
     } else {
         image = set->source->example(set->source->context, view.example->index);
         if (view.number > 0 || view.example->is_drawing) {
-            image = engram_view_crop(&buffer, &image, hazards | (is_altered ? VIEW_ALTERED : 0),
-                                     &random);
+            image = engram_view_crop(&buffer, &image, hazards, &random);
         }
     }
     engram_photo_encode(set->encoder, &image, features);

@@ -10,7 +10,7 @@ enum {
     /* The root of a view's area, in pixels. */
     SMALLEST_VIEW = 22,
     LARGEST_VIEW = 64,
-    CROP_VIEW = 48,
+    NEAR_VIEW = 48,
 };
 
 uint64_t engram_view_seed(const struct engram_image *image)
@@ -40,14 +40,13 @@ unsigned engram_view_pick_hazard(struct engram_random *random, unsigned allowed,
     return allowed & ~(allowed - 1);
 }
 
-/* A drawing may be seen from any distance. A crop has been, and need not lose detail twice. */
+/* Most views are small, as far subjects are. */
 static struct view_canvas pick_canvas(struct view_buffer *buffer,
                                       const struct engram_image *subject, unsigned hazards,
                                       struct engram_random *random)
 {
     float sides[2] = {(float)subject->width, (float)subject->height};
-    float size = engram_image_is_drawing(subject) ? mostly_low(random, SMALLEST_VIEW, LARGEST_VIEW)
-                                                  : CROP_VIEW;
+    float size = hazards & VIEW_NEAR ? NEAR_VIEW : mostly_low(random, SMALLEST_VIEW, LARGEST_VIEW);
     float scale = size / sqrtf(sides[0] * sides[1]);
     if (hazards & VIEW_SQUEEZED) {
         size_t axis = engram_random_below(random, 2);

@@ -33,7 +33,7 @@ static void the_features_of_a_version_are_the_same_on_every_cpu(void **state)
     (void)state;
     assert_int_equal(ENGRAM_PHOTO_VERSION, 3);
     for (size_t set = 0; engram_kernels_at(set); set++) {
-        assert_int_equal(digest_of_features(engram_kernels_at(set)), 0x653082035bf09f2d);
+        assert_int_equal(digest_of_features(engram_kernels_at(set)), 0x1b710921271185ce);
     }
 }
 
