@@ -35,25 +35,26 @@ static bool end_line(struct exporting *exporting, struct error *error)
             error_check(error, ENGRAM_CANCELLED));
 }
 
-static bool write_origin(const struct exporting *exporting, int64_t entry, struct fields *line,
-                         struct error *error)
+/* Moves on among the model's teachings to the earliest of an entry. */
+static void write_origin(struct cursor *teachings, int64_t entry, struct fields *line)
 {
-    struct cursor rows = snapshot_teachings(exporting->snapshot, exporting->model.id, entry, error);
-    struct teaching_record first;
-    if (next_teaching(&rows, &first)) {
-        fields_integer(line, "batch", first.batch);
-        if (first.origin.source.type != VALUE_NONE) {
-            fields_value(line, "source", first.origin.source);
-        }
-        if (first.origin.has_box) {
-            fields_box(line, "box", first.origin.box);
+    struct teaching_record first = {.entry = -1};
+    while (first.entry != entry) {
+        if (!next_teaching(teachings, &first)) {
+            return;
         }
     }
-    return cursor_close(&rows);
+    fields_integer(line, "batch", first.batch);
+    if (first.origin.source.type != VALUE_NONE) {
+        fields_value(line, "source", first.origin.source);
+    }
+    if (first.origin.has_box) {
+        fields_box(line, "box", first.origin.box);
+    }
 }
 
 static bool write_entry(struct exporting *exporting, const struct entry_status *entry,
-                        struct span data, struct error *error)
+                        struct cursor *teachings, struct span data, struct error *error)
 {
     struct fields *line = begin_line(exporting);
     if (!entry->is_in_force) {
@@ -63,8 +64,8 @@ static bool write_entry(struct exporting *exporting, const struct entry_status *
     if (entry->is_in_force) {
         fields_text(line, "label", entry->label);
         fields_integer(line, "count", entry->count);
-        if (entry->batch > 0 && !write_origin(exporting, entry->id, line, error)) {
-            return false;
+        if (entry->batch > 0) {
+            write_origin(teachings, entry->id, line);
         }
         if (entry->has_history) {
             fields_flag(line, "has_teachings", true);
@@ -74,19 +75,21 @@ static bool write_entry(struct exporting *exporting, const struct entry_status *
     return end_line(exporting, error);
 }
 
-/* The two queries give the same entries, in the same order. */
+/* The queries give the same entries, in the same order. */
 static bool write_entries(struct exporting *exporting, struct error *error)
 {
     int64_t model = exporting->model.id;
     struct cursor statuses = snapshot_entry_statuses(exporting->snapshot, model, SCOPE_ALL, error);
     struct cursor entries = snapshot_entries(exporting->snapshot, model, 0, error);
+    struct cursor teachings = snapshot_teachings(exporting->snapshot, model, 0, INT64_MAX, error);
     struct entry_status status;
     struct entry_record entry;
     bool ok = true;
     while (ok && next_entry_status(&statuses, &status) && next_entry(&entries, &entry)) {
-        ok = write_entry(exporting, &status, entry.data, error);
+        ok = write_entry(exporting, &status, &teachings, entry.data, error);
     }
     ok = cursor_close(&statuses) && ok;
+    ok = cursor_close(&teachings) && ok;
     return cursor_close(&entries) && ok;
 }
 

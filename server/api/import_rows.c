@@ -100,6 +100,10 @@ static bool import_entry(struct import_rows *rows, json_t *line, struct error *e
               read_origin(line, &teaching.origin, error) &&
               teach_exported(rows->draft, entry, teaching.label, true, error);
     teaching.entry = teaching.place = entry.id;
+    /* Rows go in far quicker while none lacks its batch. Its own line must still give it a time. */
+    ok = ok && (teaching.batch == rows->last_batch ||
+                script_put_batch(script, teaching.batch, -1, error));
+    rows->last_batch = teaching.batch;
     if (ok && script->is_format_2) {
         return dump_put_old_entry(script, &teaching, is_flagged, error);
     }

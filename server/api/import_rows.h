@@ -14,6 +14,7 @@ struct import_rows {
     struct draft *draft; /* of a new model */
     int64_t version;     /* of the export */
     int64_t count;
+    int64_t last_batch;        /* that an entry named */
     struct engram_rows frames; /* of struct frame_record, so far */
     struct buffer bytes;
 };

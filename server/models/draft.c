@@ -268,7 +268,8 @@ static bool read_back(struct draft *draft, bool *has_touched, struct error *erro
         take_revision(draft);
     }
     bool ok = run_script(draft, &run, error) &&
-              in_force_read(draft->next, draft->transaction, SCOPE_TOUCHED, error);
+              in_force_read(draft->next, draft->transaction,
+                            draft->base ? SCOPE_TOUCHED : SCOPE_ALL, error);
     if (run.is_rehearsal) {
         roll_back(draft);
     }

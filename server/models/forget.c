@@ -23,14 +23,17 @@ static void begin_forgetting(struct draft *draft)
 struct forgetting {
     struct draft *draft;
     struct sql *snapshot;
-    const char *label;     /* that goes as a whole, or NULL */
-    struct buffer entries; /* ascending ids */
+    const char *label;   /* whose entries go; NULL stands for the negative examples */
+    bool is_whole_label; /* so the uncut objects that have it go too */
+
+    struct buffer entries; /* that go: their ids, ascending */
+    bool met_other_label;
 };
 
 static bool is_forgotten(const struct forgetting *forgetting, int64_t entry, const char *label)
 {
     return entry ? ids_include(&forgetting->entries, entry)
-                 : forgetting->label && label_is(label, forgetting->label);
+                 : forgetting->is_whole_label && label_is(label, forgetting->label);
 }
 
 /* The pixels of a frame that are to be erased. */
@@ -129,26 +132,41 @@ static bool erase_from_frame(const struct forgetting *forgetting, size_t index, 
     return ok;
 }
 
-/* Forgets what these teachings taught. They come in the order of their entries. */
+/* Notes the entries of these teachings whose latest has the label, and the frames that they lie in.
+ */
+static void find_forgotten(struct forgetting *forgetting, struct cursor *rows, bool *has_object)
+{
+    struct buffer *entries = &forgetting->entries;
+    int64_t last = -1; /* of `entries`, while its teachings are being read */
+    for (struct teaching_record teaching; next_teaching(rows, &teaching);) {
+        size_t frame;
+        if (id_rows_find(&forgetting->draft->base->frames, teaching.frame, &frame)) {
+            has_object[frame] = true;
+        }
+        if (teaching.frame && !teaching.entry) {
+            continue;
+        }
+        if (teaching.entry == last) {
+            buffer_truncate(entries, entries->size - sizeof last);
+        }
+        bool has_label = label_is(teaching.label, forgetting->label);
+        last =
+            has_label && buffer_append(entries, &teaching.entry, sizeof last) ? teaching.entry : -1;
+        forgetting->met_other_label |= !has_label;
+    }
+}
+
 static bool forget_teachings(struct forgetting *forgetting, struct cursor rows, struct error *error)
 {
     struct draft *draft = forgetting->draft;
     const struct model *model = draft->base;
     struct buffer *entries = &forgetting->entries;
     bool *has_object = calloc(model_frame_count(model) + 1, sizeof *has_object);
-    int64_t last = -1;
-    begin_forgetting(draft);
-    for (struct teaching_record teaching; has_object && next_teaching(&rows, &teaching);) {
-        size_t frame;
-        if (id_rows_find(&model->frames, teaching.frame, &frame)) {
-            has_object[frame] = true;
-        }
-        if (teaching.entry != last && (teaching.entry || !teaching.frame)) {
-            last = teaching.entry;
-            buffer_append(entries, &last, sizeof last);
-        }
+    if (has_object) {
+        find_forgotten(forgetting, &rows, has_object);
     }
     bool ok = cursor_close(&rows) && ((has_object && !entries->failed) || error_no_memory(error));
+    begin_forgetting(draft);
     for (size_t i = 0; ok && i < model_frame_count(model); i++) {
         ok = !has_object[i] || erase_from_frame(forgetting, i, error);
     }
@@ -163,22 +181,24 @@ static bool forget_teachings(struct forgetting *forgetting, struct cursor rows, 
 bool forget_entry(struct draft *draft, size_t index, struct error *error)
 {
     const struct model *model = draft->base;
+    int64_t id = model_entry(model, index)->id;
     struct sql *snapshot = lookup_snapshot(&draft->lookup, error);
-    return snapshot && forget_teachings(&(struct forgetting){draft, snapshot, NULL, {0}},
-                                        snapshot_teachings(snapshot, model->record.id,
-                                                           model_entry(model, index)->id, error),
-                                        error);
+    struct forgetting forgetting = {draft, snapshot, .label = model_label(model, index)};
+    return snapshot &&
+           forget_teachings(&forgetting,
+                            snapshot_teachings(snapshot, model->record.id, id, id, error), error);
 }
 
 bool forget_label(struct draft *draft, const char *label, struct error *error)
 {
+    int64_t model = draft->base->record.id;
     struct sql *snapshot = lookup_snapshot(&draft->lookup, error);
+    struct forgetting forgetting = {draft, snapshot, label, .is_whole_label = label != NULL};
     return snapshot &&
-           forget_teachings(
-               &(struct forgetting){draft, snapshot, label, {0}},
-               snapshot_teachings_labelled(snapshot, draft->base->record.id, label, error),
-               error) &&
-           (!label || script_retire_label(&draft->script, label, error));
+           forget_teachings(&forgetting, snapshot_teachings_labelled(snapshot, model, label, error),
+                            error) &&
+           (!label || !forgetting.met_other_label ||
+            script_retire_label(&draft->script, label, error));
 }
 
 bool forget_frame(struct draft *draft, size_t index, struct error *error)

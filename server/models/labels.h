@@ -35,10 +35,10 @@ static inline uint32_t label_number(const struct label *label)
     return label ? label->number : ENGRAM_NO_LABEL;
 }
 
-/* Whether `text`, which may be NULL, is this label. */
+/* Either may be NULL, which stands for no label. */
 static inline bool label_is(const char *text, const char *label)
 {
-    return text && strcmp(text, label) == 0;
+    return text && label ? strcmp(text, label) == 0 : text == label;
 }
 
 /*

@@ -83,8 +83,9 @@ bool lookup_origin(struct lookup *lookup, size_t entry, struct error *error)
     if (!begin(lookup, error)) {
         return false;
     }
-    struct cursor rows = snapshot_teachings(lookup->snapshot, lookup->model->record.id,
-                                            model_entry(lookup->model, entry)->id, error);
+    int64_t id = model_entry(lookup->model, entry)->id;
+    struct cursor rows =
+        snapshot_teachings(lookup->snapshot, lookup->model->record.id, id, id, error);
     struct teaching_record first;
     bool ok =
         !next_teaching(&rows, &first) || keep_origin(lookup, first.origin, first.batch, error);

@@ -332,7 +332,7 @@ bool teach_label(struct draft *draft, size_t index, const char *label, struct er
 {
     const char *present = model_label(draft->next, index);
     return check_new_label(draft->next, label, error) &&
-           ((label ? label_is(present, label) : !present) ||
+           (label_is(present, label) ||
             script_relabel(&draft->script, model_entry(draft->next, index)->id, label, error));
 }
 

@@ -7,7 +7,8 @@
 const struct dump_table dump_tables[] = {
     {"batches", 0, {"id", "taught_at", "relabelled"}, "iii",
      "SELECT id, taught_at, nullif(relabelled, 0) FROM batches WHERE model = ?1 AND id > 0 ORDER BY id",
-     "INSERT INTO batches VALUES (?1, nullif(?3, 0), ?4, coalesce(?5, 0))"},
+     "INSERT INTO batches VALUES (?1, ?3, ?4, coalesce(?5, 0))"
+     " ON CONFLICT DO UPDATE SET taught_at = ?4, relabelled = coalesce(?5, 0)"},
 
     {"frames", 3, {"id", "width", "height", "pixels"}, "iiid",
      "SELECT id, width, height, pixels FROM frames WHERE model = ?1 ORDER BY id",
@@ -60,6 +61,8 @@ bool dump_begin_format_2(struct sql *sql, struct error *error)
 
 /* What keys and types do not rule out. Each gives a row if the model has that fault. */
 static const char *const faults[] = {
+    "SELECT 'batch ' || id || ' is missing' FROM batches WHERE model = ?1 AND taught_at < 0",
+
     "SELECT 'pattern ' || id || ' has no teaching' FROM entries WHERE model = ?1"
     " AND NOT EXISTS (SELECT 1 FROM teachings WHERE model = ?1 AND entry = id)",
 

@@ -321,7 +321,7 @@ bool script_run(struct script *script, struct sql *sql, struct run *run, struct 
               run_steps(script, sql, run, error) &&
               (!script->is_format_2 || dump_convert_format_2(sql, error)) &&
               (!script->is_import || dump_check(sql, run->model, error)) && check_keys(sql, error);
-    for (size_t i = 0; ok && i < COUNT_OF(sequel); i++) {
+    for (size_t i = 0; ok && !script->is_import && i < COUNT_OF(sequel); i++) {
         ok = sql_run(sql, sequel[i],
                      SQL_WITH(value_integer(run->model), value_integer(run->first_batch)), error);
     }

@@ -82,7 +82,7 @@ struct run {
 
 /*
  * Runs the script in a transaction, and deletes what nothing refers to any more. snapshot.h can
- * then read what it has touched. Rows that do not agree with each other are ERROR_INTERNAL.
+ * then read what it has touched, unless it is an import. Rows that disagree are ERROR_INTERNAL.
  */
 bool script_run(struct script *script, struct sql *sql, struct run *run, struct error *error);
 

@@ -282,13 +282,13 @@ bool next_batch(struct cursor *cursor, struct batch_record *batch)
     "SELECT batch, place, entry, label, frame, source, x1, y1, x2, y2 FROM teachings AS t"
 #define TEACHING_TYPES "ii*n******"
 
-struct cursor snapshot_teachings(struct sql *snapshot, int64_t model, int64_t entry,
+struct cursor snapshot_teachings(struct sql *snapshot, int64_t model, int64_t first, int64_t last,
                                  struct error *error)
 {
     return sql_query(snapshot,
-                     SELECT_TEACHINGS " INDEXED BY teachings_by_entry"
-                                      " WHERE model = ? AND entry = ? ORDER BY batch, place",
-                     TEACHING_TYPES, IDS(model, entry, 0), error);
+                     SELECT_TEACHINGS " INDEXED BY teachings_by_entry WHERE model = ?"
+                                      " AND entry BETWEEN ? AND ? ORDER BY entry, batch, place",
+                     TEACHING_TYPES, IDS(model, first, last), error);
 }
 
 struct cursor snapshot_objects(struct sql *snapshot, int64_t model, int64_t frame,
@@ -306,12 +306,12 @@ struct cursor snapshot_teachings_labelled(struct sql *snapshot, int64_t model, c
     return sql_query(
         snapshot,
         SELECT_TEACHINGS
-        " INDEXED BY teachings_by_entry WHERE model = ?1 AND entry IS NULL AND label = ?2"
-        " UNION ALL " SELECT_TEACHINGS
-        " INDEXED BY teachings_by_entry WHERE model = ?1 AND entry IN ("
-        "  SELECT entry FROM teachings AS own WHERE model = ?1 AND label IS ?2 AND NOT EXISTS ("
-        "   SELECT 1 FROM teachings WHERE model = ?1 AND entry = own.entry"
-        "   AND (batch, place) > (own.batch, own.place))) ORDER BY entry",
+        " INDEXED BY teachings_by_entry"
+        " WHERE model = ?1 AND entry IS NULL AND label = ?2 UNION ALL " SELECT_TEACHINGS
+        " INDEXED BY teachings_by_entry"
+        " WHERE model = ?1 AND entry IN (SELECT entry FROM teachings WHERE model = ?1 AND label IS "
+        "?2)"
+        " ORDER BY entry, batch, place",
         TEACHING_TYPES, SQL_WITH(value_integer(model), value_text(label)), error);
 }
 

@@ -87,16 +87,20 @@ struct cursor snapshot_batches(struct sql *snapshot, int64_t model, int64_t firs
                                struct error *error);
 bool next_batch(struct cursor *cursor, struct batch_record *batch);
 
-/* The teachings of an entry, or the objects of a frame from a batch on, in order. */
-struct cursor snapshot_teachings(struct sql *snapshot, int64_t model, int64_t entry,
+/* In order: the teachings of the entries from `first` to `last`, by entry. */
+struct cursor snapshot_teachings(struct sql *snapshot, int64_t model, int64_t first, int64_t last,
                                  struct error *error);
-struct cursor snapshot_objects(struct sql *snapshot, int64_t model, int64_t frame,
-                               int64_t first_batch, struct error *error);
-/* By entry: those whose entry has this latest label, which may be NULL, or that have it and none.
+
+/* The same of the entries that were ever given `label`, which may be NULL, after its uncut objects.
  */
 struct cursor snapshot_teachings_labelled(struct sql *snapshot, int64_t model, const char *label,
                                           struct error *error);
-/* By frame: the objects that have a label and no entry, in the frames that a batch annotated. */
+
+/* In order: the objects of a frame, from a batch on. */
+struct cursor snapshot_objects(struct sql *snapshot, int64_t model, int64_t frame,
+                               int64_t first_batch, struct error *error);
+
+/* By frame: the objects that have a label and no entry, in the frames that a batch taught again. */
 struct cursor snapshot_uncut_objects(struct sql *snapshot, int64_t model, int64_t batch,
                                      struct error *error);
 bool next_teaching(struct cursor *cursor, struct teaching_record *teaching);

@@ -183,6 +183,7 @@ static void tidy(struct store *store)
     store->tidying_has_failed = !is_tidy && failure->code != ERROR_BUSY;
     store->tidy_at = is_tidy ? INFINITY : clock_now() + QUIET_SECONDS;
     store->untidy_since = INFINITY;
+    sqlite3_db_release_memory(store->sql.connection);
 }
 
 /* A transaction that is no change, such as a heartbeat, does not put the tidying off. */
@@ -354,7 +355,7 @@ struct store *store_open(const char *path, unsigned heartbeat, struct error *err
         !sql_script(&store->sql,
                     WIPING_PRAGMAS
                     "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
-                    "PRAGMA cache_spill = 2500; PRAGMA secure_delete = ON;"
+                    "PRAGMA cache_size = 4000; PRAGMA secure_delete = ON;"
                     "PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 16777216;",
                     error) ||
         !schema_migrate(&store->sql, version, error)) {

@@ -72,6 +72,7 @@ class Lesson:
     marks: list
     frame: int = None
     erased: set = field(default_factory=set)
+    is_background: bool = False
 
 
 class Oracle:
@@ -90,7 +91,8 @@ class Oracle:
         return {mark.example: mark.label for mark in self.marks()}
 
     def latest_frames(self):
-        return {lesson.frame: lesson for lesson in self.lessons() if lesson.frame is not None}
+        lessons = sorted(self.lessons(), key=lambda lesson: not lesson.is_background)
+        return {lesson.frame: lesson for lesson in lessons if lesson.frame is not None}
 
     def examples(self):
         """{example: label}"""
@@ -101,8 +103,9 @@ class Oracle:
                 for mark in lesson.marks if mark.example}
 
     def frames(self):
-        """{frame: ([(box, example)], erased pixels)}"""
-        return {number: ([(mark.box, mark.example) for mark in lesson.marks], lesson.erased)
+        """{frame: ([(box, example)], erased pixels, whether it is background)}"""
+        return {number: ([(mark.box, mark.example) for mark in lesson.marks], lesson.erased,
+                         lesson.is_background)
                 for number, lesson in self.latest_frames().items()}
 
     def earliest_batch(self, thing):
@@ -186,6 +189,11 @@ class History:
             assert reply["added"] == len(after.keys() - before.keys())
             assert reply["relabelled"] == count_relabelled(before, after)
 
+    def teach_background(self):
+        number = self.random.randrange(3)
+        reply = self.model.train([{"id": number, "image": scene(number)}], background=True)
+        self.oracle.teach(reply["batch"], [Lesson([], number, is_background=True)])
+
     def take_back(self):
         if self.oracle.batches:
             batch, before = self.random.choice(list(self.oracle.batches)), self.oracle.examples()
@@ -256,7 +264,7 @@ class History:
         self.frame_ids = {number: each["id"] for number, each in shown.items()}
         examples = {id: example for example, id in self.ids.items()}
         assert {number: ([(tuple(item["box"]), examples.get(item["pattern_id"]))
-                          for item in each["objects"]], erased_pixels(each))
+                          for item in each["objects"]], erased_pixels(each), each["background"])
                 for number, each in shown.items()} == oracle.frames()
         assert all(each["batch"] == oracle.earliest_batch(number) for number, each in shown.items())
         assert [each["batch"] for each in self.model.listed("batches")] == list(oracle.batches)
@@ -266,7 +274,8 @@ class History:
 def test_any_history_leaves_what_the_manual_says(daemon, seed):
     history = History(daemon, seed)
     weights = {history.teach: 10, history.take_back: 5, history.relabel: 2, history.rename: 1,
-               history.forget: 2, history.forget_label: 1, history.forget_frame: 1, history.move: 2}
+               history.forget: 2, history.forget_label: 1, history.forget_frame: 1, history.move: 2,
+               history.teach_background: 2}
     for step in history.random.choices(list(weights), list(weights.values()), k=40):
         step()
         history.check()

@@ -83,7 +83,7 @@ static void an_abandoned_change_leaves_nothing_however_much_it_wrote(void **stat
     commit_entries(0, 2, 1);
     int64_t log_size = wal_size(store_begin(store, &error));
     store_roll_back(store);
-    add_entries(2, 150);
+    add_entries(2, 250);
     store_roll_back(store);
     assert_in_range(wal_size(store_begin(store, &error)), 0, log_size + 100000);
     store_roll_back(store);
