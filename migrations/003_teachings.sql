@@ -12,7 +12,8 @@ UPDATE models SET checksum = 2 WHERE checksum != 0;
 
 -- What format 2 kept is set aside, and converted at the end.
 CREATE TABLE old_entries (
-    model, id, label, batch, is_object, source, x1, y1, x2, y2, PRIMARY KEY (model, id)
+    model INTEGER, id INTEGER, label, batch INTEGER, is_object, source, x1, y1, x2, y2,
+    PRIMARY KEY (model, id)
 ) WITHOUT ROWID;
 INSERT INTO old_entries
 SELECT model, id, label, coalesce(batch, 0), coalesce(is_object, 0), source, x1, y1, x2, y2
@@ -83,6 +84,7 @@ CREATE TABLE teachings (
     frame  INTEGER,
     source ANY,
     x1 REAL, y1 REAL, x2 REAL, y2 REAL,
+    is_spared INTEGER NOT NULL, -- 1 on a forgotten object while one in force keeps a part from erasure
     PRIMARY KEY (model, batch, place),
     FOREIGN KEY (model, batch) REFERENCES batches ON DELETE CASCADE DEFERRABLE INITIALLY DEFERRED,
     FOREIGN KEY (model, entry) REFERENCES entries (model, id) DEFERRABLE INITIALLY DEFERRED,
@@ -90,7 +92,7 @@ CREATE TABLE teachings (
         ON DELETE CASCADE DEFERRABLE INITIALLY DEFERRED
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX teachings_by_entry ON teachings (model, entry, batch, place, label, frame);
-CREATE INDEX teachings_by_frame ON teachings (model, frame, batch, place, entry, x1, y1, x2, y2)
+CREATE INDEX teachings_by_frame ON teachings (model, frame, batch, place, is_spared)
     WHERE frame IS NOT NULL;
 CREATE INDEX teachings_by_source ON teachings (model, source, entry, x1, y1, x2, y2)
     WHERE source IS NOT NULL OR x1 IS NOT NULL;
@@ -118,21 +120,21 @@ LEFT JOIN old_pictures USING (model, id);
 INSERT INTO teachings
 SELECT o.model, o.batch, (1 << 54) + o.id, nullif(o.entry, 0), iif(o.entry, e.label, o.label), o.frame,
        CASE WHEN e.batch = o.batch THEN e.source WHEN o.entry OR o.label NOT NULL THEN p.source END,
-       o.x1, o.y1, o.x2, o.y2
+       o.x1, o.y1, o.x2, o.y2, 0
 FROM old_objects AS o
 LEFT JOIN old_entries AS e ON (e.model, e.id) = (o.model, o.entry)
 LEFT JOIN old_pictures AS p ON (p.model, p.id) = (o.model, o.frame)
-WHERE NOT EXISTS (SELECT 1 FROM old_reteachings AS r
+WHERE NOT EXISTS (SELECT 1 FROM old_reteachings AS r INDEXED BY old_reteachings_by_frame
                   WHERE (r.model, r.frame, r.batch) = (o.model, o.frame, o.batch)
                   AND o.id - r.first_object BETWEEN 0 AND r.object_count - 1);
 
 -- Each origin, and each later relabelling, that no object accounts for.
 INSERT INTO teachings
-SELECT model, batch, id, id, label, NULL, source, x1, y1, x2, y2 FROM old_entries AS e
+SELECT model, batch, id, id, label, NULL, source, x1, y1, x2, y2, 0 FROM old_entries AS e
 WHERE NOT (is_object AND EXISTS (SELECT 1 FROM teachings AS t
                                  WHERE (t.model, t.entry, t.batch) = (e.model, e.id, e.batch)));
 INSERT INTO teachings
-SELECT DISTINCT k.model, k.batch, k.entry, k.entry, e.label, NULL, e.source, e.x1, e.y1, e.x2, e.y2
+SELECT DISTINCT k.model, k.batch, k.entry, k.entry, e.label, NULL, e.source, e.x1, e.y1, e.x2, e.y2, 0
 FROM old_takeovers AS k LEFT JOIN old_entries AS e ON (e.model, e.id) = (k.model, k.entry)
 WHERE NOT EXISTS (SELECT 1 FROM teachings AS t
                   WHERE (t.model, t.entry, t.batch) = (k.model, k.entry, k.batch));

@@ -123,7 +123,8 @@ static bool read_rows(struct importing *importing, int64_t next_id, struct error
     size_t total = importing->rest.size;
     while (parse_next_line(importing, error)) {
         if (json_object_get(importing->line.root, "sha256")) {
-            return check_ending(importing, next_id, error);
+            return check_ending(importing, next_id, error) &&
+                   import_rows_end(&importing->rows, error);
         }
         if (!import_row(&importing->rows, importing->line.root, error)) {
             return false;

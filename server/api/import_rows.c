@@ -79,6 +79,20 @@ static bool read_entry(struct import_rows *rows, const json_t *line, struct entr
     return ok;
 }
 
+struct stated_label {
+    int64_t entry;
+    const struct label *label;
+};
+
+static bool note_label(struct import_rows *rows, const struct teaching_record *teaching,
+                       struct error *error)
+{
+    struct stated_label stated = {.entry = teaching->entry};
+    return (labels_intern(rows->draft->next->labels, teaching->label, &stated.label) &&
+            buffer_append(&rows->labels, &stated, sizeof stated)) ||
+           error_no_memory(error);
+}
+
 /* The line stands for the entry's one teaching too, unless other lines give its teachings. */
 static bool import_entry(struct import_rows *rows, json_t *line, struct error *error)
 {
@@ -107,7 +121,8 @@ static bool import_entry(struct import_rows *rows, json_t *line, struct error *e
     if (ok && script->is_format_2) {
         return dump_put_old_entry(script, &teaching, is_flagged, error);
     }
-    return ok && (is_flagged || script_put_teaching(script, &teaching, error));
+    return ok && (is_flagged ? note_label(rows, &teaching, error)
+                             : script_put_teaching(script, &teaching, error));
 }
 
 static bool import_replaced_entry(struct import_rows *rows, json_t *line, struct error *error)
@@ -281,8 +296,20 @@ bool import_rows_begin(struct import_rows *rows, struct draft *draft, int64_t ve
     return script_put_batch(&draft->script, 0, 0, error);
 }
 
+bool import_rows_end(struct import_rows *rows, struct error *error)
+{
+    const struct stated_label *stated = BUFFER_ITEMS(&rows->labels, struct stated_label);
+    bool ok = true;
+    for (size_t i = 0; ok && i < BUFFER_COUNT(&rows->labels, struct stated_label); i++) {
+        ok = script_relabel(&rows->draft->script, stated[i].entry, label_text(stated[i].label),
+                            error);
+    }
+    return ok;
+}
+
 void import_rows_free(struct import_rows *rows)
 {
     engram_rows_release(&rows->frames);
+    buffer_free(&rows->labels);
     buffer_free(&rows->bytes);
 }

@@ -16,6 +16,7 @@ struct import_rows {
     int64_t count;
     int64_t last_batch;        /* that an entry named */
     struct engram_rows frames; /* of struct frame_record, so far */
+    struct buffer labels;      /* of the entries whose teachings are on other lines */
     struct buffer bytes;
 };
 
@@ -26,6 +27,9 @@ bool import_rows_begin(struct import_rows *rows, struct draft *draft, int64_t ve
 /* Checks a line by itself, and adds it to the draft. draft_prepare checks them against each other.
  */
 bool import_row(struct import_rows *rows, json_t *line, struct error *error);
+
+/* Where the label on an entry's line is not that of its teachings, it relabels the entry. */
+bool import_rows_end(struct import_rows *rows, struct error *error);
 
 /* Accepts a zeroed one. */
 void import_rows_free(struct import_rows *rows);

@@ -32,6 +32,14 @@ static inline struct digest digest_chain(const struct digest *so_far, struct spa
     return digest_of_parts((const struct span[]){digest_span(so_far), next}, 2);
 }
 
+/* Its first half, as a key or to add up. */
+static inline uint64_t digest_number(struct digest digest)
+{
+    uint64_t number;
+    memcpy(&number, digest.bytes, sizeof number);
+    return number;
+}
+
 static inline bool digest_matches(struct span digest, struct span bytes)
 {
     struct digest actual = digest_of(bytes);

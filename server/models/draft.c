@@ -277,6 +277,18 @@ static bool read_back(struct draft *draft, bool *has_touched, struct error *erro
     return ok;
 }
 
+/* The same objects in another order are nothing new. */
+static bool undo_mere_reordering(struct draft *draft, struct error *error)
+{
+    struct change *change = &draft->change;
+    if (change->frames == 0 || change->frames > change->reordered_frames ||
+        change->added + change->removed + change->relabelled > 0) {
+        return true;
+    }
+    *change = (struct change){0};
+    return model_share_frames(draft->next, draft->base, error);
+}
+
 static bool differs_as_a_whole(const struct draft *draft)
 {
     const struct model *base = draft->base;
@@ -299,6 +311,9 @@ bool draft_prepare(struct draft *draft, struct error *error)
         return false;
     }
     draft->change = in_force_compare(draft->base, model);
+    if (is_teaching && !undo_mere_reordering(draft, error)) {
+        return false;
+    }
 
     /* A request that changes nothing is no teaching. An edit counts even if it does not show yet.
      */

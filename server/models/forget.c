@@ -25,15 +25,21 @@ struct forgetting {
     struct sql *snapshot;
     const char *label;   /* whose entries go; NULL stands for the negative examples */
     bool is_whole_label; /* so the uncut objects that have it go too */
+    int64_t batch;       /* that is being taken back instead, or 0 */
 
     struct buffer entries; /* that go: their ids, ascending */
     bool met_other_label;
 };
 
-static bool is_forgotten(const struct forgetting *forgetting, int64_t entry, const char *label)
+/* Taking a batch back may uncover what was spared when an object was forgotten. */
+static bool must_be_erased(const struct forgetting *forgetting,
+                           const struct teaching_record *object)
 {
-    return entry ? ids_include(&forgetting->entries, entry)
-                 : forgetting->is_whole_label && label_is(label, forgetting->label);
+    if (forgetting->batch) {
+        return object->is_spared && object->batch != forgetting->batch;
+    }
+    return object->entry ? ids_include(&forgetting->entries, object->entry)
+                         : forgetting->is_whole_label && label_is(object->label, forgetting->label);
 }
 
 /* The pixels of a frame that are to be erased. */
@@ -51,30 +57,49 @@ static void fill_box(const struct mask *mask, struct box box, bool is_erased)
     }
 }
 
-static bool any_is_erased(struct engram_image part)
+static bool any_pixel(struct engram_image part, bool is_erased)
 {
     size_t row = 0;
-    while (row < part.height && !memchr(part.pixels + row * part.stride, true, part.width)) {
+    while (row < part.height && !memchr(part.pixels + row * part.stride, is_erased, part.width)) {
         row++;
     }
     return row < part.height;
 }
 
-static bool draw_mask(const struct forgetting *forgetting, const struct model_frame *frame,
-                      const struct mask *mask, struct error *error)
+/* Gives the batch whose objects the frame will have, or 0. */
+static bool find_batch_in_force(const struct forgetting *forgetting, int64_t frame, int64_t *batch,
+                                struct error *error)
 {
-    const struct model *model = forgetting->draft->base;
-    struct cursor rows =
-        snapshot_objects(forgetting->snapshot, model->record.id, frame->id, 0, error);
-    for (struct teaching_record object; next_teaching(&rows, &object);) {
-        if (is_forgotten(forgetting, object.entry, object.label)) {
+    struct cursor rows = snapshot_annotations(forgetting->snapshot,
+                                              forgetting->draft->base->record.id, frame, error);
+    *batch = 0;
+    for (struct annotation_record annotation; next_annotation(&rows, &annotation);) {
+        if (!annotation.is_background && annotation.batch != forgetting->batch) {
+            *batch = annotation.batch;
+        }
+    }
+    return cursor_close(&rows);
+}
+
+static bool draw_mask(const struct forgetting *forgetting, int64_t frame, const struct mask *mask,
+                      struct error *error)
+{
+    int64_t model = forgetting->draft->base->record.id;
+    struct teaching_record object;
+    struct cursor rows = snapshot_objects(forgetting->snapshot, model, frame, 0, error);
+    while (next_teaching(&rows, &object)) {
+        if (must_be_erased(forgetting, &object)) {
             fill_box(mask, object.origin.box, true);
         }
     }
-    for (size_t i = 0; i < frame->object_count; i++) {
-        const struct model_object *object = model_object(model, frame, i);
-        if (object->entry && !is_forgotten(forgetting, object->entry, NULL)) {
-            fill_box(mask, object->box, false);
+    int64_t in_force = 0;
+    if (!cursor_close(&rows) || !find_batch_in_force(forgetting, frame, &in_force, error)) {
+        return false;
+    }
+    rows = snapshot_objects(forgetting->snapshot, model, frame, in_force, error);
+    while (next_teaching(&rows, &object) && object.batch == in_force) {
+        if ((object.entry || object.label) && !must_be_erased(forgetting, &object)) {
+            fill_box(mask, object.origin.box, false);
         }
     }
     return cursor_close(&rows);
@@ -89,9 +114,10 @@ static bool ignore_objects(const struct forgetting *forgetting, int64_t frame,
         snapshot_objects(forgetting->snapshot, draft->base->record.id, frame, 0, error);
     bool ok = true;
     for (struct teaching_record object; ok && next_teaching(&rows, &object);) {
-        if (is_forgotten(forgetting, object.entry, object.label) ||
-            ((object.entry || object.label) &&
-             any_is_erased(box_crop(object.origin.box, &mask->image)))) {
+        struct engram_image part = box_crop(object.origin.box, &mask->image);
+        bool is_forgotten = must_be_erased(forgetting, &object);
+        object.is_spared = is_forgotten && any_pixel(part, false);
+        if (is_forgotten || ((object.entry || object.label) && any_pixel(part, true))) {
             ok = script_set_entry(&draft->script, &object, 0, error);
         }
     }
@@ -123,12 +149,23 @@ static bool erase_from_frame(const struct forgetting *forgetting, size_t index, 
     uint8_t *pixels = calloc(frame->height, frame->width);
     struct mask mask = {pixels, {pixels, frame->width, frame->height, 1, frame->width}};
     bool ok =
-        (pixels || error_no_memory(error)) && draw_mask(forgetting, frame, &mask, error) &&
+        (pixels || error_no_memory(error)) && draw_mask(forgetting, frame->id, &mask, error) &&
         ignore_objects(forgetting, frame->id, &mask, error) &&
-        (!any_is_erased(mask.image) || paint_pictures(forgetting, frame->id, &mask, error)) &&
+        (!any_pixel(mask.image, true) || paint_pictures(forgetting, frame->id, &mask, error)) &&
         (engram_work_proceed(forgetting->draft->work, "erasing", index, model_frame_count(model)) ||
          error_check(error, ENGRAM_CANCELLED));
     free(pixels);
+    return ok;
+}
+
+/* `is_chosen` has a flag for each of the model's frames. */
+static bool erase_from_frames(const struct forgetting *forgetting, const bool *is_chosen,
+                              struct error *error)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < model_frame_count(forgetting->draft->base); i++) {
+        ok = !is_chosen[i] || erase_from_frame(forgetting, i, error);
+    }
     return ok;
 }
 
@@ -167,9 +204,7 @@ static bool forget_teachings(struct forgetting *forgetting, struct cursor rows, 
     }
     bool ok = cursor_close(&rows) && ((has_object && !entries->failed) || error_no_memory(error));
     begin_forgetting(draft);
-    for (size_t i = 0; ok && i < model_frame_count(model); i++) {
-        ok = !has_object[i] || erase_from_frame(forgetting, i, error);
-    }
+    ok = ok && erase_from_frames(forgetting, has_object, error);
     for (size_t i = 0; ok && i < BUFFER_COUNT(entries, int64_t); i++) {
         ok = script_delete_entry(&draft->script, BUFFER_ITEMS(entries, int64_t)[i], error);
     }
@@ -219,6 +254,7 @@ static bool decode_first_picture(struct draft *draft, int64_t frame, struct pict
     return cursor_close(&rows) && ok;
 }
 
+/* Format 2 kept only the label of a replaced object, so its example is cut from the frame again. */
 static bool cut_object(struct draft *draft, const struct teaching_record *object,
                        const struct engram_image *frame, struct error *error)
 {
@@ -233,29 +269,43 @@ static bool cut_object(struct draft *draft, const struct teaching_record *object
     return ok && script_set_entry(&draft->script, object, entry, error);
 }
 
-/* Format 2 kept only the label of a replaced object, so its example is cut from the frame again. */
-static bool cut_replaced_objects(struct draft *draft, int64_t batch, struct error *error)
+/* Sees to the objects that taking the batch back may bring into force, or uncover. */
+static bool prepare_frames(struct forgetting *forgetting, struct error *error)
 {
-    struct sql *snapshot = lookup_snapshot(&draft->lookup, error);
-    if (!snapshot) {
-        return false;
-    }
-    struct cursor rows = snapshot_uncut_objects(snapshot, draft->base->record.id, batch, error);
+    struct draft *draft = forgetting->draft;
+    const struct model *model = draft->base;
+    struct cursor rows =
+        snapshot_pending_objects(forgetting->snapshot, model->record.id, forgetting->batch, error);
+    bool *has_spared = calloc(model_frame_count(model), sizeof *has_spared);
     struct picture picture = {0};
-    int64_t frame = 0;
-    bool ok = true;
-    for (struct teaching_record object; ok && next_teaching(&rows, &object); frame = object.frame) {
-        ok =
-            (object.frame == frame || decode_first_picture(draft, object.frame, &picture, error)) &&
-            cut_object(draft, &object, &picture.image, error);
+    int64_t decoded = 0;
+    bool ok = has_spared || error_no_memory(error);
+    for (struct teaching_record object; ok && next_teaching(&rows, &object);) {
+        size_t frame;
+        if (object.label) {
+            ok = (object.frame == decoded ||
+                  decode_first_picture(draft, object.frame, &picture, error)) &&
+                 cut_object(draft, &object, &picture.image, error);
+            decoded = object.frame;
+        } else if (id_rows_find(&model->frames, object.frame, &frame)) {
+            has_spared[frame] = true;
+        }
     }
     picture_free(&picture);
-    return cursor_close(&rows) && ok;
+    ok = cursor_close(&rows) && ok && erase_from_frames(forgetting, has_spared, error);
+    free(has_spared);
+    return ok;
 }
 
 bool forget_batch(struct draft *draft, int64_t batch, struct error *error)
 {
     begin_forgetting(draft);
-    return (model_frame_count(draft->base) == 0 || cut_replaced_objects(draft, batch, error)) &&
-           script_delete_batch(&draft->script, batch, error);
+    if (model_frame_count(draft->base) > 0) {
+        struct forgetting forgetting = {draft, lookup_snapshot(&draft->lookup, error),
+                                        .batch = batch};
+        if (!forgetting.snapshot || !prepare_frames(&forgetting, error)) {
+            return false;
+        }
+    }
+    return script_delete_batch(&draft->script, batch, error);
 }

@@ -20,7 +20,7 @@ bool forget_label(struct draft *draft, const char *label, struct error *error);
 /* The examples of its objects go too, unless they were also taught otherwise. */
 bool forget_frame(struct draft *draft, size_t index, struct error *error);
 
-/* Leaves the model as if the batch had never been sent. */
+/* Leaves the model as if the batch had never been sent: also erased where it alone covered. */
 bool forget_batch(struct draft *draft, int64_t batch, struct error *error);
 
 #endif

@@ -101,6 +101,7 @@ static bool read_frame(struct model *model, struct sql *snapshot, const struct f
         .pixels = status->pixels,
         .content = digest_chain(&status->picture, span_of(&status->is_background, 1)),
     };
+    frame.substance = digest_number(frame.content);
     /* Any later annotation calls the frame background, and so has no objects. */
     struct cursor rows =
         snapshot_objects(snapshot, model->record.id, frame.id, status->objects_batch, error);
@@ -108,6 +109,7 @@ static bool read_frame(struct model *model, struct sql *snapshot, const struct f
     for (struct teaching_record teaching; ok && next_teaching(&rows, &teaching);) {
         struct model_object object = {teaching.entry, teaching.origin.box};
         frame.content = digest_chain(&frame.content, span_of(&object, sizeof object));
+        frame.substance += digest_number(digest_of(span_of(&object, sizeof object)));
         frame.object_count++;
         ok = append_row(&model->objects, &object, error);
     }
@@ -195,7 +197,9 @@ static bool count_frame(void *context, struct row_change rows, struct error *err
     struct change *change = context;
     const struct model_frame *before = rows.before;
     const struct model_frame *after = rows.after;
-    change->frames += !before || !after || !digest_equals(&before->content, &after->content);
+    bool differs = !before || !after || !digest_equals(&before->content, &after->content);
+    change->frames += differs;
+    change->reordered_frames += differs && before && after && before->substance == after->substance;
     change->lost_frames += !after;
     return true;
 }

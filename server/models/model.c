@@ -111,6 +111,14 @@ struct model *model_create(const struct settings *settings, const struct engram_
     return model;
 }
 
+bool model_share_frames(struct model *model, const struct model *other, struct error *error)
+{
+    engram_rows_release(&model->frames);
+    engram_rows_release(&model->objects);
+    return error_check(error, engram_rows_share(&model->frames, &other->frames)) &&
+           error_check(error, engram_rows_share(&model->objects, &other->objects));
+}
+
 struct model *model_fork(const struct model *model, struct error *error)
 {
     struct model *fork = calloc(1, sizeof *fork);
@@ -133,8 +141,7 @@ struct model *model_fork(const struct model *model, struct error *error)
         }
     }
     if (!error_check(error, engram_rows_share(&fork->entries, &model->entries)) ||
-        !error_check(error, engram_rows_share(&fork->frames, &model->frames)) ||
-        !error_check(error, engram_rows_share(&fork->objects, &model->objects))) {
+        !model_share_frames(fork, model, error)) {
         model_release(fork);
         return NULL;
     }

@@ -37,6 +37,7 @@ struct model_frame {
     struct digest picture;
     struct digest pixels;  /* as they were taught: see frame_digest */
     struct digest content; /* of all that a fit reads: the picture, the flag and the objects */
+    uint64_t substance;    /* the same, whatever the order of the objects */
 };
 
 struct model_object {
@@ -159,6 +160,9 @@ bool model_set_state(struct model *model, size_t state, void *content, struct er
 
 /* The content of a state that has `copy`, no longer shared. NULL if out of memory. */
 void *model_edit_state(struct model *model, size_t state);
+
+/* Gives it the frames of `other`, in place of its own. */
+bool model_share_frames(struct model *model, const struct model *other, struct error *error);
 
 /* Empties every state, as after a change of settings. */
 bool model_clear_states(struct model *model, struct error *error);

@@ -26,6 +26,7 @@ struct change {
     size_t new_drawings; /* of those, the drawings that now have one */
     size_t frames;       /* that were added, removed or given other objects */
     size_t lost_frames;  /* of those, the ones that were removed */
+    size_t reordered_frames; /* and that have the same objects in another order */
 };
 
 enum fit_need {

@@ -220,10 +220,7 @@ static uint64_t fingerprint_objects(const struct annotation *annotation)
         const struct mark *object = &annotation->objects[i];
         struct span parts[] = {span_of(&object->box, sizeof object->box),
                                span_of_text(object->kind == MARK_OBJECT ? object->label : "")};
-        struct digest digest = digest_of_parts(parts, COUNT_OF(parts));
-        uint64_t number;
-        memcpy(&number, digest.bytes, sizeof number);
-        sum += number;
+        sum += digest_number(digest_of_parts(parts, COUNT_OF(parts)));
     }
     return sum;
 }
@@ -330,10 +327,8 @@ static bool check_new_label(const struct model *model, const char *label, struct
 
 bool teach_label(struct draft *draft, size_t index, const char *label, struct error *error)
 {
-    const char *present = model_label(draft->next, index);
     return check_new_label(draft->next, label, error) &&
-           (label_is(present, label) ||
-            script_relabel(&draft->script, model_entry(draft->next, index)->id, label, error));
+           script_relabel(&draft->script, model_entry(draft->next, index)->id, label, error);
 }
 
 bool teach_label_anew(struct draft *draft, const char *from, const char *to, struct error *error)

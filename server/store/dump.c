@@ -21,12 +21,13 @@ const struct dump_table dump_tables[] = {
 
     /* An entry's own line stands for its teaching, if it has only one and is no object.
      * The place of that one is the entry's id, and of these above any id. */
-    {"teachings", 3, {"batch", "entry", "label", "frame", "source", "x1", "y1", "x2", "y2"}, "iilisrrrr",
-     "SELECT batch, entry, label, frame, source, x1, y1, x2, y2 FROM teachings AS t"
+    {"teachings", 3, {"batch", "entry", "label", "frame", "source", "x1", "y1", "x2", "y2", "is_spared"},
+     "iilisrrrri",
+     "SELECT batch, entry, label, frame, source, x1, y1, x2, y2, nullif(is_spared, 0) FROM teachings AS t"
      " WHERE model = ?1 AND (frame IS NOT NULL OR EXISTS (SELECT 1 FROM teachings"
      "  WHERE model = ?1 AND entry = t.entry AND (batch, place) != (t.batch, t.place)))"
      " ORDER BY batch, place",
-     "INSERT INTO teachings VALUES (?1, ?3, (1 << 54) + ?2, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)"},
+     "INSERT INTO teachings VALUES (?1, ?3, (1 << 54) + ?2, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12 IS 1)"},
 
     {"frames", 2, {"id", "width", "height", "pixels", "batch", "first_object", "object_count", "digest"},
      "iiidiiid", NULL, "INSERT INTO old_frames VALUES (?1, ?3, ?4, ?5, ?6, ?7, ?9)"},
@@ -50,10 +51,10 @@ const struct dump_table dump_tables[] = {
 bool dump_begin_format_2(struct sql *sql, struct error *error)
 {
     return sql_script(sql,
-        OLD_TABLE("entries", "label, batch, is_object, source, x1, y1, x2, y2")
+        OLD_TABLE("entries", "label, batch INTEGER, is_object, source, x1, y1, x2, y2")
         OLD_TABLE("frames", "width, height, pixels, batch, object_count")
         OLD_TABLE("pictures", "source")
-        OLD_TABLE("objects", "frame, batch, entry, label, x1, y1, x2, y2")
+        OLD_TABLE("objects", "frame INTEGER, batch INTEGER, entry INTEGER, label, x1, y1, x2, y2")
         OLD_TABLE("takeovers", "batch INTEGER, entry INTEGER, label")
         OLD_TABLE("reteachings", "batch INTEGER, frame INTEGER, first_object, object_count"),
         error);
@@ -85,7 +86,7 @@ static const char *const faults[] = {
 struct cursor dump_rows(struct sql *snapshot, int64_t model, const struct dump_table *table,
                         struct error *error)
 {
-    static const char any[] = "*********";
+    static const char any[] = "**********";
     return sql_query(snapshot, table->select, &any[strlen(any) - strlen(table->types)],
                      SQL_WITH(value_integer(model)), error);
 }

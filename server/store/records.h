@@ -60,6 +60,7 @@ struct teaching_record {
     const char *label; /* may be NULL */
     int64_t frame;     /* 0 unless it is an object */
     struct origin origin;
+    bool is_spared;
 };
 
 struct frame_record {

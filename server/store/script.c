@@ -164,25 +164,32 @@ bool script_put_teaching(struct script *script, const struct teaching_record *te
         value_real(box.x2),
         value_real(box.y2),
     };
-    return script_add(script,
-                      "INSERT INTO teachings VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
-                      values, COUNT_OF(values) - (teaching->origin.has_box ? 0 : 4), error);
+    return script_add(
+        script, "INSERT INTO teachings VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, 0)",
+        values, COUNT_OF(values) - (teaching->origin.has_box ? 0 : 4), error);
 }
 
 bool script_set_entry(struct script *script, const struct teaching_record *object, int64_t entry,
                       struct error *error)
 {
-    return script_add(
-        script,
-        "UPDATE teachings SET entry = ?4, label = iif(?4, label, NULL),"
-        " source = iif(?4, source, NULL) WHERE (model, batch, place) = (?1, ?2, ?3)",
-        VALUES(value_integer(object->batch), value_integer(object->place), id_or_null(entry)),
-        error);
+    return script_add(script,
+                      "UPDATE teachings SET entry = ?4, label = iif(?4, label, NULL),"
+                      " source = iif(?4, source, NULL), is_spared = ?5"
+                      " WHERE (model, batch, place) = (?1, ?2, ?3)",
+                      VALUES(value_integer(object->batch), value_integer(object->place),
+                             id_or_null(entry), value_integer(object->is_spared)),
+                      error);
 }
+
+#define LATEST_LABEL(entry)                                                                        \
+    "(SELECT label FROM teachings AS latest WHERE latest.model = ?1 AND latest.entry = " entry     \
+    " ORDER BY batch DESC, place DESC LIMIT 1)"
 
 bool script_relabel(struct script *script, int64_t entry, const char *label, struct error *error)
 {
-    return script_add(script, "UPDATE teachings SET label = ?3 WHERE model = ?1 AND entry = ?2",
+    return script_add(script,
+                      "UPDATE teachings SET label = ?3 WHERE model = ?1 AND entry = ?2"
+                      " AND ?3 IS NOT " LATEST_LABEL("?2"),
                       VALUES(value_integer(entry), value_text(label)), error);
 }
 
@@ -196,10 +203,8 @@ bool script_rename(struct script *script, const char *from, const char *to, stru
 bool script_retire_label(struct script *script, const char *label, struct error *error)
 {
     return script_add(script,
-                      "UPDATE teachings SET label = (SELECT label FROM teachings AS latest"
-                      "  WHERE latest.model = ?1 AND latest.entry = teachings.entry"
-                      "  ORDER BY batch DESC, place DESC LIMIT 1)"
-                      " WHERE model = ?1 AND label = ?2",
+                      "UPDATE teachings SET label = " LATEST_LABEL(
+                          "teachings.entry") " WHERE model = ?1 AND label = ?2",
                       VALUES(value_text(label)), error);
 }
 

@@ -26,9 +26,7 @@ void script_free(struct script *script);
 
 static inline int64_t script_picture_key(const struct digest *digest)
 {
-    int64_t key;
-    memcpy(&key, digest->bytes, sizeof key);
-    return key;
+    return (int64_t)digest_number(*digest);
 }
 
 /*
@@ -46,11 +44,12 @@ bool script_put_annotation(struct script *script, const struct annotation_record
 bool script_put_teaching(struct script *script, const struct teaching_record *teaching,
                          struct error *error);
 
-/* Gives a stored object another entry. 0 makes it a region to ignore, which has no label. */
+/* Gives a stored object another entry, and its `is_spared`. 0 makes it a region to ignore. */
 bool script_set_entry(struct script *script, const struct teaching_record *object, int64_t entry,
                       struct error *error);
 
-/* Each rewrites labels: in all the teachings of one entry, or wherever `from` stands. */
+/* Each rewrites labels: in all the teachings of one entry, unless that is its label, or wherever
+ * `from` stands. */
 bool script_relabel(struct script *script, int64_t entry, const char *label, struct error *error);
 bool script_rename(struct script *script, const char *from, const char *to, struct error *error);
 

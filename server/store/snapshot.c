@@ -279,8 +279,9 @@ bool next_batch(struct cursor *cursor, struct batch_record *batch)
 }
 
 #define SELECT_TEACHINGS                                                                           \
-    "SELECT batch, place, entry, label, frame, source, x1, y1, x2, y2 FROM teachings AS t"
-#define TEACHING_TYPES "ii*n******"
+    "SELECT batch, place, entry, label, frame, source, x1, y1, x2, y2, is_spared FROM teachings "  \
+    "AS t"
+#define TEACHING_TYPES "ii*n******i"
 
 struct cursor snapshot_teachings(struct sql *snapshot, int64_t model, int64_t first, int64_t last,
                                  struct error *error)
@@ -315,16 +316,17 @@ struct cursor snapshot_teachings_labelled(struct sql *snapshot, int64_t model, c
         TEACHING_TYPES, SQL_WITH(value_integer(model), value_text(label)), error);
 }
 
-struct cursor snapshot_uncut_objects(struct sql *snapshot, int64_t model, int64_t batch,
-                                     struct error *error)
+struct cursor snapshot_pending_objects(struct sql *snapshot, int64_t model, int64_t batch,
+                                       struct error *error)
 {
-    return sql_query(snapshot,
-                     SELECT_TEACHINGS
-                     " INDEXED BY teachings_by_entry"
-                     " WHERE model = ?1 AND entry IS NULL AND label IS NOT NULL AND batch < ?2"
-                     " AND frame IN (SELECT frame FROM annotations WHERE model = ?1 AND batch = ?2)"
-                     " ORDER BY frame, batch, place",
-                     TEACHING_TYPES, IDS(model, batch, 0), error);
+    return sql_query(
+        snapshot,
+        SELECT_TEACHINGS
+        " INDEXED BY teachings_by_entry"
+        " WHERE model = ?1 AND entry IS NULL AND (label IS NOT NULL OR is_spared) AND batch != ?2"
+        " AND frame IN (SELECT frame FROM annotations WHERE model = ?1 AND batch = ?2)"
+        " ORDER BY frame, batch, place",
+        TEACHING_TYPES, IDS(model, batch, 0), error);
 }
 
 bool next_teaching(struct cursor *cursor, struct teaching_record *teaching)
@@ -340,6 +342,7 @@ bool next_teaching(struct cursor *cursor, struct teaching_record *teaching)
         .origin = {column[5],
                    column[6].type == VALUE_REAL,
                    {column[6].real, column[7].real, column[8].real, column[9].real}},
+        .is_spared = column[10].integer != 0,
     };
     return is_found;
 }

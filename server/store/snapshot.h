@@ -100,9 +100,9 @@ struct cursor snapshot_teachings_labelled(struct sql *snapshot, int64_t model, c
 struct cursor snapshot_objects(struct sql *snapshot, int64_t model, int64_t frame,
                                int64_t first_batch, struct error *error);
 
-/* By frame: the objects that have a label and no entry, in the frames that a batch taught again. */
-struct cursor snapshot_uncut_objects(struct sql *snapshot, int64_t model, int64_t batch,
-                                     struct error *error);
+/* By frame: the uncut and the spared objects that other batches have in the frames of this one. */
+struct cursor snapshot_pending_objects(struct sql *snapshot, int64_t model, int64_t batch,
+                                       struct error *error);
 bool next_teaching(struct cursor *cursor, struct teaching_record *teaching);
 
 /* In order. */

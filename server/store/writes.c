@@ -30,7 +30,7 @@ bool write_model_copy(struct sql *sql, int64_t from, int64_t to, struct error *e
         COPY("frames", "id, width, height, pixels"),
         COPY("pictures", "frame, version, digest, data"),
         COPY("annotations", "frame, batch, version, is_background, source"),
-        COPY("teachings", "batch, place, entry, label, frame, source, x1, y1, x2, y2"),
+        COPY("teachings", "batch, place, entry, label, frame, source, x1, y1, x2, y2, is_spared"),
         COPY("derived", "state, part, version, digest, data"),
     };
 #undef COPY

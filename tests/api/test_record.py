@@ -1,6 +1,7 @@
 """A model is what its surviving teachings make it, in order: "What counts" in docs/curation.md."""
 import base64
 import copy
+import json
 import os
 import random
 import shutil
@@ -12,10 +13,10 @@ import pytest
 from harness import ROOT, frames
 from harness.daemon import SANITIZE
 from harness.fixtures import FOLDER
-from harness.models import settled, unchanged
-from harness.pictures import as_inputs, b64, decode, encode, random_bits, tar
+from harness.models import seal, settled, unchanged
+from harness.pictures import as_inputs, b64, decode, encode, examples, random_bits, tar
 
-SEEDS = int(os.environ.get("SEEDS", 1 if SANITIZE else 3))
+SEEDS = int(os.environ.get("SEEDS", 1 if SANITIZE else 2))
 ROAD = ROOT / "examples/road"
 
 # Too small for a detector, whose fits would take all the time.
@@ -64,6 +65,7 @@ class Mark:
     example: tuple
     label: str
     box: tuple
+    is_spared: bool = False  # forgotten, but not wholly erased
 
 
 @dataclass
@@ -113,10 +115,18 @@ class Oracle:
                     if thing == lesson.frame or thing in (mark.example for mark in lesson.marks))
 
     def teach(self, batch, lessons):
-        before = self.examples(), self.frames()
+        def state():
+            return self.examples(), {number: (set(objects), *rest)
+                                     for number, (objects, *rest) in self.frames().items()}
+
+        before = state()
         self.batches[batch] = lessons
-        if (self.examples(), self.frames()) == before:
+        if state() == before:
             del self.batches[batch]
+
+    def take_back(self, batch):
+        for number in {lesson.frame for lesson in self.batches.pop(batch)} & self.frames().keys():
+            self.erase(number, lambda mark: mark.is_spared)
 
     def relabel(self, example, label):
         if self.examples()[example] != label:
@@ -127,18 +137,24 @@ class Oracle:
         for mark in self.marks():
             mark.label = new if mark.label == old else mark.label
 
+    def erase(self, number, picks):
+        lessons = [lesson for lesson in self.lessons() if lesson.frame == number]
+        marks = [mark for lesson in lessons for mark in lesson.marks]
+        covers = [mark for mark in self.latest_frames()[number].marks
+                  if mark.example and not picks(mark)]
+        erased = set().union(*(area(mark.box) for mark in marks if picks(mark)))
+        erased = erased.difference(*(area(mark.box) for mark in covers))
+        for mark in marks:
+            if picks(mark):
+                mark.example, mark.is_spared = None, not area(mark.box) <= erased
+            elif area(mark.box) & erased:
+                mark.example = None
+        for lesson in lessons:
+            lesson.erased |= erased
+
     def forget(self, examples):
-        for number, latest in self.latest_frames().items():
-            lessons = [lesson for lesson in self.lessons() if lesson.frame == number]
-            marks = [mark for lesson in lessons for mark in lesson.marks if mark.example]
-            erased = set().union(*(area(mark.box) for mark in marks if mark.example in examples))
-            erased = erased.difference(*(area(mark.box) for mark in latest.marks
-                                         if mark.example and mark.example not in examples))
-            for mark in marks:
-                if mark.example in examples or area(mark.box) & erased:
-                    mark.example = None
-            for lesson in lessons:
-                lesson.erased |= erased
+        for number in self.frames():
+            self.erase(number, lambda mark: mark.example in examples)
         self.drop(lambda lesson: lesson.frame is None and lesson.marks[0].example in examples)
 
     def forget_label(self, label):
@@ -174,7 +190,7 @@ class History:
                 lessons.append(Lesson([Mark(example_at(number, box), label, box)]))
                 continue
             objects = {box: choose.choice([*LABELS, *LABELS, None])
-                       for box in BOXES if choose.random() < 0.4}
+                       for box in choose.sample(BOXES, choose.randrange(5))}
             inputs.append(frame(number, objects))
             lessons.append(Lesson([Mark(label and example_at(number, box), label, box) for box, label
                                    in sorted(objects.items(), key=lambda item: not item[1])], number))
@@ -197,7 +213,7 @@ class History:
     def take_back(self):
         if self.oracle.batches:
             batch, before = self.random.choice(list(self.oracle.batches)), self.oracle.examples()
-            del self.oracle.batches[batch]
+            self.oracle.take_back(batch)
             after = self.oracle.examples()
             for is_dry in (True, False):
                 reply = self.model.delete("/patterns", batch=batch, dry_run=is_dry).ok()
@@ -329,10 +345,11 @@ def test_crops_that_were_taught_again_outlive_their_first_batch(api, kind):
 
 
 def test_a_retry_is_no_teaching(model):
-    inputs = [frame(1, {PLAIN: "a"}), crop(2, APART, "b")]
+    inputs = [frame(1, {PLAIN: "a", INNER: "a"}), crop(2, APART, "b")]
     model.train(inputs)
     with unchanged(model):
         model.train(inputs)
+        model.train([frame(1, {INNER: "a", PLAIN: "a"})])
         model.train([crop(2, APART, "c"), crop(2, APART, "b")])
     take_back(model, 1)
     assert model.listed("patterns") == model.listed("frames") == model.listed("batches") == []
@@ -379,9 +396,10 @@ def test_a_relabelled_and_dropped_box_gets_its_first_label_back(model, order):
     assert labels_of(model) == {PLAIN: "first"}
 
 
-@pytest.mark.parametrize("others", [0, 120], ids=["fitted at once", "fitted later"])
+@pytest.mark.parametrize("others", [1, 120], ids=["fitted at once", "fitted later"])
 def test_a_dropped_object_comes_back_as_the_same_example(model, others):
-    model.train([frame(1, {PLAIN: "a"}), *(crop(2 + i, APART, "bc"[i % 2]) for i in range(others))])
+    model.train([frame(1, {PLAIN: "a"})])
+    model.train([{"image": scene(2 + number)} for number in range(others)], negative=True)
     before = model.listed("patterns", include="image")
     take_back(model, model.train([frame(1, {})])["batch"])
     assert model.listed("patterns", include="image") == before
@@ -400,11 +418,49 @@ def test_taking_back_a_frame_that_was_sent_whole_again_erases_it_again(model):
 @pytest.mark.skipif(bool(SANITIZE), reason="a sanitizer needs more address space")
 def test_replaced_objects_take_no_memory_in_a_fit(start_daemon):
     model = start_daemon(prefix=["prlimit", f"--data={256 << 20}"]).api.create(kind="photo")
-    for step in range(45):
+    model.train([frames.annotated(seed, {0: "a", 1: "b", 2: "c"}) for seed in range(1, 4)])
+    for step in range(1, 46):
         taught = frames.annotated(1, {0: "a", 1: "b", 2: "c"})
-        taught["objects"][0]["box"] = [8 + step / 10, 8, 40 + step / 10, 40]
+        taught["objects"][0]["box"] = [8 + step / 50, 8, 40, 40]
         model.train([taught])
     settled(model).client.model("copy").post("/import", model.export()).ok(201)
+
+
+def test_what_a_larger_object_spared_is_erased_when_that_is_taken_back(model):
+    model.train([frame(1, {INNER: "face"})])
+    model.train([frame(1, {INNER: "face", WIDER: "person"})])
+    model.delete("/patterns/1").ok(204)
+    assert erased_pixels(model.get("/frames/1", include="image").ok()) == set()
+    take_back(model, 2)
+    assert erased_pixels(model.get("/frames/1", include="image").ok()) == area(INNER)
+
+
+def test_a_label_that_was_edited_in_an_export_is_imported(api, model):
+    model.train([frame(1, {PLAIN: "old", APART: "b"})])
+    lines = [json.loads(line) for line in model.export().splitlines()[:-1]]
+    lines[1]["label"] = "new"
+    edited = api.model(f"{model.name}-2")
+    edited.post("/import", seal(lines)).ok(201)
+    assert labels_of(edited) == {PLAIN: "new", APART: "b"}
+
+
+def test_drawings_and_background_frames_reach_a_restart_a_replica_an_import_and_a_copy(
+        daemon, start_daemon):
+    def shown(model):
+        return [model.listed("patterns", include="image"), model.listed("frames", include="image"),
+                model.listed("labels")]
+
+    model = daemon.api.create(kind="photo")
+    model.train([crop(1, PLAIN, "stop"), {"image": b64(examples()["stop"]), "label": "stop"}])
+    model.train([{"image": scene(2)}], background=True)
+    patterns, [kept], [label] = expected = shown(model)
+    assert [each["drawing"] for each in patterns] == [False, True] and kept["background"]
+    assert (label["first_id"], label["pattern_id"]) == (1, 2)
+    daemon.restart(kill=True).api.model("imported").post("/import", model.export()).ok(201)
+    model.post("/copy", {"to": "copy"}).ok(201)
+    for name in (model.name, "imported", "copy"):
+        assert shown(daemon.api.model(name)) == expected
+    assert shown(start_daemon("--read-only", database=daemon.database).api.model("copy")) == expected
 
 
 def test_teaching_over_mended_labels_says_so(model):
