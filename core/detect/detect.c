@@ -9,9 +9,16 @@
 static const float CERTAIN = 64; /* the log odds of a taught object */
 static const double SURE = 0.8;  /* the presence from which a subject is listed unnamed */
 
-/* Of the memory's readings: a box that is a negative example, mere clutter, and beyond doubt. */
-static const double REJECTED = 0.15;
-static const double CLEAR = 0.97;
+/*
+ * How much the memory's reading weighs, in log odds, beside those that the fit measured for the
+ * detector. They apply to leads over the threshold that the memory's fit measured, so one set
+ * serves for drawings, crops and frames, and for few labels or many. It was chosen on held-out
+ * frames.
+ */
+static const double LIKENESS_WEIGHT = 5;
+static const double LEAST_LIKENESS = -0.3; /* an untaught subject is this unlike the labels too */
+static const double LABEL_WEIGHT = 7;
+static const double EVEN_LABEL = -0.4; /* the lead at which a name is as likely right as wrong */
 
 struct search {
     const struct engram_detector *detector;
@@ -35,45 +42,26 @@ static struct engram_box in_frame(const struct search *search, struct engram_box
     return box_clipped(box, search->frame->width, search->frame->height);
 }
 
-static enum engram_status read_box(const struct search *search, struct engram_box box,
-                                   struct reading *reading)
+/* A score of the memory's, on a scale where its threshold is 0 and a perfect match is 1. */
+static double lead_of(double score, double threshold)
 {
-    struct engram_image crop = box_crop(*search->frame, in_frame(search, box));
-    return engram_photo_examine(search->photo, &crop, search->query->top_k, reading->candidates,
-                                &reading->count, &reading->evidence);
+    return (score - threshold) / fmax(1 - threshold, 0.01);
 }
 
-/* Reads the box as it is and, if that leaves doubt, with the margin that the taught crops have. */
-static enum engram_status name_box(const struct search *search, const struct find *find,
-                                   struct reading *reading)
+/* The chance that a find is a subject, and no negative example. */
+static double presence_of(const struct search *search, float odds,
+                          struct engram_photo_evidence evidence)
 {
-    float scale = search->detector->header.crop_scale;
-    enum engram_status status = read_box(search, find->box, reading);
-    if (status != ENGRAM_OK || scale <= 1 || reading->count == 0 ||
-        reading->evidence.likeness < REJECTED || reading->candidates[0].score >= CLEAR) {
-        return status;
-    }
-    struct reading loose;
-    status = read_box(search, box_scaled(find->box, scale), &loose);
-    if (status == ENGRAM_OK && loose.candidates[0].score > reading->candidates[0].score) {
-        *reading = loose;
-    }
-    return status;
+    double likeness = evidence.likeness / fmax(evidence.clearance, 0.01);
+    double lead = fmax(lead_of(likeness, engram_photo_min_score(search->photo)), LEAST_LIKENESS);
+    return engram_logistic(odds + LIKENESS_WEIGHT * lead) * evidence.clearance * evidence.clearance;
 }
 
-static double presence_of(const struct search *search, float odds, double likeness)
-{
-    double lead = likeness - engram_photo_min_score(search->photo);
-    return engram_logistic(odds + fmin(fmax(45 * lead - 1.4, -1.1), 1.5) +
-                           100 * fmin(likeness - REJECTED, 0));
-}
-
-/* The probability that a subject has the label that scores best. */
+/* The chance that a subject has the label that scores best. */
 static double has_label(const struct search *search, const struct reading *reading)
 {
-    return reading->count > 0 ? engram_logistic(1.6 + 40 * (reading->candidates[0].score -
-                                                            search->query->min_match))
-                              : 0;
+    double score = reading->count > 0 ? reading->candidates[0].score : 0;
+    return engram_logistic(LABEL_WEIGHT * (lead_of(score, search->query->min_match) - EVEN_LABEL));
 }
 
 static bool is_wanted(const struct search *search, struct engram_box box)
@@ -91,13 +79,15 @@ static enum engram_status add_detection(const struct search *search, const struc
 {
     const struct engram_detector_query *query = search->query;
     struct reading reading;
-    enum engram_status status = name_box(search, find, &reading);
+    struct engram_image crop = box_crop(*search->frame, in_frame(search, find->box));
+    enum engram_status status = engram_photo_examine(
+        search->photo, &crop, query->top_k, reading.candidates, &reading.count, &reading.evidence);
     if (status != ENGRAM_OK) {
         return status;
     }
     struct engram_detection detection = {
         .box = in_frame(search, find->box),
-        .presence = presence_of(search, find->odds, reading.evidence.likeness),
+        .presence = presence_of(search, find->odds, reading.evidence),
         .candidate_count = reading.count,
     };
     detection.score = detection.presence * has_label(search, &reading);
@@ -124,7 +114,7 @@ static enum engram_status name_finds(struct search *search, const struct engram_
         const struct find *find = &search->finds.items[i];
         /* A taught object is certain, so nothing hides it. */
         if (is_wanted(search, find->box) &&
-            presence_of(search, find->odds, 1) >= fmin(search->query->min_score, SURE) &&
+            engram_logistic(find->odds + LIKENESS_WEIGHT) >= fmin(search->query->min_score, SURE) &&
             (find->odds == CERTAIN || !engram_exceptions_hide(search->detector, &search->pyramid,
                                                               find->box, &search->scratch))) {
             status = engram_work_proceed(work, NULL, 0, 0)

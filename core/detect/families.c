@@ -10,6 +10,12 @@ enum {
     STRAYS = 50,      /* a band with less than one photograph in this many is not worth a window */
     GLANCES = 4,      /* of a drawing, whose views differ much; a photograph gets one */
     GLANCE_SIZE = 32, /* in pixels */
+    MAX_FAMILY_VIEWS = 4000,
+    /* The views that one subject is worth. A crop lacks the true box and context of an object. */
+    DRAWING_VIEWS = 200,
+    OBJECT_VIEWS = 40,
+    CROP_VIEWS = 16,
+    TRIED_CENTRES = 128,
     ITERATIONS = 8,
 };
 
@@ -21,6 +27,7 @@ struct member {
     struct subject *subject;
     float weight; /* a subject with many look-alikes counts for less */
     size_t cluster;
+    uint32_t distance; /* from its centre */
     int8_t glance[LOOK_COARSE];
 };
 
@@ -29,6 +36,7 @@ struct band {
     const struct engram_scan_kernels *kernels;
     struct member *members;
     size_t count;
+    float worth; /* in views, of all its members, for each family that it is to have */
     size_t cluster_count;
     int8_t centres[MAX_LESSON_FAMILIES][LOOK_COARSE];
 };
@@ -44,7 +52,9 @@ static size_t band_of(const struct subject *subject)
 
 static size_t worth_of(const struct subject *subject)
 {
-    return engram_image_is_drawing(&subject->image) ? DRAWING_VIEWS : PHOTOGRAPH_VIEWS;
+    return engram_image_is_drawing(&subject->image) ? DRAWING_VIEWS
+           : subject->frame != NO_FRAME             ? OBJECT_VIEWS
+                                                    : CROP_VIEWS;
 }
 
 /* Takes the mean of some glances at a member on plain grey, each also in a mirror. */
@@ -98,22 +108,17 @@ static void weigh_member(void *argument, size_t index)
     member->weight = (float)worth_of(member->subject) / sqrtf((float)alike);
 }
 
-/* Puts each member in the nearest cluster, and returns the member that is then served worst. */
-static const struct member *assign(struct band *band)
+/* Puts each member in the nearest cluster. */
+static void assign(struct band *band)
 {
-    const struct member *worst = band->members;
-    uint32_t farthest = 0;
     for (struct member *member = band->members; member < band->members + band->count; member++) {
-        uint32_t nearest = UINT32_MAX;
+        member->distance = UINT32_MAX;
         for (size_t c = 0; c < band->cluster_count; c++) {
             uint32_t distance = engram_window_distance(member->glance, band->centres[c]);
-            member->cluster = distance < nearest ? c : member->cluster;
-            nearest = distance < nearest ? distance : nearest;
+            member->cluster = distance < member->distance ? c : member->cluster;
+            member->distance = distance < member->distance ? distance : member->distance;
         }
-        worst = nearest > farthest ? member : worst;
-        farthest = nearest > farthest ? nearest : farthest;
     }
-    return worst;
 }
 
 static void move_centre(struct band *band, size_t cluster)
@@ -132,18 +137,38 @@ static void move_centre(struct band *band, size_t cluster)
     }
 }
 
-/* k-means, which adds one centre at a time: halfway from the worst served member to its own. */
+/* Tries new centres halfway from members to their own, and adds the one that serves all best. */
+static void add_centre(struct band *band)
+{
+    float best = -1;
+    for (size_t tried = 0; tried < band->count; tried += band->count / TRIED_CENTRES + 1) {
+        const struct member *seed = &band->members[tried];
+        int8_t centre[LOOK_COARSE];
+        for (size_t i = 0; i < LOOK_COARSE; i++) {
+            centre[i] = (int8_t)((seed->glance[i] + band->centres[seed->cluster][i]) / 2);
+        }
+        float gain = 0;
+        for (size_t i = 0; i < band->count; i++) {
+            const struct member *member = &band->members[i];
+            float distance = (float)engram_window_distance(member->glance, centre);
+            gain += member->weight * fmaxf((float)member->distance - distance, 0);
+        }
+        if (gain > best) {
+            best = gain;
+            memcpy(band->centres[band->cluster_count], centre, sizeof centre);
+        }
+    }
+    band->cluster_count++;
+}
+
+/* k-means, which adds one centre at a time. */
 static void cluster(struct band *band, size_t wanted)
 {
     band->cluster_count = 1;
     move_centre(band, 0);
+    assign(band);
     while (band->cluster_count < wanted) {
-        const struct member *worst = assign(band);
-        for (size_t i = 0; i < LOOK_COARSE; i++) {
-            band->centres[band->cluster_count][i] =
-                (int8_t)((worst->glance[i] + 3 * band->centres[worst->cluster][i]) / 4);
-        }
-        band->cluster_count++;
+        add_centre(band);
         for (size_t round = 0; round < ITERATIONS; round++) {
             assign(band);
             for (size_t c = 0; c < band->cluster_count; c++) {
@@ -182,7 +207,8 @@ static enum engram_status add_family(struct engram_detector *detector, size_t fi
         return ENGRAM_OK;
     }
     size_t index = detector->header.counts.families;
-    float views = fminf(fmaxf((float)worth, DRAWING_VIEWS), MAX_FAMILY_VIEWS);
+    /* A small family must learn as much about light and pose as a large one. */
+    float views = fminf(sqrtf((float)worth * band->worth), MAX_FAMILY_VIEWS) + DRAWING_VIEWS;
     for (const struct member *member = band->members; member < end; member++) {
         if (member->cluster == cluster) {
             member->subject->family = index - first;
@@ -207,11 +233,14 @@ static enum engram_status divide_band(struct engram_detector *detector, size_t f
     }
     engram_parallel_for(work, band->count, weigh_member, band);
     float variety = 0;
+    size_t worth = 0;
     for (size_t i = 0; i < band->count; i++) {
         variety += subject_variety(band->members[i].subject);
+        worth += worth_of(band->members[i].subject);
     }
     size_t wanted = (size_t)sqrtf(variety / 3); /* 2 families for 12 drawings, and 4 for 48 */
     cluster(band, wanted < most ? wanted : most);
+    band->worth = (float)worth / (float)band->cluster_count;
     for (size_t c = 0; status == ENGRAM_OK && c < band->cluster_count; c++) {
         status = add_family(detector, first, band, c);
     }

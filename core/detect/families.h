@@ -8,9 +8,6 @@
 #include "core/detect/plan.h"
 
 enum {
-    MAX_FAMILY_VIEWS = 4000,
-    DRAWING_VIEWS = 200, /* what one subject is worth, in a family that has few */
-    PHOTOGRAPH_VIEWS = 40,
     MAX_LESSON_FAMILIES = MAX_FAMILIES / 2,
     PHOTOGRAPHS_TO_A_DRAWING = 16, /* are as varied, since they mostly repeat one another */
 };

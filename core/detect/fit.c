@@ -116,7 +116,7 @@ static enum engram_status fit_both(struct fit *fit)
     struct detector_header *header = &fit->detector->header;
     header->digest = fit->plan.digest;
     header->smallest = fit->plan.late.smallest;
-    enum engram_status status = engram_subjects_place(&fit->plan, &header->crop_scale);
+    enum engram_status status = engram_subjects_place(&fit->plan);
     status = status == ENGRAM_OK ? fit_settled(fit) : status;
     header->settled = header->counts;
     return status == ENGRAM_OK ? fit_late(fit) : status;

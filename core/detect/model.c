@@ -129,7 +129,7 @@ static bool header_is_sound(const struct detector_header *header)
 {
     return header->version == ENGRAM_DETECTOR_VERSION && header->smallest.pixels >= 0 &&
            header->smallest.pixels <= ENGRAM_DETECTOR_MAX_SIDE && header->smallest.share >= 0 &&
-           header->crop_scale >= 1 && header->crop_scale <= 2 &&
+
            header->counts.families - 1 < MAX_FAMILIES &&
            header->settled.families <= header->counts.families &&
            header->settled.exceptions <= header->counts.exceptions;

@@ -43,9 +43,8 @@ struct detector_counts {
 
 struct detector_header {
     uint64_t digest; /* of the plan that the settled part was fitted to */
-    uint32_t version;
+    uint64_t version;
     struct smallest smallest;
-    float crop_scale; /* how much larger than their subjects the taught crops are */
     struct detector_counts counts;
     struct detector_counts settled; /* how many of each, from the first, owe nothing to late ones */
 };

@@ -42,7 +42,7 @@ static void place_crops(const struct margins *margins, struct lesson *lesson)
     }
 }
 
-enum engram_status engram_subjects_place(struct plan *plan, float *crop_scale)
+enum engram_status engram_subjects_place(struct plan *plan)
 {
     struct engram_image *crops = malloc(MAX_SUBJECTS * sizeof *crops);
     if (!crops) {
@@ -60,7 +60,6 @@ enum engram_status engram_subjects_place(struct plan *plan, float *crop_scale)
     free(crops);
     place_crops(&margins, &plan->settled);
     place_crops(&margins, &plan->late);
-    *crop_scale = 1 / (1 - 2 * margins.shares[MARGIN_GROUPS / 2]);
     return status;
 }
 

@@ -20,11 +20,8 @@ struct subject_view {
 enum engram_status engram_frame_read(const struct engram_detector_source *source, size_t index,
                                      struct view_canvas *canvas);
 
-/*
- * Finds the box of each crop in the plan, and gives how much larger than their subjects the crops
- * are: 1 if there are none.
- */
-enum engram_status engram_subjects_place(struct plan *plan, float *crop_scale);
+/* Finds where the subject lies in each crop of the plan. */
+enum engram_status engram_subjects_place(struct plan *plan);
 
 /* Cuts each object from its frame, and each flattened drawing from its backdrop, into new memory at
  * `*pixels`. Free that either way. */

@@ -175,6 +175,9 @@ static void mottle(struct view_canvas patch, const struct style *style,
     }
     size_t across = (size_t)(256 / mostly_low(random, 1.5F, 8)); /* 256ths of the grid to a pixel */
     size_t down = (size_t)(256 / mostly_low(random, 1.5F, 8));
+    if (happens(random, 0.3)) { /* stripes, as of a wall or a fence */
+        *(happens(random, 0.6) ? &across : &down) /= 16;
+    }
     size_t shear = engram_random_below(random, across);
     uint8_t heights[PATCH_SIDE][2 * PATCH_SIDE];
     for (size_t y = 0; y < patch.height * down / 256 + 2; y++) {

@@ -221,7 +221,6 @@ static void a_saved_detector_loads_and_a_damaged_one_does_no_harm(void **state)
     void *const fields[] = {
         &saved->version,
         &saved->smallest.pixels,
-        &saved->crop_scale,
         &saved->counts.families,
         &saved->counts.exceptions,
         &saved->settled.families,
