@@ -68,7 +68,7 @@ FOREIGN := $(if $(filter x86_64,$(ARCH)),,%_avx2.c %_avx512.c) \
 CORE_SOURCES := $(filter-out $(FOREIGN),$(sort $(shell find core -name '*.c')))
 SERVER_SOURCES := $(filter-out server/main.c,$(sort $(shell find server -name '*.c')))
 EMBEDDED := $(sort $(wildcard openapi.yaml migrations/*.sql examples/signs/*.png examples/frame.jpg \
-              examples/road/*.txt examples/road/*/* \
+              examples/road/*.txt examples/road/*/* examples/drive/* \
               $(foreach type,html css js svg,server/console/*.$(type) server/console/*/*.$(type))))
 
 .PHONY: all run clean

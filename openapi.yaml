@@ -1750,6 +1750,8 @@ paths:
             image/jpeg: {}
             image/png: {}
             image/svg+xml: {}
+            video/mp4: {}
+            application/gpx+xml: {}
         "404":
           $ref: "#/components/responses/Error"
           description: There is no such file.
@@ -3625,6 +3627,7 @@ components:
             - $ref: "#/components/schemas/Recall"
             - $ref: "#/components/schemas/Evaluation"
             - $ref: "#/components/schemas/Detecting"
+            - $ref: "#/components/schemas/Survey"
             - $ref: "#/components/schemas/Discovery"
             - $ref: "#/components/schemas/Audit"
             - $ref: "#/components/schemas/Forgetting"

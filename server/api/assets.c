@@ -4,11 +4,14 @@
 
 #include <stdio.h>
 
-/* The console loads nothing from elsewhere, has no inline script or style, and parses no markup. */
+/*
+ * The console loads nothing from elsewhere, has no inline script or style, and parses no markup.
+ * It plays only the user's own files.
+ */
 #define CONSOLE_POLICY                                                                             \
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "              \
-    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "            \
-    "require-trusted-types-for 'script'; trusted-types 'none'"
+    "media-src blob:; connect-src 'self'; base-uri 'none'; form-action 'none'; "                   \
+    "frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
 static const char *content_type_of(const char *path)
 {
@@ -17,9 +20,11 @@ static const char *content_type_of(const char *path)
         const char *type;
     } types[] = {
         {".css", "text/css; charset=utf-8"},
+        {".gpx", "application/gpx+xml"},
         {".html", "text/html; charset=utf-8"},
         {".jpg", "image/jpeg"},
         {".js", "text/javascript; charset=utf-8"},
+        {".mp4", "video/mp4"},
         {".png", "image/png"},
         {".svg", "image/svg+xml"},
         {".yaml", "application/yaml"},

@@ -1,5 +1,6 @@
 // Shows the view that the address names.
 /** @import { View } from "./views/view.js" */
+import { modelNameIn } from "./api/call.js";
 import { afterChanges, whenKeyIsNeeded } from "./api/client.js";
 import { onKeyChange, setKey } from "./api/key.js";
 import { loadKinds } from "./api/kinds.js";
@@ -9,7 +10,7 @@ import { Activity } from "./ui/activity.js";
 import { fill, find, h } from "./ui/dom.js";
 import { installGuards } from "./ui/guards.js";
 import { askForKey } from "./ui/key-prompt.js";
-import { problem } from "./ui/messages.js";
+import { dismissNotices, problem } from "./ui/messages.js";
 import { closeModals } from "./ui/modal.js";
 import { button, row, stack } from "./ui/parts.js";
 import { modelView } from "./views/model.js";
@@ -76,7 +77,8 @@ find("#forget-key").addEventListener("click", () => {
   setKey("");
   location.reload();
 });
-addEventListener("hashchange", () => {
+addEventListener("hashchange", ({ oldURL }) => {
+  if (modelNameIn(new URL(oldURL).hash) !== modelNameIn(location.hash)) dismissNotices();
   closeModals();
   show();
 });

@@ -146,6 +146,9 @@ class Page:
         return self.script("const {top, bottom} = arguments[0].getBoundingClientRect();"
                            "return top >= -1 && bottom <= innerHeight + 1", self.find(selector))
 
+    def warns_on_leaving(self):
+        return self.script("return !dispatchEvent(new Event('beforeunload', {cancelable: true}))")
+
     def field(self, label):
         return self.find("label > span", label).find_element(By.XPATH, "following-sibling::*")
 
@@ -165,10 +168,10 @@ class Page:
         self.field(label).send_keys(option)
         assert Select(self.field(label)).first_selected_option.text.startswith(option)
 
-    def choose(self, *paths):
+    def choose(self, *paths, within="main"):
         """Picks files, or one folder."""
         kind = "[webkitdirectory]" if paths[0].is_dir() else ""
-        chooser = self.find(".dropzone").find_element(By.CSS_SELECTOR, f"input{kind}")
+        chooser = self.find(f"{within} .dropzone").find_element(By.CSS_SELECTOR, f"input{kind}")
         if kind and self.driver.name == "firefox":
             with self.driver.context("chrome"):
                 self.script(GIVE_FOLDER, str(paths[0]))

@@ -60,10 +60,18 @@ def proxy(page):
 
 
 @pytest.fixture
+def phone(driver):
+    driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+        "width": 340, "height": 700, "deviceScaleFactor": 1, "mobile": False})
+    yield
+    driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+
+@pytest.fixture
 def camera(page):
-    """A photo model that knows the example signs."""
+    """A photo model that knows the example signs as crops, so it has no detector to fit."""
     model = page.api.create("camera", kind="photo")
-    model.train(parts=as_parts(examples()), label_from="name")
+    model.train(parts=as_parts(examples()), label_from="name", drawing=False)
     return model
 
 

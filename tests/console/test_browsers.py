@@ -37,7 +37,8 @@ def test_a_chosen_folder_is_taught_and_the_export_is_saved(page, write_files):
 def test_a_box_on_a_turned_picture_covers_what_the_user_saw(page, write_files):
     upright = Image.new("RGBA", (400, 200), "white")
     upright.alpha_composite(Image.open(io.BytesIO(examples()["stop"])), (40, 20))
-    page.api.create("m", kind="photo").train(parts=as_parts(examples()), label_from="name")
+    model = page.api.create("m", kind="photo")
+    model.train(parts=as_parts(examples()), label_from="name", drawing=False)
     page.open("models/m/recall")
     for orientation, turn in STORED_AS.items():
         exif, file = Image.Exif(), io.BytesIO()

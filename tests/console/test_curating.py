@@ -21,33 +21,44 @@ def crops(names, count):
     return files
 
 
-def test_suspects_are_accepted_taken_back_and_forgotten(page):
+def audited(page, wrong):
+    """A model in which the examples of these ids have a wrong label, with its audit on show."""
     model = page.api.create("m", kind="photo")
     model.train(tar(crops(["stop", "danger", "parking", "roundabout"], 10)))
-    model.patch("/patterns/1", {"label": "parking"}).ok()
-    model.patch("/patterns/11", {"label": "roundabout"}).ok()
+    for id, label in wrong.items():
+        model.patch(f"/patterns/{id}", {"label": label}).ok()
     page.until(lambda: not model.show()["refit_pending"])
-    first, second, *_ = suspects = model.post("/audit").ok()["suspects"]
-    likely = sum(suspect["score"] > 0.5 for suspect in suspects)
+    page.open("models/m/audit")
+    page.click("Audit", "button")
+    return model, [each for each in model.post("/audit").ok()["suspects"] if each["score"] > 0.5]
+
+
+def test_a_clean_model_has_no_suspects(page):
+    audited(page, {})
+    page.sees(".empty", "No label is in doubt")
+
+
+def test_suspects_are_accepted_taken_back_and_forgotten(page):
+    model, (first, second, *others) = audited(page, {1: "parking", 11: "roundabout"})
 
     def label_of(suspect):
         return model.get(f"/patterns/{suspect['id']}").ok()["label"]
 
-    page.open("models/m/audit")
-    page.click("Audit", "button")
     page.sees(".subject", f"Example #{first['id']},")
-    page.sees(".success", f"fits better for {likely} examples")
+    page.sees(".stepper nav", f"Suspect 1 of {2 + len(others)}")
     page.count(".option img", 12)
     page.press("a")
     page.sees(".subject", f"Example #{second['id']},")
     assert label_of(first) == first["suggested_label"]
+    page.settle()
     page.press(Keys.LEFT)
     page.find(".subject strong", first["suggested_label"])
     model.patch(f"/patterns/{first['id']}", {"label": "theirs"}).ok()
-    page.press("k")
+    page.click("Undo")
     page.find(".subject strong", "theirs")
     page.was_refused(412)
-    page.press("k")
+    page.settle()
+    page.press("a")
     page.sees(".success", f"is now {first['label']}")
     assert label_of(first) == first["label"]
 
@@ -57,6 +68,35 @@ def test_suspects_are_accepted_taken_back_and_forgotten(page):
     page.press(Keys.LEFT, "f")
     page.click("Forget")
     page.sees(".facts", "39 examples")
+
+
+def test_an_audit_brings_back_no_label_that_was_renamed_since(page):
+    model, (suspect, *_) = audited(page, {1: "parking"})
+    page.find(".subject strong", "parking")
+    page.tab("Teach")
+    for old in ("parking", suspect["suggested_label"]):
+        page.click(old, ".chips bdi")
+        page.click("Rename or merge…")
+        page.type("New label", f"new {old}" + Keys.ENTER)
+        page.find(".chips bdi", f"new {old}")
+    before = model.show()["revision"]
+    page.tab("Audit")
+    page.find(".subject strong", "new parking")
+    page.click("Accept")
+    page.sees("dialog", f"{suspect['suggested_label']} has been renamed or forgotten")
+    page.click("Cancel", "footer button")
+    page.click("Keep")
+    page.until(lambda: "Suspect 1 " not in page.texts(".stepper nav")[0])
+    assert model.show()["revision"] == before
+
+
+def test_an_unreadable_file_is_not_counted_as_known(page, camera, write_files):
+    folder = write_files({"a.png": examples()["stop"], "b.png": examples()["stop"][:200]})
+    page.open("models/camera/discover")
+    page.choose(folder / "a.png", folder / "b.png")
+    page.click("Discover", "button")
+    page.sees(".success", "Unknown: 0 of 1 crop,")
+    page.sees(".warning", "1 input could not be read")
 
 
 def test_a_group_is_named_whole_or_in_parts(page, write_files):

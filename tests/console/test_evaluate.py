@@ -38,7 +38,21 @@ def test_clusters_have_an_accuracy_only_once_they_are_named(page):
     model.patch("/clusters/0", {"label": "ahead-only"}).ok()
     page.click("Evaluate", "button")
     page.sees("h3", "Weakest labels")
-    assert page.texts(".stats dt") == ["Clusters used", "Purity", "Accuracy", "Unknown"]
+    assert page.texts(".stats dt") == ["Clusters used", "Purity", "In no cluster", "Accuracy",
+                                       "Unknown"]
+    unnamed = sum(each["label"] is None for each in model.recall(parts=as_parts(examples())))
+    share = f"{round(100 * unnamed / 12, 1):g}%"
+    page.click(share, ".stats div:last-child .link")
+    page.sees("h2", f"Given no name {unnamed}")
+
+
+def test_labels_that_were_never_taught_are_told_apart(page, signs, write_files):
+    files = {f"set/{label}/a.png": examples()["stop"] for label in ("stop", "halt", "arrêt")}
+    page.open("models/signs/evaluate")
+    page.choose(write_files(files) / "set")
+    page.click("Evaluate", "button")
+    page.sees(".stats", "Restored, of taught labels100%")
+    page.sees(".warning", "2 of the 3 inputs have a label that the model lacks")
 
 
 def mislabelled():
@@ -116,6 +130,12 @@ def test_the_suggested_threshold_is_applied(page, signs, write_files):
     page.click("Evaluate", "button")
     page.sees(".stats", f"In force{expected['min_score']:.4f}"
                         f"Suggested{expected['suggested_min_score']:.4f}")
+    signs.patch(body={"max_sweeps": 50}).ok()
+    page.click("Apply the suggestion")
+    page.find("button", "Evaluate again")
+    assert page.all("button", "Apply the suggestion") == []
+    page.was_refused(412)
+    page.click("Evaluate again")
     page.click("Apply the suggestion")
     page.sees(".stats", f"In force{expected['suggested_min_score']:.4f}")
     assert signs.show()["min_score"] == expected["suggested_min_score"]

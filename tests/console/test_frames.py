@@ -1,13 +1,18 @@
 """Whole frames: teaching a dataset, and correcting and teaching what is detected."""
 import io
 import json
+import shutil
+import tarfile
 
 import numpy as np
+import pytest
 from PIL import Image
 from selenium.webdriver.common.keys import Keys
 
 from browser import shell
 from harness import ROOT
+from harness.daemon import Daemon
+from harness.models import settled
 from harness.pictures import encode, examples, tar
 
 WIDTH, HEIGHT, SIDE = 320, 200, 48
@@ -93,6 +98,9 @@ def test_what_a_detector_cannot_name_is_discovered_and_what_it_misses_is_shown(p
 
     page.tab("Discover")
     page.select("The pictures are", "Whole")
+    page.drop(write_files({"bare.png": scene(22)}) / "bare.png")
+    page.click("Discover", "button")
+    page.sees(".warning", "Nothing was found in 1 frame")
     page.drop(folder / "new")
     page.click("Discover", "button")
     page.count(".gallery canvas", 1)
@@ -106,7 +114,8 @@ def test_the_first_frame_is_drawn_by_hand_and_can_be_forgotten(page, camera, wri
     folder = write_files({"it's.png": scene(1, ("stop", 40, 40), ("danger", 200, 100))})
     page.open("models/camera/detect")
     page.choose(folder / "it's.png")
-    page.sees(".hint", "detects once it has been taught a frame")
+    page.sees(".hint", "detects once it has been taught drawings or a frame")
+    page.was_refused(409)
     page.drag(".editable", at(30, 30), at(70, 78))
     page.drag(".editable", at(50, 50), at(60, 60))  # the whole box
     page.drag(".editable", at(80, 60), at(88, 60))  # its right side
@@ -125,11 +134,119 @@ def test_the_first_frame_is_drawn_by_hand_and_can_be_forgotten(page, camera, wri
     assert np.allclose(objects["halt"], [40, 40, 88, 88], atol=1)
     assert json.loads(shell(page.curl(), folder))["frame_count"] == 1
 
+    page.sees(".facts", "1 frame")
+    page.click("Forget this frame…")
+    page.click("Forget")
+    page.until(lambda: "frame" not in page.texts(".facts")[0])
     page.tab("Teach")
-    page.click(None, "[aria-label=frames] .tile")
-    page.click("Forget this frame")
     page.sees(".hint", "None yet. Teach an annotated dataset")
     assert camera.listed("frames") == []
+
+
+MISSED = [270, 10, 310, 50]  # a box around no sign, so no detector finds it
+
+
+@pytest.fixture(scope="module")
+def fitted(tmp_path_factory):
+    with Daemon(tmp_path_factory.mktemp("fitted")) as daemon:
+        model = daemon.api.create("m", kind="photo")
+        model.train(tar(yolo_dataset()))
+        settled(model)
+    return daemon.database
+
+
+@pytest.fixture
+def road(page, fitted):
+    """A model that knows the dataset. Its database is copied, since a fit takes long."""
+    page.daemon.stop()
+    shutil.copy(fitted, page.daemon.database)
+    page.url = page.daemon.start().url
+    return page.api.model("m")
+
+
+def saved_labels(model):
+    return sorted(each["label"] for each in model.listed("frames")[-1]["objects"])
+
+
+def open_with_a_drawn_box(page, file):
+    page.open("models/m/detect")
+    page.choose(file)
+    page.count(".editable rect", 1)
+    page.drag(".editable", at(*MISSED[:2]), at(*MISSED[2:]))
+    page.type("Box 2", "missed")
+
+
+def test_a_drawn_box_outlasts_detecting_again_and_a_reload(page, road, write_files):
+    file = write_files({"a.png": scene(20, ("stop", 40, 40))}) / "a.png"
+    open_with_a_drawn_box(page, file)
+    page.click("Start again")
+    page.sees("dialog", "Discard your changes?")
+    page.click("Cancel", "footer button")
+    page.click("Teach this frame")
+    page.sees(".success", "with 2 objects")
+    page.click("Detect again")
+    page.click("Teach this frame")
+    page.sees(".success", "Taught the frame")
+    assert saved_labels(road) == ["missed", "stop"]
+
+    page.open("models/m/detect")
+    page.choose(file)
+    page.until(lambda: page.all(".editable rect") and page.all("button", "Teach this frame"))
+    page.click("Teach this frame")
+    page.sees(".warning", "that you had not seen")
+    page.click("Teach this frame")
+    page.sees(".success", "Taught the frame")
+    assert saved_labels(road) == ["missed", "stop"]
+
+
+def test_a_change_during_teaching_stays_unsaved(page, road, proxy, write_files):
+    open_with_a_drawn_box(page, write_files({"a.png": scene(20, ("stop", 40, 40))}) / "a.png")
+    with proxy.holding("POST .*/train$") as is_holding:
+        page.click("Teach this frame")
+        page.until(is_holding.is_set)
+        page.type("Box 2", "later")
+    page.sees(".warning", "not taught yet")
+    assert saved_labels(road) == ["missed", "stop"] and page.warns_on_leaving()
+    page.click("Teach this frame")
+    page.until(lambda: not page.warns_on_leaving())
+    assert saved_labels(road) == ["later", "stop"]
+
+
+def test_a_stored_frame_is_edited_and_what_was_taught_is_downloaded(page, road):
+    before = road.listed("frames")
+    page.open("models/m/teach")
+    page.click(None, "[aria-label=frames] .tile")
+    assert page.value("Box 1") == before[0]["objects"][0]["label"]
+    page.type("Box 1", "mended")
+    page.click("Teach this frame")
+    page.sees(".success", "with 1 object")
+    after = {frame["id"]: frame["objects"] for frame in road.listed("frames")}
+    assert len(after) == len(before)
+    assert [(each["label"], each["box"]) for each in after[before[0]["id"]]] == [
+        ("mended", before[0]["objects"][0]["box"])]
+
+    page.tab("Teach")
+    page.click("Download…")
+    page.click("Download", "footer button")
+    with tarfile.open(fileobj=io.BytesIO(page.downloaded("m-yolo.tar"))) as dataset:
+        names, = [name for name in dataset.getnames() if name.endswith("data.yaml")]
+        assert b"mended" in dataset.extractfile(names).read()
+
+
+def test_detections_are_downloaded_as_coco_and_yolo(page, road, write_files):
+    page.open("models/m/detect")
+    page.choose(write_files({"a.png": scene(20, ("stop", 40, 40))}) / "a.png")
+    page.click("Download the detections…")
+    page.click("Download", "footer button")
+    coco = json.loads(page.downloaded("m-detections.json"))
+    names = {category["id"]: category["name"] for category in coco["categories"]}
+    assert [names[each["category_id"]] for each in coco["annotations"]] == ["stop"]
+
+    page.click("Download the detections…")
+    page.select("Format", "YOLO")
+    page.click("Download", "footer button")
+    with tarfile.open(fileobj=io.BytesIO(page.downloaded("m-detections.tar"))) as texts:
+        assert any(name.endswith("a.txt") for name in texts.getnames())
 
 
 def test_first_visit_is_one_click_from_a_detection(page):

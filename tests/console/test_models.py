@@ -6,7 +6,7 @@ from harness.pictures import examples
 
 def test_first_visit_is_one_click_from_a_recall(page):
     page.open()
-    page.click("Load the example signs")
+    page.click("Restore a noisy sign")
     page.sees(".result", "stop")
     page.sees(".steps", "Sweep 1")
     assert {use["label"] for use in page.api.model("signs").listed("labels")} == set(examples())
@@ -50,23 +50,20 @@ def test_a_hidden_field_does_not_stop_a_new_model(page):
 
 
 def test_settings_say_what_is_saved_and_what_is_not(page, signs):
-    def warns_on_leaving():
-        return page.script("return !dispatchEvent(new Event('beforeunload', {cancelable: true}))")
-
     page.open("models/signs/settings")
     page.type("max_sweeps", "7")
     page.type("topology.k", "50")
     page.click("Save")
     page.sees(".success", "Saved")
     assert (signs.show()["max_sweeps"], signs.show()["topology"]["k"]) == (7, 50)
-    assert not warns_on_leaving()
+    assert not page.warns_on_leaving()
 
     page.type("max_sweeps", "0,5")
     assert page.texts(".success") == []
     page.click("Save")
     page.sees("[role=alert]", "max_sweeps")
     page.tab("Teach")
-    assert warns_on_leaving()
+    assert page.warns_on_leaving()
     page.tab("Settings")
     page.sees("[role=alert]", "max_sweeps")
     page.sees(".unsaved", "Not saved")
@@ -93,7 +90,7 @@ def test_errors_speak_of_the_page(page, camera):
     page.select("The pictures are", "Whole")
     page.click("Use the example signs")
     page.click("Discover", "button")
-    page.sees("[role=alert]", "no frame; teach it an annotated dataset, or draw boxes under Detect")
+    page.sees("[role=alert]", "; teach it drawings or an annotated dataset, or draw boxes")
     page.logged()
 
     page.open("models/absent/teach")
@@ -134,7 +131,7 @@ def test_export_delete_and_import(page, signs, write_files):
     signs.show()
     page.click("Delete")
     page.click("Delete", "dialog button")
-    page.find("button", "Load the example signs")
+    page.count("article, dialog", 0)
     signs.get().fails(404, "model_not_found")
 
     page.click("Import")

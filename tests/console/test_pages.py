@@ -1,7 +1,6 @@
 """The API reference, and what holds for every view."""
 import re
 
-import pytest
 from selenium.webdriver.common.keys import Keys
 
 from browser import shell
@@ -12,7 +11,7 @@ from proxy import Proxy
 READ_KEY = "read-key-of-the-tests"
 VIEWS = ["", "reference",
          *(f"models/signs/{tab}" for tab in ("teach", "recall", "evaluate", "network", "settings")),
-         *(f"models/camera/{tab}" for tab in ("teach", "detect", "audit", "discover"))]
+         *(f"models/camera/{tab}" for tab in ("teach", "survey", "detect", "audit", "discover"))]
 
 
 def test_every_command_of_the_reference_runs_and_spares_the_users_models(console_of, tmp_path):
@@ -44,14 +43,6 @@ def test_every_command_of_the_reference_runs_and_spares_the_users_models(console
     page.was_refused(401)
 
 
-@pytest.fixture
-def phone(driver):
-    driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
-        "width": 340, "height": 700, "deviceScaleFactor": 1, "mobile": False})
-    yield
-    driver.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
-
-
 def test_every_view_fits_a_phone_and_names_its_controls(page, signs, camera, phone):
     signs.patch("/patterns/1", {"label": "W" * 256}).ok()
     signs.patch(body={"topology": {"k": 50}}).ok()
@@ -71,8 +62,15 @@ def test_every_view_fits_a_phone_and_names_its_controls(page, signs, camera, pho
 
 def test_the_first_result_is_in_sight_on_a_phone(page, phone):
     page.open()
-    page.click("Load the example signs")
+    page.click("Restore a noisy sign")
     assert page.is_in_sight(".result")
+
+
+def test_a_tapped_label_shows_its_examples_on_a_phone(page, signs, phone):
+    page.open("models/signs/teach")
+    page.click("stop1")
+    page.count(".tile", 1)
+    assert page.is_in_sight(".tile")
 
 
 def test_the_keyboard_alone_relabels_and_keeps_its_place(page, signs):
@@ -86,7 +84,8 @@ def test_the_keyboard_alone_relabels_and_keeps_its_place(page, signs):
 
 def test_a_refused_correction_is_in_sight(console_of, phone, write_files):
     page = console_of(env={"ENGRAM_API_KEY": "the-write-key-here", "ENGRAM_READ_KEY": READ_KEY})
-    page.api.create("m", kind="photo").train(parts=as_parts(examples()), label_from="name")
+    model = page.api.create("m", kind="photo")
+    model.train(parts=as_parts(examples()), label_from="name", drawing=False)
     page.open("models/m/recall")
     page.type("API key", READ_KEY + Keys.ENTER)
     page.count("dialog", 0)

@@ -3,12 +3,13 @@ import io
 import json
 import shlex
 
+import pytest
 from PIL import Image, ImageDraw
 from selenium.webdriver.common.keys import Keys
 
 from browser import shell
 from harness import ROOT
-from harness.pictures import as_parts, encode, examples, to_bits
+from harness.pictures import as_parts, encode, examples, to_bits, zipped
 
 
 def bits_sent(page):
@@ -76,7 +77,7 @@ def test_boxes_on_a_frame_and_one_click_corrects(page, write_files):
     for left, name in [(40, "stop"), (240, "parking")]:
         frame.alpha_composite(Image.open(io.BytesIO(examples()[name])), (left, 50))
     model = page.api.create("camera", kind="photo")
-    model.train(parts=as_parts(examples()), label_from="name")
+    model.train(parts=as_parts(examples()), label_from="name", drawing=False)
     page.open("models/camera/recall")
     page.choose(write_files({"frame.png": encode(frame)}) / "frame.png")
     page.drag(".frame", (0.35, 0.75), (0.1, 0.25))
@@ -108,26 +109,59 @@ def test_boxes_on_a_frame_and_one_click_corrects(page, write_files):
             ] == [(f"{runner_up}.png", False), ("frame.png", True)]
 
 
-def test_a_correction_can_be_taken_back(page, write_files):
-    model = page.api.create("camera", kind="photo")
-    model.train(parts=as_parts(examples()), label_from="name")
-    model.train(examples()["stop"], label="mistake")
+def test_a_box_can_start_at_the_corner_of_another(page, camera, write_files):
     page.open("models/camera/recall")
-    page.choose(write_files({"stop.png": examples()["stop"]}) / "stop.png")
+    page.choose(write_files({"a.png": examples()["stop"]}) / "a.png")
+    page.drag(".frame", (0.2, 0.1), (0.6, 0.5))
+    page.drag(".frame", (0.2, 0.5), (0.6, 0.9))
+    page.count(".findings > li", 2)
+    page.drag(".frame", (0.4, 0.7), (0.4, 0.7))  # a click
+    page.drag(".frame", (0.6, 0.9), (0.8, 0.95))
+    page.sees(".findings + .activity", "box=20,10,60,50&box=20,50,80,95")
+
+
+@pytest.mark.parametrize("name", ["signs", "camera"])
+def test_every_picture_of_an_archive_gets_its_result(page, request, write_files, name):
+    request.getfixturevalue(name)
+    archive = zipped({f"{sign}.png": examples()[sign] for sign in ("danger", "parking", "stop")})
+    page.open(f"models/{name}/recall")
+    page.settle()
+    page.choose(write_files({"a.zip": archive}) / "a.zip")
+    page.count(".results canvas", 3)
+    assert page.texts(".results bdi") == ["“danger”", "“parking”", "“stop”"]
+
+
+@pytest.fixture
+def crop(page, write_files):
+    """The file of a stop sign on white, which the model `crops` knows among others."""
+    pictures = {}
+    for name, content in examples().items():
+        sign = Image.open(io.BytesIO(content)).convert("RGBA")
+        pictures[name] = encode(Image.alpha_composite(Image.new("RGBA", sign.size, "white"), sign))
+    page.api.create("crops", kind="photo").train(parts=as_parts(pictures), label_from="name")
+    return write_files({"stop.png": pictures["stop"]}) / "stop.png"
+
+
+def test_a_correction_can_be_taken_back(page, crop):
+    model = page.api.model("crops")
+    model.train(crop.read_bytes(), label="mistake")
+    page.open("models/crops/recall")
+    page.choose(crop)
     page.sees(".result", "mistake")
     page.type("Or another label", "stop " + Keys.ENTER)
     page.find(".result strong", "stop")
-    assert model.recall(examples()["stop"])[0]["label"] == "stop"
+    page.sees(".warning", "1 stored example got another label")
+    assert model.recall(crop.read_bytes())[0]["label"] == "stop"
 
 
-def test_a_double_click_teaches_the_label_that_was_clicked(page, camera, write_files):
-    page.open("models/camera/recall")
-    page.choose(write_files({"a.png": examples()["stop"]}) / "a.png")
+def test_a_double_click_teaches_the_label_that_was_clicked(page, crop):
+    page.open("models/crops/recall")
+    page.choose(crop)
     page.count(".matches img", 3)
     wanted = page.texts(".matches bdi")[1]
     page.click_twice(page.all(".matches button")[1], lambda: page.find(".result strong", wanted))
     page.settle()
-    assert camera.recall(examples()["stop"])[0]["label"] == wanted
+    assert page.api.model("crops").recall(crop.read_bytes())[0]["label"] == wanted
 
 
 def test_pasted_rows_each_get_a_result_and_an_empty_cell_is_an_error(page):

@@ -121,7 +121,7 @@ def test_the_key_is_asked_for_kept_for_the_tab_and_never_shown(console_of, tmp_p
     page.sees("dialog", "Key changed")
     assert json.loads(shell(page.curl(), tmp_path, **KEYS))["models"][0]["name"] == "signs"
     page.click("Delete", "dialog button")
-    page.find("button", "Load the example signs")
+    page.count("article, dialog", 0)
 
     assert "key-of-the-tests" not in page.driver.page_source + page.daemon.log
     assert page.script("return [localStorage.length, document.cookie]") == [0, ""]

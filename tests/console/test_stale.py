@@ -3,6 +3,7 @@ import shlex
 
 import numpy as np
 import pytest
+from selenium.webdriver.common.keys import Keys
 
 from harness.pictures import as_parts, encode, examples, tar
 from harness.watch import write_lock
@@ -26,7 +27,7 @@ def follow(page, address, clicks):
 def replace(page, name):
     """Renames into `name` another model that looks just the same."""
     other = page.api.create(kind="photo")
-    other.train(parts=as_parts(examples()), label_from="name")
+    other.train(parts=as_parts(examples()), label_from="name", drawing=False)
     page.until(lambda: not other.show()["refit_pending"])
     other.post("/rename", {"to": name, "replace": True}).ok()
     return page.api.model(name).show()
@@ -62,6 +63,34 @@ def test_a_model_that_took_over_the_name_is_left_alone(page, address, clicks):
     page.click(clicks[-1], "dialog button")
     is_refused_as_stale(page)
     assert page.api.model("m").show() == newcomer
+
+
+def test_a_new_model_of_an_old_name_gets_a_fresh_page(page, signs):
+    page.open("models/signs/teach")
+    page.count(".tile", 12)
+    page.click("Use the example signs")
+    page.sees(".preview", "12 known already")
+    page.tab("Settings")
+    page.type("max_sweeps", "7")
+    page.click("Delete")
+    page.click("Delete", "dialog button")
+    page.click("New model")
+    page.type("Name", "signs" + Keys.ENTER)
+    page.sees(".empty", "No patterns here")
+    assert page.texts(".preview, .chips, .tile") == [] and not page.warns_on_leaving()
+    page.tab("Settings")
+    assert page.value("max_sweeps") == "100"
+
+
+def test_an_error_stays_with_its_model(page, signs):
+    follow(page, "models/signs/teach", ["stop#12", "Forget…"])
+    signs.patch(body={"max_sweeps": 7}).ok()
+    page.click("Forget")
+    is_refused_as_stale(page)
+    page.tab("Settings")
+    page.find("#notices [role=alert]")
+    page.click("Models")
+    page.count("[role=alert]", 0)
 
 
 def test_a_cluster_keeps_the_name_that_someone_else_gave_it(page):

@@ -7,7 +7,8 @@ from selenium.webdriver import ActionChains
 from selenium.webdriver.common.keys import Keys
 
 from browser import shell
-from harness.pictures import as_inputs, encode, examples, random_bits, tar, zipped
+from harness.pictures import as_inputs, as_parts, encode, examples, random_bits, tar, zipped
+from harness.watch import write_lock
 
 LONG_LABEL = "Straße " + "長" * 60  # its path does not fit a plain tar header
 
@@ -134,6 +135,22 @@ def test_cancelling_a_job_stores_nothing(page, write_files):
     assert model.show()["pattern_count"] == 0
 
 
+def test_a_job_that_the_user_did_not_cancel_is_an_error(page):
+    """A daemon that stops cancels its jobs in just this way."""
+    model = page.api.create("m")
+    page.open("models/m/teach")
+    page.click("Use the example signs")
+    page.sees(".preview", "12 patterns")
+    with write_lock(page.daemon):
+        model.post("/train?label=first", examples("noisy")["stop"],
+                   headers={"Prefer": "respond-async"}).ok(202)
+        page.click("Teach", "button")
+        queued, = page.until(lambda: [job for job in page.api.get("/v1/jobs").ok()["jobs"]
+                                      if job["status"] in ("queued", "running")][1:])
+        page.api.delete(f"/v1/jobs/{queued['id']}").ok()
+    page.sees("[role=alert]", "the daemon stopped this before its end")
+
+
 def test_relabel_forget_and_forget_a_label(page, signs):
     page.open("models/signs/teach")
     page.click("stop", ".tile bdi")
@@ -189,6 +206,62 @@ def test_many_are_selected_and_a_batch_is_taken_back(page, signs):
     assert "late" not in counts(signs)
 
 
+def test_stored_pictures_get_another_label_only_after_a_warning(page, camera, write_files):
+    folder = write_files({f"{name}.png": examples()[name] for name in ("stop", "danger")})
+    before = counts(camera)
+    page.open("models/camera/teach")
+    page.choose(folder / "stop.png", folder / "danger.png")
+    page.select("The pictures show", "What a camera")
+    page.select("Labels come from", "One")
+    page.type("Label", "other" + Keys.ENTER)
+    page.sees("dialog", "2 stored examples will get another label")
+    page.click("Cancel", "footer button")
+    page.sees(".warning", "2 stored examples would get another label")
+    assert counts(camera) == before
+    page.click("Teach", "button")
+    page.click("Relabel")
+    page.sees(".warning", "2 stored examples got another label")
+    assert counts(camera)["other"] == 2
+
+
+def test_an_assumption_is_shown_before_teaching_and_can_be_overruled(page, write_files):
+    crop = encode(np.random.default_rng(1).integers(0, 256, (40, 40, 3)))
+    folder = write_files({"set/classes.txt": b"stop", "set/images/a.png": crop,
+                          "set/labels/a.txt": b"0 0.5 0.5 1 1"})
+    page.api.create("m", kind="photo")
+    page.open("models/m/teach")
+    page.choose(folder / "set")
+    page.sees(".outcome table", "AssumedWhat1A box that fills its picture makes a crop")
+    page.click("More options")
+    page.script("arguments[0].value = 'frames';"
+                "arguments[0].dispatchEvent(new Event('input', {bubbles: true}))",
+                page.field("Reading of annotations"))
+    page.sees(".preview", "1 example and 1 frame")
+    assert page.texts(".outcome table") == []
+
+
+def test_a_take_back_counts_only_what_will_go(page, signs):
+    signs.train(parts=as_parts({**examples(), "late": examples("noisy")["stop"]}))
+    page.open("models/signs/teach")
+    page.click("Take back…", ".batches li:last-child button")
+    page.sees("dialog", "0 patterns will be gone")
+    page.click("Take back")
+    page.count(".batches li", 1)
+    assert signs.show()["pattern_count"] == 13
+
+
+def test_a_label_that_is_gone_no_longer_filters_the_gallery(page, signs):
+    page.open("models/signs/teach")
+    page.click("danger1")
+    page.click("Show all")
+    page.click("stop1")
+    page.count(".tile", 1)
+    page.click(None, ".tile")
+    page.type("Label", "halt" + Keys.ENTER)
+    page.count(".tile", 12)
+    page.sees("h2", "All patterns")
+
+
 def test_39000_examples_cost_what_two_pages_do(page):
     def cost_of_browsing(size):
         model = page.api.create(kind="hamming", input={"width": 8, "height": 8})
@@ -228,6 +301,15 @@ def test_cluster_name_and_recall(page):
     page.type("Name", "round")
     page.click("Save name")
     page.sees(".tile", "round")
+    page.sees(".results", "Cluster #0: round")
+    page.click(None, "li:last-child > .tile")
+    page.click("Drop…")
+    page.click("Drop")
+    page.sees(".results", "In a dropped cluster")
+    page.click("Download CSV")
+    saved = csv.DictReader(io.StringIO(page.downloaded("groups-clusters.csv").decode("utf-8-sig")))
+    assert {(row["cluster"], row["label"]) for row in saved} == {("", "")} | {
+        (str(each["id"]), each["label"] or "") for each in model.listed("clusters")}
     page.tab("Recall")
     page.sees(".result", "round")
     page.sees("table", "resonance")
@@ -237,7 +319,6 @@ def test_typed_vectors(page):
     groups = page.api.create("groups", kind="art2", input={"length": 3})
     page.open("models/groups")
     page.paste("Vectors, one a line", "w,h,d,id\n5,.2,.1,=a\n5,.3,.1,b\n\n.1,.2,4,c")
-    page.click("Repeat until the clusters are stable", "label")
     assert "cluster?until=stable" in page.curl()
     page.click("Cluster")
     page.count(".tile", 2)

@@ -32,7 +32,7 @@
  * @typedef {Request<Reply> & Body} Call
  */
 
-const QUESTION = /^v1\/models\/[^/]+\/(recall|evaluate|detect|discover|audit)$|^v1\/jobs\//;
+const QUESTION = /^v1\/models\/[^/]+\/(recall|evaluate|detect|survey|discover|audit)$|^v1\/jobs\//;
 
 /**
  * @param {string} name
@@ -41,6 +41,12 @@ const QUESTION = /^v1\/models\/[^/]+\/(recall|evaluate|detect|discover|audit)$|^
 export function modelPath(name, ...rest) {
   return ["v1/models", encodeURIComponent(name), ...rest].join("/");
 }
+
+/** @type {(path: string) => string | undefined} Of the model that a path or an address names. */
+export const modelNameIn = (path) => /\bmodels\/([^/]+)/.exec(path)?.[1];
+
+/** @type {<Reply>(call: Call<Reply>) => Call<Reply>} */
+export const dryRunOf = (call) => ({ ...call, query: { ...call.query, dry_run: true } });
 
 /** @param {Call<unknown>} call */
 export function isChange({ method, path, query }) {

@@ -1,16 +1,19 @@
 // Sends calls, follows their jobs, and tells the page when a model may have changed.
 /** @import { Call } from "./call.js" */
 /** @import { Watch } from "./transfer.js" */
-/** @import { Job } from "./types.js" */
+/** @import { Job, Page } from "./types.js" */
 import { isChange } from "./call.js";
 import { getKey } from "./key.js";
 import { forgetJob, rememberJob } from "./running.js";
 import { ApiError, cancellation, codeOf, refusalOf, transfer } from "./transfer.js";
 
+const LARGEST_PAGE = 10_000;
 const FIRST_POLL_MS = 20;
 const SLOWEST_POLL_MS = 400;
 const JOB_IS_LOST =
   "the daemon no longer knows this job, as after a restart; it was done in full or not at all";
+const JOB_WAS_STOPPED =
+  "the daemon stopped this before its end, as it does at a restart; nothing was changed, so try again";
 
 /** @type {() => Promise<boolean>} */
 let obtainKey = async () => false;
@@ -35,7 +38,23 @@ export function afterChanges(listener) {
  * @returns {Promise<Reply & {revision?: number}>} With the revision that its ETag names.
  */
 export function send(call, watch = {}) {
-  return isChange(call) ? announced(exchange(call, watch)) : exchange(call, watch);
+  const reply = exchange(call, watch);
+  return isChange(call) || call.revision ? announced(reply) : reply;
+}
+
+/**
+ * Reads a list to its end.
+ * @template {Page} Reply
+ * @param {Call<Reply>} call
+ */
+export async function allPages(call) {
+  /** @type {Reply[]} */
+  const pages = [];
+  do {
+    const query = { ...call.query, limit: LARGEST_PAGE, cursor: pages.at(-1)?.next_cursor };
+    pages.push(await send({ ...call, query }));
+  } while (pages.at(-1)?.next_cursor);
+  return pages;
 }
 
 /**
@@ -69,10 +88,14 @@ async function exchange(call, watch) {
   if (call.ifExists && response.status === 200) {
     throw new ApiError({ error: call.ifExists, code: "model_exists" });
   }
-  const reply = call.saveAs ? response.body : JSON.parse((await response.body.text()) || "{}");
-  if (response.status !== 202) return Object.assign(reply, { revision: response.revision });
+  const isJob = response.status === 202;
+  if (call.saveAs && !isJob) return Object(response.body);
+  const reply = JSON.parse((await response.body.text()) || "{}");
+  if (!isJob) return Object.assign(reply, { revision: response.revision });
   if (isChange(call)) rememberJob(reply.id, call.job ?? "");
-  return follow(reply, watch);
+  const result = await follow(reply, watch);
+  if (!call.saveAs) return result;
+  return send({ method: "GET", path: `v1/jobs/${reply.id}/result`, saveAs: call.saveAs });
 }
 
 /** @type {(call: Call<unknown>, watch: Watch) => Promise<Blob | string | undefined>} */
@@ -111,6 +134,9 @@ async function follow(job, { signal, onProgress }) {
     }
   }
   forgetJob(id);
+  if (job.status === "cancelled" && !signal?.aborted) {
+    throw new ApiError({ error: JOB_WAS_STOPPED, code: "stopping" });
+  }
   if (job.status !== "done") throw new ApiError(job);
   return Object(job.result);
 }

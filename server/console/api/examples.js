@@ -39,6 +39,10 @@ export const fetchSigns = () =>
 
 export const fetchFrame = () => fetchAll("", ["frame.jpg"]);
 
+/** A made-up video with its track, and the field of view of the camera that filmed it. */
+export const fetchDrive = () => fetchAll("drive/", ["drive.gpx", "drive.mp4"]);
+export const DRIVE_FOV = 70;
+
 /** Annotated frames, in the YOLO layout. */
 export function fetchRoad() {
   const frames = Array.from({ length: ROAD_FRAMES }, (_, i) => [

@@ -2,7 +2,7 @@
 /** @import { Call, Query } from "./call.js" */
 /** @import { EntryPage, Kind, Model } from "./types.js" */
 import { modelPath } from "./call.js";
-import { send } from "./client.js";
+import { allPages, send } from "./client.js";
 
 /** @type {Kind[]} The default comes first. */
 export let kinds = [];
@@ -72,6 +72,15 @@ export function listEntries(model, query) {
     path: entriesPath(model),
     query: { include: drawnForm(model), ...query },
   };
+}
+
+/**
+ * The name of each cluster that the model has now, by its id.
+ * @param {Model} model
+ */
+export async function clusterNames(model) {
+  const pages = await allPages(listEntries(model, { include: null }));
+  return new Map(pages.flatMap(entriesOf).map(({ id, label }) => [id, label]));
 }
 
 /** @param {EntryPage} page */

@@ -1,10 +1,8 @@
 // All the labels of a model, to search and to offer.
 /** @import { Call } from "./call.js" */
-/** @import { LabelPage, LabelUse, Model } from "./types.js" */
+/** @import { Entry, Label, LabelPage, LabelUse, Model } from "./types.js" */
 import { modelPath } from "./call.js";
-import { send } from "./client.js";
-
-const PAGE = 10_000;
+import { allPages, send } from "./client.js";
 
 /** @type {{revision: number, labels: Promise<LabelUse[]>} | undefined} */
 let latest;
@@ -22,18 +20,26 @@ export function allLabels({ name, revision }) {
 }
 
 /** @param {string} name */
-async function readLabels(name) {
-  const pages = [];
-  /** @type {string | null} */
-  let cursor = null;
-  do {
-    /** @type {Call<LabelPage>} */
-    const call = { method: "GET", path: modelPath(name, "labels"), query: { limit: PAGE, cursor } };
-    const page = await send(call);
-    pages.push(page.labels);
-    cursor = page.next_cursor;
-  } while (cursor !== null);
-  return pages.flat();
+export async function readLabels(name) {
+  /** @type {Call<LabelPage>} */
+  const call = { method: "GET", path: modelPath(name, "labels") };
+  return (await allPages(call)).flatMap(({ labels }) => labels);
+}
+
+/**
+ * The new name of each earlier label that is gone, going by the example that stood for it.
+ * @type {(model: Model, earlier: LabelUse[]) => Promise<Map<Label, string>>}
+ */
+export async function renamesSince(model, earlier) {
+  const present = new Set((await allLabels(model)).map(({ label }) => label));
+  const renames = new Map();
+  for (const { label, pattern_id: id } of earlier.filter((use) => !present.has(use.label))) {
+    /** @type {Call<Entry>} */
+    const call = { method: "GET", path: modelPath(model.name, "patterns", Number(id)) };
+    const entry = await send(call).catch(() => undefined);
+    if (entry?.label) renames.set(label, entry.label);
+  }
+  return renames;
 }
 
 /**

@@ -30,6 +30,7 @@
 
 /**
  * @typedef {object} Model
+ * @property {number} id It stays through a rename, and no other model ever has it.
  * @property {string} name
  * @property {string} kind
  * @property {number} revision
@@ -51,11 +52,11 @@
 /** @typedef {string | number | null} InputId For a file, its path. */
 /** @typedef {{id: number, label: Label, count?: number, source?: InputId, batch?: number}} Facts */
 /** @typedef {Forms & Facts} Entry A pattern or cluster. */
-/** @typedef {{label: string, count: number}} LabelUse */
+/** @typedef {{label: string, count: number, pattern_id?: number}} LabelUse */
 /** @typedef {{batch: number, count: number, frame_count?: number, taught_at: string | null}} Batch */
 /** @typedef {{box: Box, label: Label}} FrameObject */
 /** @typedef {{id: number, source: InputId, width: number, height: number}} FrameFacts */
-/** @typedef {FrameFacts & {objects: FrameObject[]}} Frame */
+/** @typedef {FrameFacts & {objects: FrameObject[], background?: boolean, image?: string}} Frame */
 
 /** @typedef {{next_cursor: string | null, revision?: number}} Page `send` adds the revision. */
 /** @typedef {Page & {patterns?: Entry[], clusters?: Entry[]}} EntryPage */
@@ -87,26 +88,32 @@
  * @property {string} [error]
  */
 
+/** @typedef {{reason: string, count: number, first: string | null}} Remark */
+
 /**
- * @typedef {object} Omissions What a request did not use.
+ * @typedef {object} Omissions What a request did not use, or took for granted.
  * @property {string[]} [skipped]
- * @property {{reason: string, count: number, first: string | null}[]} [left_out]
+ * @property {Remark[]} [left_out]
+ * @property {Remark[]} [assumed]
  * @property {string} [split]
+ * @property {{id?: InputId, error?: string, truncated?: boolean}[]} [results]
  */
 
 /** @typedef {ResultFacts & Forms} Result */
-/** @typedef {Omissions & {results: Result[], stable?: boolean}} Results */
+/** @typedef {Omit<Omissions, "results"> & {results: Result[], stable?: boolean}} Results */
 /** @typedef {{group: number, count: number, input: number, box?: number}} Group */
 /** @typedef {Results & {groups: Group[]}} Discovery */
 /** @typedef {FrameObject & {score: number}} Detection */
 /** @typedef {{input: number, id?: InputId, detections?: Detection[], error?: string}} FrameResult */
-/** @typedef {Omissions & {results: FrameResult[]}} Detections */
+/** @typedef {Omit<Omissions, "results"> & {results: FrameResult[]}} Detections */
 /** @typedef {{id: number, label: Label, suggested_label: Label, score: number}} Suspect */
 
 /**
  * @typedef {object} TrainingFacts
  * @property {Entry[]} patterns
  * @property {number} added
+ * @property {number} [relabelled]
+ * @property {{id: number, created: boolean}[]} [frames]
  * @property {number | null} [batch]
  * @property {{label: Label, count: number}[]} [labels]
  * @property {number} [frame_count]
@@ -115,6 +122,33 @@
  */
 
 /** @typedef {TrainingFacts & Omissions} Training */
+/** @typedef {{deleted: number, relabelled?: number, deleted_frames?: number}} Forgetting */
+
+/** @typedef {{source: string, frame: number | null, time: number | null, box: Box}} Sighting */
+
+/**
+ * @typedef {object} Sign
+ * @property {number} id
+ * @property {Label} label
+ * @property {number | null} score
+ * @property {Candidate[]} candidates
+ * @property {{latitude: number, longitude: number, error: number} | null} position
+ * @property {number | null} bearing
+ * @property {Sighting} best
+ * @property {Sighting[]} sightings
+ * @property {string[]} images
+ */
+
+/**
+ * @typedef {object} SurveyFacts
+ * @property {number} frame_count
+ * @property {number} unplaced_frame_count
+ * @property {Sign[]} signs
+ * @property {{name: string, width: number, height: number}[]} sources
+ * @property {number[][][]} route Stretches of points, each a longitude and a latitude.
+ */
+
+/** @typedef {SurveyFacts & Omissions} Survey */
 
 /**
  * @typedef {object} Mistake

@@ -4,6 +4,7 @@ import { send } from "../api/client.js";
 import { entriesOf, entriesPath, labelQuery, listEntries } from "../api/kinds.js";
 import { codeOf } from "../api/transfer.js";
 import { originOf, removeEntries } from "../teach/edits.js";
+import { mayRevive } from "../teach/teaching.js";
 import { Activity } from "../ui/activity.js";
 import { fill, h } from "../ui/dom.js";
 import { decimal } from "../ui/format.js";
@@ -15,9 +16,6 @@ import { keyButton, stepper } from "../ui/stepper.js";
 
 const EXAMPLES_SHOWN = 6;
 
-/** @param {Suspect} suspect */
-export const isLikelyWrong = ({ score }) => score > 0.5;
-
 /**
  * Each step reads its example afresh, and changes it only as it was shown.
  * @param {Model} model
@@ -25,12 +23,18 @@ export const isLikelyWrong = ({ score }) => score > 0.5;
  */
 export function suspectSteps(model, suspects) {
   const activity = new Activity();
+  /** @type {Map<Suspect, Label>} What each had before the user changed it here. */
+  const former = new Map();
+  /** @type {number | undefined} That of the model which the step on show is about. */
+  let revision;
 
   const steps = stepper("Suspect", suspects.length, (index, move) => {
     const suspect = suspects[index];
+    revision = model.revision;
     if (!suspect) return emptyState("That was the last");
-    const { id, label: taught, suggested_label: suggested } = suspect;
+    const { id } = suspect;
     const { element, entry } = subjectOf(model, suspect);
+    const offered = former.has(suspect) ? (former.get(suspect) ?? null) : suspect.suggested_label;
     let isBusy = false;
 
     /** @param {Label} label */
@@ -39,10 +43,14 @@ export function suspectSteps(model, suspects) {
       if (isBusy || !shown) return;
       if (label === shown.label) return move(1);
       isBusy = true;
-      const [path, revision] = [entriesPath(model, id), shown.revision];
-      const reply = await activity.run({ method: "PATCH", path, json: { label }, revision });
-      if (reply) activity.say(success(`Example #${id} is now `, labelText(label), "."));
+      const call = { method: "PATCH", path: entriesPath(model, id), json: { label } };
+      const reply = await activity.run({ ...call, revision: shown.revision });
+      if (reply) {
+        former.set(suspect, shown.label);
+        activity.say(success(`Example #${id} is now `, labelText(label), "."));
+      }
       move(reply ? 1 : 0);
+      revision = reply?.revision ?? revision;
     }
 
     async function forget() {
@@ -51,26 +59,34 @@ export function suspectSteps(model, suspects) {
     }
 
     const other = new LabelField(model, "Or another label");
-    const accept = keyButton("A", "Accept", () => relabel(suggested));
-    const keep = keyButton("K", "Keep", () => relabel(taught));
+    const accept = keyButton(
+      "A",
+      former.has(suspect) ? "Undo" : "Accept",
+      async () => (await mayRevive(model, [offered])) && relabel(offered),
+    );
+    const keep = keyButton("K", "Keep", () => move(1));
     const tools = [
       keyButton("O", "Other", () => other.input.focus()),
       other.element,
       h("button", {}, "Relabel"),
       keyButton("F", "Forget…", forget, "quiet danger"),
     ];
-    const options = [
-      option(model, suspect, "Suggested", suggested, accept),
-      option(model, suspect, "As taught", taught, keep),
-    ];
+    const options = h(
+      "div",
+      { class: "pair" },
+      option(model, suspect, former.has(suspect) ? "Before" : "Suggested", offered, accept),
+    );
+    entry.then(
+      (shown) => shown && options.append(option(model, suspect, "As stored", shown.label, keep)),
+    );
     return [
       element,
-      h("div", { class: "pair" }, options),
+      options,
       form(() => relabel(other.value), h("div", { class: "row tools" }, tools)),
     ];
   });
   steps.element.append(activity.element);
-  return steps;
+  return { ...steps, update: () => revision !== model.revision && steps.redraw() };
 }
 
 /**
@@ -81,12 +97,14 @@ export function suspectSteps(model, suspects) {
 function subjectOf(model, suspect) {
   const { id, score } = suspect;
   const element = h("div", { class: "subject large" }, h("div", { class: "picture" }));
-  const finding = isLikelyWrong(suspect) ? "the suggested label" : "the label as taught";
   const entry = fetchEntry(model, id).then(
     (found) => {
       const facts = stack(
         h("p", { class: "result" }, h("strong", {}, labelText(found.label))),
-        hint(`Example #${id}, with a doubt of ${decimal(score)}: ${finding} fits better.`),
+        hint(
+          `Example #${id}, with a doubt of ${decimal(score)}.`,
+          found.label !== suspect.label && " Its label has changed since the audit.",
+        ),
         originOf(found),
       );
       fill(element, picture(found, `Example ${id}`), facts);

@@ -1,41 +1,45 @@
 // Shows one frame large, with a row for each of its boxes, to correct and to teach.
 /** @import { Box, Model } from "../api/types.js" */
 /** @import { Annotation, Item } from "./annotation.js" */
+import { modelPath } from "../api/call.js";
 import { whyUnknown } from "../recall/result.js";
+import { confirmCall } from "../ui/confirm.js";
 import { fill, h } from "../ui/dom.js";
-import { counted, decimal } from "../ui/format.js";
+import { decimal } from "../ui/format.js";
 import { boxForm, frameEditor } from "../ui/frame.js";
 import { LabelField } from "../ui/label-field.js";
-import { button, card, hint, row, success } from "../ui/parts.js";
+import { mayDiscard } from "../ui/modal.js";
+import { button, card, hint, row, stack } from "../ui/parts.js";
 import { crop } from "../ui/picture.js";
 
 const NOTHING_FOUND = "Nothing was found.";
 const NO_DETECTOR =
-  "The model detects once it has been taught a frame: draw a box around each object.";
+  "The model detects once it has been taught drawings or a frame: draw a box around each object.";
 
 /**
  * @param {Model} model
  * @param {Annotation} frame
  * @param {ImageBitmap} bitmap
+ * @param {() => void} onForgotten
  */
-export function annotationEditor(model, frame, bitmap) {
+export function annotationEditor(model, frame, bitmap, onForgotten) {
   /** @type {Item | undefined} */
   let chosen;
   /** @type {Map<Item, ReturnType<typeof itemRow>>} Kept, so that typing is never interrupted. */
   const rows = new Map();
   const [list, summary] = [h("ol", { class: "objects" }), hint()];
-  const teachButton = button("", teach, "primary");
-  const again = button("Detect again", () => frame.detect());
-  const controls = h("fieldset", { class: "stack" }, list, summary, row(teachButton, again));
+  const teachButton = button("", () => frame.teach(), "primary");
+  const again = button("", detectAgain);
+  const forgetButton = button("Forget this frame…", forget, "quiet danger");
+  const controls = stack(list, summary, row(teachButton, again, forgetButton));
 
   const editor = frameEditor(bitmap, {
     onAdd(box) {
-      const item = { box, label: null };
+      const item = { box, label: null, isOwn: true };
       frame.add(item);
       choose(item);
     },
-    onMove: (index, box) =>
-      frame.edit(() => Object.assign(frame.items[index], { box, found: undefined })),
+    onMove: (index, box) => frame.change(frame.items[index], { box }),
     onChoose: (index) => choose(frame.items[index]),
   });
 
@@ -50,11 +54,22 @@ export function annotationEditor(model, frame, bitmap) {
     editor.show(frame.marks(chosen));
   }
 
-  async function teach() {
-    controls.disabled = editor.element.inert = true;
-    const reply = await frame.teach();
-    controls.disabled = editor.element.inert = false;
-    if (reply) frame.activity.say(success(`Taught the frame, with ${counted(named(), "object")}.`));
+  async function detectAgain() {
+    const loss = "Your changes to this frame have not been taught.";
+    if (frame.state !== "edited" || (await mayDiscard(loss))) frame.detect();
+  }
+
+  async function forget() {
+    const modal = {
+      title: "Forget this frame?",
+      content: h("p", {}, "The examples that were cut from it go too. This cannot be undone."),
+      action: "Forget",
+      destroys: true,
+      done: "The frame was forgotten.",
+    };
+    const path = modelPath(model.name, "frames", Number(frame.storedId));
+    const call = { method: "DELETE", path, revision: model.revision };
+    if (await confirmCall(modal, () => call)) onForgotten();
   }
 
   const named = () => frame.items.filter(({ label }) => label !== null).length;
@@ -67,17 +82,19 @@ export function annotationEditor(model, frame, bitmap) {
     }
     for (const [i, item] of frame.items.entries()) {
       const made = rows.get(item) ?? itemRow(model, frame, bitmap, item, () => onFocus(item));
-      if (!rows.has(item)) list.append(made.element);
+      if (list.children[i] !== made.element) list.insertBefore(made.element, list.children[i]);
       rows.set(item, made);
       made.show(i);
     }
     editor.show(frame.marks(chosen));
     const isEmpty = frame.items.length === 0;
     teachButton.textContent = isEmpty ? "Teach that it shows nothing" : "Teach this frame";
-    teachButton.disabled = ["new", "detecting", "taught"].includes(frame.state);
+    teachButton.disabled = frame.isTeaching || ["new", "detecting", "taught"].includes(frame.state);
+    again.disabled = forgetButton.disabled = frame.isTeaching;
+    forgetButton.hidden = frame.storedId === undefined;
     again.textContent = frame.state === "edited" ? "Start again" : "Detect again";
     summary.textContent = [
-      frame.state === "detected" && isEmpty && (model.frame_count ? NOTHING_FOUND : NO_DETECTOR),
+      frame.state === "detected" && isEmpty && (frame.hasDetector ? NOTHING_FOUND : NO_DETECTOR),
       "All that lies outside the boxes is taught as background.",
       named() < frame.items.length && "A box with no label is ignored.",
     ]
@@ -93,7 +110,7 @@ export function annotationEditor(model, frame, bitmap) {
     card(
       h("span", { class: "path" }, frame.file.path),
       editor.element,
-      hint("Drag to add a box. Drag a box, or its edge, to correct it."),
+      hint("Drag to add a box. Drag a box to move it, or click it and drag an edge."),
     ),
     card("Objects", controls, frame.activity.element),
   );
@@ -113,7 +130,7 @@ function itemRow(model, frame, bitmap, item, onFocus) {
   /** @type {Box | undefined} */
   let drawn;
   label.input.addEventListener("input", () =>
-    frame.edit(() => Object.assign(item, { label: label.value, found: undefined })),
+    frame.change(item, { label: label.value, isTyped: true }),
   );
 
   /** @param {number} index */
@@ -132,7 +149,7 @@ function itemRow(model, frame, bitmap, item, onFocus) {
     drawn = box;
     fill(thumbnail, crop(bitmap, box));
     /** @param {Box} next */
-    const move = (next) => frame.edit(() => Object.assign(item, { box: next, found: undefined }));
+    const move = (next) => frame.change(item, { box: next });
     fill(sides, boxForm(bitmap, box, "Move box", move));
   }
 

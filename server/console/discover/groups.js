@@ -1,10 +1,9 @@
 // Steps through the groups that discovery found, to teach each one its name.
-/** @import { Call } from "../api/call.js" */
 /** @import { Group, Label, Model, Result, Training } from "../api/types.js" */
 /** @import { Files } from "../inputs/files.js" */
-import { modelPath } from "../api/call.js";
 import { labelQuery } from "../api/kinds.js";
 import { uploadAll } from "../api/upload.js";
+import { relabelWarning, teachingCall } from "../teach/teaching.js";
 import { Activity } from "../ui/activity.js";
 import { h } from "../ui/dom.js";
 import { counted } from "../ui/format.js";
@@ -38,9 +37,9 @@ export function groupSteps(model, groups, results, files) {
       if (!file) throw new Error(`the page cannot read ${id} from the archive; unpack it first`);
       picked.push({ path: file.path, blob: await file.open() });
     }
-    /** @type {Call<Training>} */
-    const call = { method: "POST", path: modelPath(model.name, "train"), query: labelQuery(label) };
-    return activity.run({ ...call, upload: uploadAll(picked), job: `Teaching ${model.name}` });
+    return activity.run(
+      teachingCall(model, { query: labelQuery(label), upload: uploadAll(picked) }),
+    );
   }
 
   /** @param {Result} member */
@@ -77,7 +76,10 @@ export function groupSteps(model, groups, results, files) {
       const rest = members.filter((member) => !taught.has(member));
       const amount = counted(ticked.length, "picture");
       const more = rest.length > 0 && " The rest of the group is ticked now.";
-      activity.say(success(`Taught ${amount} as `, labelText(label), ".", more));
+      activity.say(
+        success(`Taught ${amount} as `, labelText(label), ".", more),
+        relabelWarning(reply),
+      );
       if (rest.length === 0) return move(1);
       for (const member of members) unticked[taught.has(member) ? "add" : "delete"](member);
       move(0);

@@ -22,11 +22,10 @@ export function noiseTest(model) {
   const chart = h("div");
   const detail = stack(emptyState("No results yet", "They follow the noise test."));
   const start = button("Run the noise test", run, "primary");
-  const path = modelPath(model.name, "evaluate");
   /** @param {number} noise */
   const callAt = (noise) => ({
     method: "POST",
-    path,
+    path: modelPath(model.name, "evaluate"),
     query: { noise, trials, seed: 1 },
     job: isLong ? "The noise test" : undefined,
   });

@@ -3,8 +3,8 @@
 /** @import { Child } from "../ui/dom.js" */
 import { bar } from "../ui/chart.js";
 import { h } from "../ui/dom.js";
-import { decimal, percent, whole } from "../ui/format.js";
-import { hint, labelText, stack, stats, table } from "../ui/parts.js";
+import { counted, decimal, percent, whole } from "../ui/format.js";
+import { hint, labelText, stack, stats, table, warning } from "../ui/parts.js";
 
 /** @typedef {(title: Child, isPicked: (mistake: Mistake) => boolean) => void} ShowMistakes */
 
@@ -13,8 +13,9 @@ const WEAKEST_LABELS = 6;
 /**
  * @param {Scorecard} scores
  * @param {ShowMistakes} [show] With it, each figure leads to the mistakes behind it.
+ * @param {number} [untaught] How many inputs have a label that the model lacks.
  */
-export function scorecard(scores, show) {
+export function scorecard(scores, show, untaught = 0) {
   const { precision, restored_rate: restored, purity, detection } = scores;
   const { clusters_used: used = 0, cluster_count: total = 0 } = scores;
   /** @type {(text: string, title: Child, test: (m: Mistake) => boolean, task?: string) => Child} */
@@ -25,15 +26,24 @@ export function scorecard(scores, show) {
     return h("button", { type: "button", class: "link", title: "See them", onclick }, text);
   }
 
+  // The figure is taken from the list that it opens. `unknown_rate` also counts the negatives,
+  // and leaves out what fell into a cluster with no name.
+  const isUnnamed = (/** @type {Mistake} */ { label, task }) => label === null && !task;
+  const labelled = scores.count - scores.negative_count;
+  const unnamed = scores.mistakes?.filter(isUnnamed).length;
+  const unknown =
+    unnamed === undefined ? scores.unknown_rate : labelled ? unnamed / labelled : null;
+
   const grouping = purity !== undefined && {
     "Clusters used": `${whole(used)} of ${whole(total)}`,
     Purity: percent(purity),
+    "In no cluster": percent(scores.unknown_rate),
   };
   const isAnyNamed =
     scores.confusions.length > 0 || scores.labels.some(({ accuracy }) => accuracy > 0);
   if (grouping && !isAnyNamed) {
     return stack(
-      stats({ ...grouping, "In no cluster": percent(scores.unknown_rate) }),
+      stats(grouping),
       hint("Purity is the share of clustered inputs that have their cluster's commonest label."),
       hint(
         "Accuracy needs named clusters, and no input fell into one. ",
@@ -50,15 +60,21 @@ export function scorecard(scores, show) {
     stats({
       ...grouping,
       Accuracy: link(percent(scores.accuracy), "Not named rightly", () => true),
-      Unknown: link(percent(scores.unknown_rate), "Given no name", (m) => m.label === null),
+      Unknown: link(percent(unknown), "Given no name", isUnnamed),
       Precision:
         precision !== undefined &&
         link(percent(precision), "Given a wrong name", (m) => m.label !== null),
-      Restored: restored !== undefined && percent(restored),
+      [untaught > 0 ? "Restored, of taught labels" : "Restored"]:
+        restored !== undefined && percent(restored),
       "Negatives unknown":
         scores.negative_count > 0 &&
         link(percent(scores.negative_unknown_rate), "Negatives with a name", (m) => !m.expected),
     }),
+    untaught > 0 &&
+      warning(
+        `${whole(untaught)} of the ${counted(labelled, "input")} have a label that the model lacks, `,
+        "and cannot be named rightly.",
+      ),
     detection && [
       h("h3", {}, "Detection in whole frames"),
       stats({

@@ -8,6 +8,12 @@ import { membersOf } from "./archive.js";
 /** @param {{path: string}} file */
 const isPicture = ({ path }) => /\.(png|jpe?g|webp|bmp|gif|tiff?|p[bgpn]m)$/i.test(path);
 
+/** @param {{path: string}} file */
+export const isVideo = ({ path }) => /\.(mp4|m4v|mov|mkv|webm|avi|m2?ts|ts)$/i.test(path);
+
+/** @param {{path: string}} file */
+export const isTrack = ({ path }) => /\.gpx$/i.test(path);
+
 /** @param {{path: string}} file Such as the copies that macOS and notebooks leave behind. */
 const isHidden = ({ path }) => /(^|\/)(\.[^./]|__MACOSX\/)/.test(path);
 
@@ -15,16 +21,15 @@ const isHidden = ({ path }) => /(^|\/)(\.[^./]|__MACOSX\/)/.test(path);
 const plain = (path) => path.replace(/^(\.?\/)+/, "").normalize();
 
 export class Files {
-  #picked;
   /** @type {Promise<Map<string, Member>> | undefined} */
   #byPath;
 
   /** @param {PickedFile[]} picked */
   constructor(picked) {
-    this.#picked = picked;
+    this.picked = picked;
     const tops = new Set(picked.map(({ path }) => path.split("/")[0]));
     const count = counted(picked.length, "file");
-    if (picked.length === 1) this.name = picked[0].path;
+    if (picked.length <= 2) this.name = picked.map(({ path }) => path).join(" and ");
     else this.name = tops.size === 1 ? `${[...tops][0]}: ${count}` : count;
   }
 
@@ -43,9 +48,9 @@ export class Files {
 
   #index() {
     const members = async () =>
-      isArchive(this.#picked)
-        ? membersOf(this.#picked[0].blob).catch(() => [])
-        : this.#picked.map(({ path, blob }) => ({ path, open: async () => blob }));
+      isArchive(this.picked)
+        ? membersOf(this.picked[0].blob).catch(() => [])
+        : this.picked.map(({ path, blob }) => ({ path, open: async () => blob }));
     return (this.#byPath ??= members().then(
       (all) => new Map(all.map(({ path, open }) => [plain(path), { path: plain(path), open }])),
     ));

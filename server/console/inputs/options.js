@@ -2,11 +2,13 @@
 /** @import { Query } from "../api/call.js" */
 /** @import { Model } from "../api/types.js" */
 /** @import { PickedFile } from "../api/upload.js" */
-import { kindOf, takesPictures } from "../api/kinds.js";
+import { hasTask, kindOf, takesPictures } from "../api/kinds.js";
 import { h } from "../ui/dom.js";
 import { LabelField } from "../ui/label-field.js";
 import { checkField, field, fields, select, showFields, stack } from "../ui/parts.js";
 import { CONTROLS } from "../ui/wording.js";
+import { isVideo } from "./files.js";
+import { READINGS } from "./omissions.js";
 
 /** @type {Record<string, Query>} */
 const LABEL_QUERIES = {
@@ -16,6 +18,21 @@ const LABEL_QUERIES = {
   grandparent: { label_level: 3 },
   name: { label_from: "name" },
   negative: { negative: true },
+};
+
+/** @type {Record<string, Query>} */
+const SORT_QUERIES = {
+  "": {},
+  drawings: { drawing: true },
+  crops: { drawing: false },
+  footage: { background: true },
+};
+
+const SORTS = {
+  "": "Automatic",
+  drawings: "Drawings",
+  crops: "What a camera saw",
+  footage: "My roads, with no annotations",
 };
 
 const SPLITS = {
@@ -47,26 +64,59 @@ const CHARSETS = {
   cp437: "United States (437)",
 };
 
+const tick = () => h("input", { type: "checkbox" });
+
+/** @param {string} placeholder */
+const number = (placeholder) => h("input", { type: "number", min: 0, step: "any", placeholder });
+
+/** The control of each parameter that is folded away. */
+const MORE = {
+  negative_label: () => h("input"),
+  split: () => select(SPLITS),
+  assume: () => select({ "": "Automatic", ...READINGS }),
+  skip_damaged: tick,
+  label_column: () => h("input", { placeholder: "Its heading or number" }),
+  header: () => select({ "": "Automatic", true: "Headings", false: "Data" }),
+  charset: () => select(CHARSETS),
+  fov: () => number("From EXIF, or a guess"),
+  start_time: () => h("input", { placeholder: "As in 2026-05-17T14:30:00+02:00" }),
+  fps: () => number("Automatic"),
+  stills: tick,
+};
+
+/** @type {(model: Model, route: string, takesNegatives: boolean) => (keyof MORE)[]} */
+function moreParameters(model, route, takesNegatives) {
+  if (route === "survey") return ["fov", "start_time", "fps", "stills", "skip_damaged"];
+  /** @type {(keyof MORE)[]} */
+  const own = takesPictures(model)
+    ? ["split", "assume", "skip_damaged"]
+    : ["label_column", "header"];
+  return [...(takesNegatives ? /** @type {const} */ (["negative_label"]) : []), ...own, "charset"];
+}
+
 /**
- * The daemon decides wherever it has folders or annotations to go by. Loose pictures have neither.
- * @param {Model} model
- * @param {PickedFile[]} files
+ * The daemon decides wherever it has folders, annotations or several drawings to go by.
+ * @type {(model: Model, files: PickedFile[], areDrawings: boolean) => string}
  */
-export function defaultLabelling(model, files) {
+function usualLabelling(model, files, areDrawings) {
   const isLoose = !files.some(({ path }) => /\/|\.(tar|tgz|gz|zip|txt|xml|json|csv)$/i.test(path));
   if (!isLoose || !takesPictures(model)) return "automatic";
-  return kindOf(model).labels_from_file_names ? "name" : "one";
+  if (areDrawings || kindOf(model).labels_from_file_names) return "name";
+  const mayBeDrawings = files.length > 1 && files.every(({ path }) => /\.(svg|png)$/i.test(path));
+  return mayBeDrawings ? "automatic" : "one";
 }
 
 /**
  * @param {Model} model
- * @param {{isLabelled: boolean, takesNegatives: boolean}} purpose
+ * @param {string} route
  */
-export function optionFields(model, { isLabelled, takesNegatives }) {
-  const isPictures = takesPictures(model);
+export function optionFields(model, route) {
+  const isLabelled = route === "train" || route === "evaluate";
+  const takesNegatives = route === "evaluate" || (isLabelled && kindOf(model).takes_negatives);
+  const hasSorts = route === "train" && hasTask(model, "detect");
   const from = select({
-    automatic: isPictures ? "Automatic: annotations or folders" : "A column",
-    ...(isPictures && {
+    automatic: takesPictures(model) ? "Automatic: annotations or folders" : "A column",
+    ...(takesPictures(model) && {
       folder: "Each picture's folder",
       parent: "The folder above that",
       grandparent: "Two folders above that",
@@ -75,60 +125,73 @@ export function optionFields(model, { isLabelled, takesNegatives }) {
     one: "One label for all",
     ...(takesNegatives && { negative: "None: all are unknown" }),
   });
-  const label = new LabelField(model, "Label");
-  const [negative, column] = [h("input"), h("input", { placeholder: "Its heading or number" })];
-  const [split, charset] = [select(SPLITS), select(CHARSETS)];
-  const header = select({ "": "Automatic", true: "Headings", false: "Data" });
-  const skip = h("input", { type: "checkbox" });
-  const negativeField = field(CONTROLS.negative_label, negative);
-
+  const [sort, label] = [select(SORTS), new LabelField(model, "Label")];
+  const labelling = fields(field(CONTROLS.label_from, from), label.element);
+  const others = moreParameters(model, route, takesNegatives).map((parameter) => {
+    const control = MORE[parameter]();
+    const box = control instanceof HTMLInputElement && control.type === "checkbox" && control;
+    const title = CONTROLS[parameter];
+    return {
+      parameter,
+      control,
+      box,
+      element: box ? checkField(title, box) : field(title, control),
+    };
+  });
   const more = h(
     "details",
     {},
     h("summary", {}, "More options"),
-    stack(
-      takesNegatives && negativeField,
-      isPictures
-        ? [field(CONTROLS.split, split), checkField(CONTROLS.skip_damaged, skip)]
-        : fields(field(CONTROLS.label_column, column), field(CONTROLS.header, header)),
-      field(CONTROLS.charset, charset),
-    ),
+    stack(others.map(({ element }) => element)),
   );
 
   function update() {
-    showFields(label.element, from.value === "one");
-    showFields(negativeField, from.value !== "negative");
+    label.element.hidden = from.value !== "one";
+    showFields(labelling, isLabelled && sort.value !== "footage");
+    const negative = others.find(({ parameter }) => parameter === "negative_label");
+    if (negative) showFields(negative.element, !from.disabled && from.value !== "negative");
   }
-  from.addEventListener("input", update);
+  for (const control of [from, sort]) control.addEventListener("input", update);
   update();
 
   return {
-    element: stack(isLabelled && fields(field(CONTROLS.label_from, from), label.element), more),
+    element: stack(hasSorts && field(CONTROLS.drawing, sort), labelling, more),
+    isLabelled,
 
-    /** @param {string} labelling What was said of other inputs does not carry over. */
-    reset(labelling) {
-      from.value = labelling;
+    /**
+     * What was said of other inputs does not carry over.
+     * @param {PickedFile[]} files
+     * @param {Query} [given] Where it says nothing, the fields suit the files.
+     */
+    reset(files, given = {}) {
+      const isFootage = hasSorts && files.some(isVideo);
+      sort.value = given.drawing ? "drawings" : isFootage ? "footage" : "";
+      from.value = String(given.label_from ?? usualLabelling(model, files, Boolean(given.drawing)));
       label.value = null;
-      for (const control of [negative, column, split, charset, header]) control.value = "";
-      skip.checked = false;
+      for (const { parameter, control, box } of others) {
+        if (box) box.checked = false;
+        else control.value = String(given[parameter] ?? "");
+      }
       update();
     },
 
     /** @param {string} advice Unfolds the options if it names one of them. */
     revealFor(advice) {
-      const names = Array.from(more.querySelectorAll("label > span"), (span) => span.textContent);
-      more.open ||= names.some((name) => advice.includes(`“${name}”`));
+      more.open ||= others.some(({ parameter }) => advice.includes(`“${CONTROLS[parameter]}”`));
     },
 
     /** @returns {Query} */
     query: () => ({
-      ...(isLabelled && (LABEL_QUERIES[from.value] ?? { label: label.value })),
-      negative_label: (!negative.disabled && negative.value.trim()) || null,
-      label_column: column.value.trim() || null,
-      header: header.value || null,
-      split: split.value || null,
-      charset: charset.value || null,
-      skip_damaged: skip.checked || null,
+      ...SORT_QUERIES[sort.value],
+      ...(!from.disabled && (LABEL_QUERIES[from.value] ?? { label: label.value })),
+      ...Object.fromEntries(
+        others
+          .filter(({ control }) => !control.disabled)
+          .map(({ parameter, control, box }) => [
+            parameter,
+            (box ? box.checked : control.value.trim()) || null,
+          ]),
+      ),
     }),
   };
 }

@@ -1,5 +1,5 @@
 // Lists which picture or row got which result, and saves that as a CSV file.
-/** @import { Result } from "../api/types.js" */
+/** @import { Label, Result } from "../api/types.js" */
 /** @import { Inputs } from "./chosen.js" */
 import { fill, h } from "../ui/dom.js";
 import { csvFile, download } from "../ui/download.js";
@@ -9,13 +9,26 @@ import { button, field, labelText, stack } from "../ui/parts.js";
 import { wordingOf } from "../ui/wording.js";
 
 const PAGE = 24;
+const DROPPED = "its cluster was dropped";
+
+/**
+ * A result of clustering, as it stands after later names and drops.
+ * @type {(result: Result, names: Map<number, Label>) => Result}
+ */
+export function renamed(result, names) {
+  if (typeof result.cluster !== "number") return result;
+  return names.has(result.cluster)
+    ? { ...result, label: names.get(result.cluster) ?? null }
+    : { ...result, cluster: null, label: null, reason: DROPPED };
+}
 
 /**
  * @param {Result} result
  * @returns {string} The same for all that went to one place.
  */
-function placeOf({ error, cluster, label }) {
+function placeOf({ error, cluster, label, reason }) {
   if (error) return "Not read";
+  if (reason === DROPPED) return "In a dropped cluster";
   if (typeof cluster === "number") return `Cluster #${cluster}${label ? `: ${label}` : ""}`;
   return label === null ? "Unknown" : `“${label}”`;
 }

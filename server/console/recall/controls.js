@@ -137,8 +137,9 @@ export function pictureControls(model, onInput) {
     noise.value = "0";
     pad.load(bitmap ? inkOfBitmap(bitmap, sheet, isBinary ? threshold : undefined) : []);
     showNoise();
-    advice.textContent = bitmap ? HOW_TO_PAINT : `The browser cannot show ${file.path}.`;
-    onInput({ body: { upload: uploadOne(file) }, portrait: bitmap && pad.snapshot() });
+    advice.textContent = bitmap ? HOW_TO_PAINT : `${file.path} was sent as it is.`;
+    const chosen = chosenFiles(model, [file]);
+    onInput({ body: { upload: uploadOne(file) }, chosen, portrait: bitmap && pad.snapshot() });
   }
 
   function clear() {
@@ -155,7 +156,10 @@ export function pictureControls(model, onInput) {
   const stored = storedEntries(model, (entry) => start(inkOf(entry)));
   return {
     reload: stored.reload,
-    sources: [stored.element, dropzone({ prompt: "Or drop a picture of your own" }, open)],
+    sources: [
+      stored.element,
+      dropzone({ prompt: "Or drop a picture of your own, or an archive" }, open),
+    ],
     editor: [
       field(["Noise: ", noiseText], noise),
       pad.element,

@@ -5,8 +5,10 @@
 /** @import { View } from "../views/view.js" */
 import { modelPath } from "../api/call.js";
 import { labelQuery } from "../api/kinds.js";
-import { uploadInputs, uploadOne } from "../api/upload.js";
+import { isArchive, uploadInputs, uploadOne } from "../api/upload.js";
+import { chosenFiles } from "../inputs/chosen.js";
 import { dropzone } from "../inputs/dropzone.js";
+import { mayRevive, relabelWarning, teachingCall } from "../teach/teaching.js";
 import { Activity } from "../ui/activity.js";
 import { bar } from "../ui/chart.js";
 import { fill, h } from "../ui/dom.js";
@@ -26,6 +28,7 @@ import {
   success,
 } from "../ui/parts.js";
 import { crop, decode, entryPicture } from "../ui/picture.js";
+import { manyResults } from "./many.js";
 import { headline } from "./result.js";
 
 /** @typedef {{model: Model, file: PickedFile, bitmap?: ImageBitmap}} Subject */
@@ -50,7 +53,7 @@ export function photoRecall(model) {
     recall();
   }
 
-  const prompt = "Drop a crop, or a whole frame to draw boxes on";
+  const prompt = "Drop a crop, an archive of them, or a whole frame to draw boxes on";
   const element = halves(
     card("Frame", stage, dropzone({ prompt }, open)),
     card("Results", results),
@@ -98,6 +101,10 @@ function pictureParts(subject) {
     };
     const reply = await activity.run(call);
     if (!reply) return activity.error ? fill(list) : undefined;
+    // A correction would give its label to every picture of an archive.
+    if (isArchive([file]) || reply.results.length > asked.length) {
+      return fill(list, h("li", {}, await manyResults(model, reply, chosenFiles(model, [file]))));
+    }
     asked.forEach(({ show }, i) => show(reply.results[i], i));
     const elements = asked.map(({ element }) => element);
     const isSame =
@@ -108,8 +115,8 @@ function pictureParts(subject) {
 
   return {
     stage: editor
-      ? [hint("Drag a box around each thing to name."), editor.element]
-      : hint(`The browser cannot show ${file.path}, so it was sent whole.`),
+      ? [hint("Drag a box around each thing to name. Click a box to resize it."), editor.element]
+      : hint(`${file.path} was sent whole, since the browser cannot show it as one picture.`),
     results: [list, activity.element],
     recall,
   };
@@ -144,13 +151,13 @@ function finding({ model, file, bitmap }, box, onRemove) {
   async function teach(label) {
     const named = { path: file.path, open: async () => file.blob }; // so that it keeps its source
     const upload = uploadInputs([{ file: named, members: box && { boxes: [box] } }]);
-    const path = modelPath(model.name, "train");
+    const call = teachingCall(model, { query: labelQuery(label), upload });
     controls.disabled = true;
-    const taught = await activity.run({ method: "POST", path, query: labelQuery(label), upload });
+    const taught = await activity.run({ ...call, job: undefined });
     controls.disabled = false;
     if (!taught) return;
     other.value = null;
-    activity.say(success("Taught as ", labelText(label), "."));
+    activity.say(success("Taught as ", labelText(label), "."), relabelWarning(taught));
   }
 
   /** @type {(result: Result, index: number) => void} */
@@ -196,7 +203,10 @@ function finding({ model, file, bitmap }, box, onRemove) {
  * @type {(model: Model, candidate: Candidate, teach: (label: Label) => void) => HTMLElement}
  */
 function match(model, { label, score, pattern_id: id }, teach) {
-  const choose = button("It is this", () => teach(label));
+  const choose = button(
+    "It is this",
+    async () => (await mayRevive(model, [label])) && teach(label),
+  );
   choose.ariaLabel = `It is this: teach as ${label ?? "negative"}`;
   return h(
     "li",

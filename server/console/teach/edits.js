@@ -1,8 +1,8 @@
 // The dialogs that change what a model has stored. Each names the revision that the page showed.
 /** @import { Call } from "../api/call.js" */
-/** @import { Batch, Entry, Label, LabelPage, Model } from "../api/types.js" */
+/** @import { Entry, Forgetting, Label, LabelPage, Model } from "../api/types.js" */
 /** @import { Child } from "../ui/dom.js" */
-import { modelPath } from "../api/call.js";
+import { dryRunOf, modelPath } from "../api/call.js";
 import { send } from "../api/client.js";
 import { entriesPath, labelQuery, makesClusters, nounOf } from "../api/kinds.js";
 import { allLabels } from "../api/labels.js";
@@ -139,29 +139,31 @@ export async function renameLabel(model, old) {
   return reply && label.value;
 }
 
-/** @type {(model: Model, batch: Batch) => string} */
-export const batchAmounts = (model, { count, frame_count: frame }) =>
-  countedAll({ [nounOf(model)]: count, frame });
-
-/** @type {(model: Model, batch: Batch, revision?: number) => Promise<unknown>} */
-export function takeBack(model, batch, revision) {
-  const amounts = batchAmounts(model, batch);
+/**
+ * Only the daemon knows what goes with a batch, since other batches may have taught the same.
+ * @type {(model: Model, batch: number, revision?: number) => Promise<unknown>}
+ */
+export async function takeBack(model, batch, revision) {
+  /** @type {Call<Forgetting>} */
+  const call = { method: "DELETE", path: entriesPath(model), query: { batch }, revision };
+  const effect = await send(dryRunOf(call)).catch((error) => notify(problem(error)));
+  if (!effect) return undefined;
+  const { deleted, deleted_frames: frame, relabelled = 0 } = effect;
+  const amounts = countedAll({ [nounOf(model)]: deleted, frame });
   const modal = {
-    title: `Take back batch ${batch.batch}?`,
-    content: h(
-      "p",
-      {},
-      `Its ${amounts} will be gone for good. Any labels and boxes that it replaced come back.`,
-    ),
+    title: `Take back batch ${batch}?`,
+    content: [
+      h(
+        "p",
+        {},
+        `${amounts} will be gone for good.`,
+        relabelled > 0 && ` ${counted(relabelled, nounOf(model))} will get an earlier label back.`,
+      ),
+      hint("What another batch has taught too stays. Any boxes that it replaced come back."),
+    ],
     action: "Take back",
     destroys: true,
-    done: `Batch ${batch.batch}, with its ${amounts}, was taken back.`,
+    done: `Batch ${batch} was taken back, with ${amounts}.`,
   };
-  return confirmCall(modal, () => ({
-    method: "DELETE",
-    path: entriesPath(model),
-    query: { batch: batch.batch },
-    revision,
-    job: `Taking back a batch of ${model.name}`,
-  }));
+  return confirmCall(modal, () => ({ ...call, job: `Taking back a batch of ${model.name}` }));
 }

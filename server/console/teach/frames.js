@@ -3,40 +3,44 @@
 /** @import { Frame, FramePage, Model } from "../api/types.js" */
 import { modelPath } from "../api/call.js";
 import { send } from "../api/client.js";
-import { confirmCall } from "../ui/confirm.js";
 import { h } from "../ui/dom.js";
 import { counted } from "../ui/format.js";
 import { markedPicture } from "../ui/frame.js";
 import { remoteList } from "../ui/pager.js";
 import { card, hint } from "../ui/parts.js";
 import { filePicture } from "../ui/picture.js";
+import { openModel } from "../views/view.js";
 
 const PAGE = 6;
 const SHOWN_SIDE = 800;
 
 /** @param {Model} model */
 export function frameList(model) {
-  /** @type {(frame: Frame, revision?: number) => HTMLElement} */
-  const tile = (frame, revision) =>
+  /** @param {Frame} frame */
+  const tile = (frame) =>
     h(
       "button",
-      { type: "button", class: "tile", onclick: () => forget(model, frame, revision) },
+      {
+        type: "button",
+        class: "tile",
+        onclick: () => openModel(model.name, "detect", { frameId: frame.id }),
+      },
       framePicture(model, frame),
-      h("span", { class: "path" }, nameOf(frame)),
-      h("small", {}, counted(frame.objects.length, "object")),
+      h("span", { class: "path" }, frameName(frame)),
+      h("small", {}, frame.background ? "Not annotated" : counted(frame.objects.length, "object")),
     );
   const empty = () => hint("None yet. Teach an annotated dataset, or draw boxes under Detect.");
   const pager = remoteList(
     { name: "frames", layout: "gallery wide", empty },
     () => ({ method: "GET", path: modelPath(model.name, "frames"), query: { limit: PAGE } }),
-    (/** @type {FramePage} */ page) => page.frames.map((frame) => tile(frame, page.revision)),
+    (/** @type {FramePage} */ page) => page.frames.map(tile),
   );
   pager.restart();
   return { element: card("Frames", pager.element), reload: () => pager.reload() };
 }
 
 /** @param {Frame} frame */
-const nameOf = ({ id, source }) => String(source ?? `Frame #${id}`);
+export const frameName = ({ id, source }) => String(source ?? `Frame #${id}`);
 
 /** @type {(model: Model, frame: Frame) => HTMLElement} */
 function framePicture(model, frame) {
@@ -48,17 +52,4 @@ function framePicture(model, frame) {
     show(frame.objects.map(({ box, label }) => ({ box, text: label ?? "", isUnknown: !label })));
     return element;
   });
-}
-
-/** @type {(model: Model, frame: Frame, revision?: number) => Promise<unknown>} */
-function forget(model, frame, revision) {
-  const modal = {
-    title: h("span", { class: "path" }, nameOf(frame)),
-    content: [framePicture(model, frame), hint("Forgetting this frame cannot be undone.")],
-    action: "Forget this frame",
-    destroys: true,
-    done: "The frame was forgotten.",
-  };
-  const path = modelPath(model.name, "frames", frame.id);
-  return confirmCall(modal, () => ({ method: "DELETE", path, revision }));
 }

@@ -46,6 +46,7 @@ export function gallery(model, empty, filter) {
   return {
     element: stack(selection.element, pager.element),
     reload: () => pager.reload(),
+    isEmpty: () => pager.isEmpty,
     restart() {
       selection.clear();
       return pager.restart();

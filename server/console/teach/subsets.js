@@ -3,15 +3,16 @@
 /** @import { Batch, BatchPage, Label, LabelPage, Model } from "../api/types.js" */
 /** @import { Child } from "../ui/dom.js" */
 import { modelPath } from "../api/call.js";
-import { labelQuery } from "../api/kinds.js";
+import { labelQuery, nounOf, takesPhotos } from "../api/kinds.js";
 import { allLabels, matching } from "../api/labels.js";
 import { h } from "../ui/dom.js";
-import { whole } from "../ui/format.js";
+import { countedAll, whole } from "../ui/format.js";
+import { labelIcon } from "../ui/icons.js";
 import { localList, Pager, remoteList } from "../ui/pager.js";
-import { button, hint, labelText, row, stack } from "../ui/parts.js";
-import { batchAmounts, forgetLabel, renameLabel, takeBack } from "./edits.js";
+import { button, hint, labelText, stack } from "../ui/parts.js";
+import { forgetLabel, renameLabel, takeBack } from "./edits.js";
 
-/** @typedef {{key: string, query: Query, heading: () => Child}} Subset */
+/** @typedef {{key: string, query: Query, title: () => Child, actions: () => Child[]}} Subset */
 /** @typedef {{get: () => Subset | undefined, set: (subset?: Subset) => void}} Choice */
 /** @typedef {{label: Label, count: number}} Use */
 
@@ -45,12 +46,10 @@ export function labelList(model, choice) {
   const subsetOf = (label) => ({
     key: JSON.stringify(label),
     query: labelQuery(label),
-    heading: () => [
-      h("h2", {}, labelText(label)),
-      row(
-        label !== null && button("Rename or merge…", () => rename(label), "quiet"),
-        button("Forget all…", () => forget(label), "quiet danger"),
-      ),
+    title: () => labelText(label),
+    actions: () => [
+      label !== null && button("Rename or merge…", () => rename(label), "quiet"),
+      button("Forget all…", () => forget(label), "quiet danger"),
     ],
   });
 
@@ -66,7 +65,11 @@ export function labelList(model, choice) {
   }
 
   /** @param {Use} use */
-  const chip = (use) => chooser(choice, subsetOf(use.label), chipText(use));
+  const chip = (use) =>
+    chooser(choice, subsetOf(use.label), [
+      takesPhotos(model) && use.label !== null && labelIcon(model, use.label),
+      ...chipText(use),
+    ]);
   const search = h("input", {
     type: "search",
     placeholder: "Search",
@@ -104,15 +107,19 @@ export function batchList(model, choice) {
   /** @type {(batch: Batch, revision?: number) => Child} */
   function item(batch, revision) {
     const title = `Batch ${batch.batch}`;
-    const heading = () => [h("h2", {}, title), button("Show all", choice.set, "quiet")];
+    const query = { batch: batch.batch };
     const time = batch.taught_at ? new Date(batch.taught_at) : undefined;
     const text = [
-      h("span", {}, `${title}: ${batchAmounts(model, batch)}`),
+      h(
+        "span",
+        {},
+        `${title}: ${countedAll({ [nounOf(model)]: batch.count, frame: batch.frame_count })}`,
+      ),
       h("small", {}, time?.toLocaleString([], { dateStyle: "medium", timeStyle: "short" })),
     ];
-    const undo = async () => (await takeBack(model, batch, revision)) && choice.set();
+    const undo = async () => (await takeBack(model, batch.batch, revision)) && choice.set();
     return [
-      chooser(choice, { key: title, query: { batch: batch.batch }, heading }, text),
+      chooser(choice, { key: title, query, title: () => title, actions: () => [] }, text),
       button("Take back…", undo, "quiet danger"),
     ];
   }

@@ -3,7 +3,7 @@
 /** @import { Watch } from "../api/transfer.js" */
 /** @import { Progress } from "../api/types.js" */
 /** @import { Child } from "./dom.js" */
-import { isChange } from "../api/call.js";
+import { isChange, modelNameIn } from "../api/call.js";
 import { rejoin, send } from "../api/client.js";
 import { ApiError, codeOf } from "../api/transfer.js";
 import { Command } from "./command.js";
@@ -17,6 +17,9 @@ import { wordingOf } from "./wording.js";
 
 const MAYBE_DONE =
   "the daemon did not answer, and may or may not have done this; it is safe to try again";
+
+/** @param {Call<unknown>} call */
+const changeTitle = ({ path }) => `Your last change to ${modelNameIn(path)}`;
 
 export class Activity {
   #controller = new AbortController();
@@ -41,7 +44,7 @@ export class Activity {
    */
   run(call, series) {
     this.command.show(call);
-    this.#title = series ? "" : (call.job ?? (isChange(call) ? "Your last change" : ""));
+    this.#title = series ? "" : (call.job ?? (isChange(call) ? changeTitle(call) : ""));
     this.#cancel.hidden = !call.job && !series;
     return this.#watch(call, async ({ signal, onProgress }) => {
       const reply = await send(call, { signal, onProgress: (own) => onProgress?.(series ?? own) });
@@ -57,7 +60,7 @@ export class Activity {
    */
   runAll(calls) {
     if (calls.length === 1) return this.run(calls[0]);
-    this.#title = "Your last change";
+    this.#title = changeTitle(calls[0]);
     this.#cancel.hidden = false;
     return this.#watch(calls[0], async ({ signal, onProgress }) => {
       /** @type {(Reply & {revision?: number}) | undefined} */
@@ -158,8 +161,9 @@ export class Activity {
 
   /** @param {Progress} progress */
   #showProgress({ stage, done, total }) {
-    this.#stage.textContent = stage;
-    if (total > 0) {
+    this.#stage.textContent =
+      done > 0 && total > 0 ? `${stage} ${Math.floor((100 * done) / total)}%` : stage;
+    if (done > 0 && total > 0) {
       this.#bar.value = done / total;
     } else {
       this.#bar.removeAttribute("value");

@@ -58,6 +58,16 @@ export function find(selector) {
 }
 
 /**
+ * Scrolls to what the user has just changed, unless its beginning is in sight. On a phone it often
+ * lies screens away from its control.
+ * @param {Element} element
+ */
+export function reveal(element) {
+  const { top, height } = element.getBoundingClientRect();
+  if (top < 0 || top + Math.min(height, innerHeight / 3) > innerHeight) element.scrollIntoView();
+}
+
+/**
  * Where a pointer is, on an element whose whole box stands for `width` by `height` units.
  * @param {PointerEvent} event
  * @param {Element} element

@@ -5,7 +5,7 @@ import { clamp } from "./format.js";
 import { disclosure, field, fields, form, row, stack } from "./parts.js";
 import { crop } from "./picture.js";
 
-/** @typedef {{box: Box, text?: string, isUnknown?: boolean, isChosen?: boolean}} Mark */
+/** @typedef {{box: Box, text?: string, isUnknown?: boolean, isChosen?: boolean, hasGrips?: boolean}} Mark */
 
 /**
  * @typedef {object} Listener
@@ -23,7 +23,7 @@ const LONGEST_SHOWN_SIDE = 1600;
  * leave the frame or hide another sign on the same pole.
  * @type {(mark: Mark, all: Mark[], frameWidth: number) => SVGElement}
  */
-function outline({ box: [x, y, x2, y2], text, isUnknown, isChosen }, all, frameWidth) {
+function outline({ box: [x, y, x2, y2], text, isUnknown, isChosen, hasGrips }, all, frameWidth) {
   const top = y - frameWidth / 20;
   const isBeside =
     top < 0 || all.some(({ box }) => box[0] < x2 && box[2] > x && box[1] < y && box[3] > top);
@@ -35,6 +35,7 @@ function outline({ box: [x, y, x2, y2], text, isUnknown, isChosen }, all, frameW
     "g",
     { class: [isUnknown && "unknown", isChosen && "chosen"].filter(Boolean).join(" ") },
     svg("rect", { x, y, width: x2 - x, height: y2 - y }),
+    hasGrips && svg("path", { d: `M${x} ${y}h0M${x2} ${y}h0M${x} ${y2}h0M${x2} ${y2}h0` }),
     svg("text", { ...place, "text-anchor": runsLeft ? "end" : "start" }, text),
   );
 }
@@ -66,6 +67,8 @@ export function markedPicture(bitmap, { width, height } = bitmap, longestSide) {
 }
 
 /**
+ * Only a box that was just clicked or moved can be resized, so that a new one can start at the
+ * corner of another, as for two signs on one post.
  * @param {ImageBitmap} bitmap
  * @param {Listener} listener
  */
@@ -73,8 +76,10 @@ export function frameEditor(bitmap, { onAdd, onMove, onChoose }) {
   const { element: surface, show } = markedPicture(bitmap, bitmap, LONGEST_SHOWN_SIDE);
   /** @type {Mark[]} */
   let marks = [];
-  /** @type {{start: number[], index: number, sides: boolean[]} | undefined} */
+  /** @type {{start: number[], under: number, index: number, sides: boolean[]} | undefined} */
   let drag;
+  let gripped = -1;
+  const redraw = () => show(marks.map((mark, i) => ({ ...mark, hasGrips: i === gripped })));
 
   /** @param {PointerEvent} event */
   function pointAt(event) {
@@ -89,14 +94,18 @@ export function frameEditor(bitmap, { onAdd, onMove, onChoose }) {
     const area = (/** @type {Mark} */ { box }) => (box[2] - box[0]) * (box[3] - box[1]);
     const [mark] = marks
       .filter(({ box }) => start.every((at, i) => at > box[i] - reach && at < box[i + 2] + reach))
-      .sort((a, b) => area(a) - area(b));
-    if (!mark) return { start, index: -1, sides: [false, false, true, true] };
-    const near = mark.box.map((side, i) => {
+      .sort(
+        (a, b) => Number(b === marks[gripped]) - Number(a === marks[gripped]) || area(a) - area(b),
+      );
+    const under = marks.indexOf(mark);
+    const near = (mark?.box ?? []).map((side, i) => {
       const inward = (start[i % 2] - side) * (i < 2 ? 1 : -1);
       return inward < Math.min(reach, (mark.box[(i % 2) + 2] - mark.box[i % 2]) / 4);
     });
-    const sides = near.includes(true) ? near : near.map(() => true);
-    return { start, index: marks.indexOf(mark), sides };
+    if (mark && !near.includes(true))
+      return { start, under, index: under, sides: near.map(() => true) };
+    if (mark && under === gripped) return { start, under, index: under, sides: near };
+    return { start, under, index: -1, sides: [false, false, true, true] };
   }
 
   /** @type {(event: PointerEvent, grip: NonNullable<typeof drag>) => Box} */
@@ -124,16 +133,17 @@ export function frameEditor(bitmap, { onAdd, onMove, onChoose }) {
   });
   surface.addEventListener("pointerup", (event) => {
     if (!drag) return;
-    const [{ index }, box] = [drag, draggedBox(event, drag)];
+    const [{ index, under }, box] = [drag, draggedBox(event, drag)];
     const isMoved = String(box) !== String(marks[index] && within(bitmap, marks[index].box));
-    if (index >= 0) onChoose?.(index);
-    if (!isMoved || !isLargeEnough(box)) return;
-    if (index < 0) onAdd(box);
-    else onMove(index, box);
+    const isDrawn = isMoved && isLargeEnough(box);
+    gripped = isDrawn ? index : under;
+    if (gripped >= 0) onChoose?.(gripped);
+    if (isDrawn && index < 0) onAdd(box);
+    else if (isDrawn) onMove(index, box);
   });
   surface.addEventListener("lostpointercapture", () => {
     drag = undefined;
-    show(marks);
+    redraw();
   });
 
   const whole = [0, 0, bitmap.width, bitmap.height];
@@ -143,7 +153,11 @@ export function frameEditor(bitmap, { onAdd, onMove, onChoose }) {
       disclosure("Type a box", () => boxForm(bitmap, whole, "Add box", onAdd)),
     ),
     /** @param {Mark[]} next */
-    show: (next) => show((marks = next)),
+    show(next) {
+      if (next.length !== marks.length) gripped = -1;
+      marks = next;
+      redraw();
+    },
   };
 }
 

@@ -3,16 +3,23 @@
 const DOUBLE_CLICK_MS = 500;
 const DOUBLE_CLICK_PIXELS = 6;
 
-/** @type {Set<object>} */
-const unsaved = new Set();
+/** @type {Map<object, number | undefined>} The id of the model that each is about. */
+const unsaved = new Map();
 
 /**
  * While anything is unsaved, the browser asks before it leaves or reloads the page.
  * @param {object} owner
  * @param {boolean} isUnsaved
+ * @param {{id: number}} [model]
  */
-export function markUnsaved(owner, isUnsaved) {
-  unsaved[isUnsaved ? "add" : "delete"](owner);
+export function markUnsaved(owner, isUnsaved, model) {
+  if (isUnsaved) unsaved.set(owner, model?.id);
+  else unsaved.delete(owner);
+}
+
+/** @param {{id: number}} model One that is gone, and takes its unsaved work with it. */
+export function dropUnsaved(model) {
+  for (const [owner, id] of unsaved) if (id === model.id) unsaved.delete(owner);
 }
 
 export function installGuards() {

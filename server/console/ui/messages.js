@@ -22,11 +22,15 @@ export function problem(error, remedy) {
 }
 
 /**
- * Shows a message over whichever view is open, until it is dismissed.
+ * Shows a message over whichever view is open, until it is dismissed or the user leaves the model.
  * @param {...Child} message
  */
 export function notify(...message) {
-  const notice = h("div", { class: "notice" }, h("div", { class: "stack" }, ...message));
+  const notice = h("div", { class: "notice told" }, h("div", { class: "stack" }, ...message));
   notice.append(button("Dismiss", () => notice.remove(), "quiet"));
   find("#notices").append(notice);
+}
+
+export function dismissNotices() {
+  for (const notice of document.querySelectorAll(".notice.told")) notice.remove();
 }

@@ -63,3 +63,14 @@ export function showModal(modal, accept) {
     dialog.showModal();
   });
 }
+
+/**
+ * Asks before something is lost. Resolves to whether the user agreed.
+ * @type {(title: string, text: Child, action: string) => Promise<boolean>}
+ */
+export function agrees(title, text, action) {
+  return showModal({ title, content: h("p", {}, text), action, destroys: true }, () => true);
+}
+
+/** @param {string} loss A sentence that says what has not been saved. */
+export const mayDiscard = (loss) => agrees("Discard your changes?", loss, "Discard");

@@ -3,7 +3,7 @@
 /** @import { Page } from "../api/types.js" */
 /** @import { Child } from "./dom.js" */
 import { Activity } from "./activity.js";
-import { fill, h } from "./dom.js";
+import { fill, h, reveal } from "./dom.js";
 import { button, stack } from "./parts.js";
 
 /**
@@ -84,7 +84,11 @@ export class Pager {
   /** @param {(string | null)[]} trail */
   async #turn(trail) {
     await this.#open(trail);
-    if (this.#content.getBoundingClientRect().top < 0) this.#content.scrollIntoView();
+    reveal(this.#content);
+  }
+
+  get isEmpty() {
+    return !this.#content.querySelector("li");
   }
 
   /**

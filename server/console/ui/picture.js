@@ -9,6 +9,9 @@ import { h, svg } from "./dom.js";
 const MOST_BARS = 128;
 const THUMBNAIL_SIDE = 240;
 
+/** @param {string} base64 */
+export const pngUrl = (base64) => `data:image/png;base64,${base64}`;
+
 /**
  * Values from 0 (paper) to 1 (ink).
  * @param {Forms} forms
@@ -25,13 +28,8 @@ export function inkOf({ bits, vector }) {
  * @param {string} [description] Leave it out where text beside the picture says the same.
  */
 export function picture(forms, description = "") {
-  if (forms.image) {
-    return h("img", {
-      class: "picture",
-      src: `data:image/png;base64,${forms.image}`,
-      alt: description,
-    });
-  }
+  if (forms.image)
+    return h("img", { class: "picture", src: pngUrl(forms.image), alt: description });
   const values = inkOf(forms).slice(0, MOST_BARS);
   const bars = values.map((value, i) => `M${i + 0.1} 1.1h.8v${-Math.max(value, 0.02)}h-.8z`);
   return svg(
@@ -81,7 +79,7 @@ export function crop(bitmap, box, longestSide = THUMBNAIL_SIDE) {
  * Holds the place of a picture until it is there.
  * @param {Promise<Element | undefined>} coming
  */
-function awaited(coming) {
+export function awaited(coming) {
   const slot = h("div", { class: "picture" });
   coming
     .catch(() => undefined)

@@ -6,7 +6,7 @@ import { button } from "./parts.js";
 
 /**
  * The arrow keys step, and a letter presses the button that has it as its shortcut. Neither takes
- * a key from a field that holds text.
+ * a key from a field that holds text; Escape leaves the field.
  * @param {string} noun
  * @param {number} count
  * @param {(index: number, move: (by: number) => void) => Child} draw Gets `count` once all are
@@ -42,8 +42,12 @@ export function stepper(noun, count, draw) {
   /** @param {KeyboardEvent} event */
   function onkeydown(event) {
     const { key, target } = event;
+    if (key === "Escape") element.focus({ preventScroll: true });
     const isArrow = key.startsWith("Arrow");
-    const isTyping = target instanceof HTMLInputElement && (!isArrow || target.value !== "");
+    const isTyping =
+      target instanceof HTMLInputElement &&
+      target.type === "text" &&
+      (!isArrow || target.value !== "");
     if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
     const pressed = [...element.querySelectorAll("button")].find(
       (each) => each.getAttribute("aria-keyshortcuts")?.toLowerCase() === key.toLowerCase(),
@@ -54,7 +58,7 @@ export function stepper(noun, count, draw) {
   }
 
   go(0);
-  return { element, focus };
+  return { element, focus, go, redraw: () => go(index) };
 }
 
 /** @type {(key: string, ...rest: Parameters<typeof button>) => HTMLButtonElement} */

@@ -16,7 +16,7 @@ const ADVICE = {
   model_not_found: "see the list under Models",
   model_exists: "choose another name",
   empty_model: "teach it first",
-  no_detector: "teach it an annotated dataset, or draw boxes under Detect",
+  no_detector: "teach it drawings or an annotated dataset, or draw boxes under Detect",
 };
 
 /** The label of the control that sets each query parameter. */
@@ -31,9 +31,19 @@ export const CONTROLS = {
   split: "Part of the dataset",
   charset: "Code page of the names",
   skip_damaged: "Skip damaged pictures",
+  assume: "Reading of annotations",
+  drawing: "The pictures show",
+  background: "The pictures show",
+  fov: "Field of view, in degrees",
+  start_time: "Start of the video",
+  fps: "Frames a second to look at",
+  stills: "The photographs show different places",
 };
 
-const PARAMETER = new RegExp(`\\?(${Object.keys(CONTROLS).join("|")})=(?:[\\w-]|\\.(?=\\w))*`, "g");
+const PARAMETER = new RegExp(
+  `\\?(${Object.keys(CONTROLS).join("|")})=(?:[\\w:+-]|\\.(?=\\w))*`,
+  "g",
+);
 const MEMBERS = ['"replace"', '"objects"'];
 const API_TALK = new RegExp(
   [/\?[a-z_]+=|\b(GET|PUT|POST|PATCH|DELETE)\b|\/v1\/|with curl/.source, ...MEMBERS].join("|"),

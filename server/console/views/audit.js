@@ -3,18 +3,21 @@
 /** @import { Model, Suspect } from "../api/types.js" */
 /** @import { View } from "./view.js" */
 import { modelPath } from "../api/call.js";
-import { isLikelyWrong, suspectSteps } from "../audit/suspects.js";
+import { suspectSteps } from "../audit/suspects.js";
 import { Activity } from "../ui/activity.js";
-import { fill } from "../ui/dom.js";
+import { fill, reveal } from "../ui/dom.js";
 import { counted } from "../ui/format.js";
 import { button, card, emptyState, hint, row, split, stack, success } from "../ui/parts.js";
 
 const MOST_SUSPECTS = 1000;
+const LEAST_DOUBT = 0.5; // above it, another label fits better
 
 /** @type {(model: Model) => View} */
 export function auditView(model) {
   const activity = new Activity();
   const review = stack(emptyState("Not audited yet", "The most doubtful example comes first."));
+  /** @type {ReturnType<typeof suspectSteps> | undefined} */
+  let steps;
   const start = button("Audit", run, "primary");
 
   async function run() {
@@ -29,17 +32,18 @@ export function auditView(model) {
     const reply = await activity.run(call);
     start.disabled = false;
     if (!reply) return;
-    const count = reply.suspects.filter(isLikelyWrong).length;
+    const suspects = reply.suspects.filter(({ score }) => score > LEAST_DOUBT);
+    const count = suspects.length;
     const amount = `${count === MOST_SUSPECTS ? "at least " : ""}${counted(count, "example")}`;
     activity.say(success(`Another label fits better for ${amount}.`));
-    if (reply.suspects.length === 0) return fill(review, emptyState("No label is in doubt"));
-    const steps = suspectSteps(model, reply.suspects);
-    fill(review, steps.element);
-    steps.focus();
+    steps = count > 0 ? suspectSteps(model, suspects) : undefined;
+    fill(review, steps?.element ?? emptyState("No label is in doubt"));
+    steps?.focus();
+    reveal(review);
   }
 
   const about = hint(
-    "Ranks the examples by how much they look like another label. ",
+    "Finds the examples that look more like another label than their own. ",
     "The arrow keys step through them, and each button shows its key.",
   );
   return {
@@ -47,5 +51,6 @@ export function auditView(model) {
       card("Find wrong labels", about, row(start), activity.element),
       card("Suspects", review),
     ),
+    update: () => steps?.update(),
   };
 }

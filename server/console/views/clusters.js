@@ -2,12 +2,14 @@
 /** @import { Model, Results } from "../api/types.js" */
 /** @import { Chosen } from "../inputs/chosen.js" */
 /** @import { View } from "./view.js" */
+import { clusterNames } from "../api/kinds.js";
 import { inputsOf } from "../inputs/chosen.js";
 import { inputsForm } from "../inputs/form.js";
-import { resultList } from "../inputs/results.js";
+import { renamed, resultList } from "../inputs/results.js";
 import { gallery } from "../teach/gallery.js";
 import { fill, h } from "../ui/dom.js";
 import { counted } from "../ui/format.js";
+import { problem } from "../ui/messages.js";
 import { card, checkField, emptyState, hint, split, stack, success, warning } from "../ui/parts.js";
 
 /**
@@ -21,12 +23,19 @@ export function clustersView(model) {
   );
   const clusters = gallery(model, empty);
   const placements = h("div");
+  let showPlacements = async () => {};
 
   /** @type {(reply: Results, chosen: Chosen) => Promise<(HTMLElement | false)[]>} */
   async function onReply({ results, stable }, chosen) {
     const inputs = await inputsOf(chosen, results.length);
-    const list = resultList(`${model.name}-clusters.csv`, results, inputs);
-    fill(placements, card("Where each input went", list));
+    showPlacements = async () => {
+      const list = await clusterNames(model).then((names) => {
+        const now = results.map((result) => renamed(result, names));
+        return resultList(`${model.name}-clusters.csv`, now, inputs);
+      }, problem);
+      fill(placements, card("Where each input went", list));
+    };
+    await showPlacements();
     const created = results.filter((result) => result.created).length;
     const left = results.filter((result) => result.cluster === null).length;
     const placed = counted(results.length - left, "input");
@@ -40,7 +49,7 @@ export function clustersView(model) {
     ];
   }
 
-  const repeat = h("input", { type: "checkbox" });
+  const repeat = h("input", { type: "checkbox", checked: true });
   const form = inputsForm(model, {
     route: "cluster",
     action: "Cluster",
@@ -57,9 +66,9 @@ export function clustersView(model) {
         "Each joins a cluster that it resembles, or starts one. ",
         "A higher vigilance makes finer clusters.",
       ),
-      form,
+      form.element,
     ),
     stack(card("Prototypes", clusters.element), placements),
   );
-  return { element, update: clusters.reload };
+  return { element, update: () => Promise.all([clusters.reload(), showPlacements()]) };
 }

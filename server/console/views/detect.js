@@ -2,34 +2,30 @@
 /** @import { Model } from "../api/types.js" */
 /** @import { PickedFile } from "../api/upload.js" */
 /** @import { View } from "./view.js" */
+import { modelPath } from "../api/call.js";
 import { fetchFrame } from "../api/examples.js";
+import { uploadAll } from "../api/upload.js";
 import { Annotation } from "../detect/annotation.js";
 import { annotationEditor } from "../detect/editor.js";
 import { dropzone } from "../inputs/dropzone.js";
-import { Files } from "../inputs/files.js";
-import { fill, h } from "../ui/dom.js";
+import { Files, isVideo } from "../inputs/files.js";
+import { fill, h, reveal } from "../ui/dom.js";
+import { offerDownload } from "../ui/download.js";
 import { counted, whole } from "../ui/format.js";
 import { markedPicture } from "../ui/frame.js";
 import { markUnsaved } from "../ui/guards.js";
 import { problem } from "../ui/messages.js";
-import { showModal } from "../ui/modal.js";
+import { mayDiscard } from "../ui/modal.js";
 import { localList } from "../ui/pager.js";
-import { button, card, stack } from "../ui/parts.js";
+import { button, card, field, hint, row, select, stack } from "../ui/parts.js";
 import { decode, filePicture } from "../ui/picture.js";
 
 const PAGE = 12;
 const THUMBNAIL_SIDE = 400;
 
-let isExampleWanted = false;
-
-/** Makes the next Detect view that is built open the example frame. */
-export function startWithExampleFrame() {
-  isExampleWanted = true;
-}
-
 /** @type {(model: Model) => View} */
 export function detectView(model) {
-  const [stage, strip] = [h("div"), h("div")];
+  const [stage, strip, tools] = [h("div"), h("div"), row()];
   /** @type {Annotation[]} */
   let frames = [];
   /** @type {Annotation | undefined} */
@@ -71,26 +67,56 @@ export function detectView(model) {
     for (const frame of frames) {
       const isOld = frame.state === "failed" || (frame.state === "detected" && frame !== current);
       if (isOld) frame.state = "new";
+      if (frame.state === "taught") frame.reload();
     }
     if (current?.state === "new") current.detect();
     detectShown();
   }
 
-  /** @param {PickedFile[]} picked */
-  async function onPick(picked) {
-    if (!(await mayDiscard(frames))) return;
+  /** @param {Annotation[]} next Takes the place of the frames on show. */
+  function replace(next) {
     for (const frame of frames) markUnsaved(frame, false);
+    [frames, current] = [next, undefined];
     tiles.clear();
     turner.hidden = true;
-    const files = new Files(picked);
-    frames = (await files.pictures()).map((file) => new Annotation(model, file));
     const look = { name: "frames", layout: "gallery wide", size: PAGE };
     fill(
       strip,
       frames.length > 1 && card(counted(frames.length, "frame"), localList(look, frames, tile)),
     );
-    if (frames.length > 0) await open(frames[0]);
-    else fill(stage, problem(`there is no picture in ${files.name}`));
+    fill(tools);
+    if (frames.length > 0) open(frames[0]);
+    else fill(stage);
+  }
+
+  async function mayReplace() {
+    const count = frames.filter(({ state }) => state === "edited").length;
+    return (
+      count === 0 || mayDiscard(`Your changes to ${counted(count, "frame")} have not been taught.`)
+    );
+  }
+
+  /** @param {PickedFile[]} picked */
+  async function onPick(picked) {
+    if (!(await mayReplace())) return;
+    const files = new Files(picked);
+    const pictures = (await files.pictures()).filter((file) => !isVideo(file));
+    replace(pictures.map((file) => new Annotation(model, file)));
+    const hasVideo = picked.some(isVideo);
+    if (frames.length === 0 && !hasVideo)
+      return fill(stage, problem(`there is no picture in ${files.name}`));
+    if (frames.length === 0) fill(stage, hint("Survey shows the signs of a video."));
+    fill(
+      tools,
+      button("Download the detections…", () => downloadFinds(model, picked)),
+    );
+  }
+
+  /** @param {number} id */
+  async function openStored(id) {
+    if (!(await mayReplace())) return;
+    const frame = await Annotation.stored(model, id).catch((error) => fill(stage, problem(error)));
+    if (frame) replace([frame]);
   }
 
   /** @param {Annotation} frame */
@@ -103,12 +129,13 @@ export function detectView(model) {
     const bitmap = await frame.file.open().then(decode, () => undefined);
     if (frame !== current) return;
     const refusal = `the browser cannot show ${frame.file.path}; use PNG, JPEG or WebP`;
-    fill(stage, bitmap ? annotationEditor(model, frame, bitmap) : problem(refusal));
+    const onForgotten = () => replace(frames.filter((other) => other !== frame));
+    fill(stage, bitmap ? annotationEditor(model, frame, bitmap, onForgotten) : problem(refusal));
     const index = frames.indexOf(frame);
     place.textContent = `Frame ${whole(index + 1)} of ${whole(frames.length)}`;
     [back.disabled, forth.disabled] = [index === 0, index === frames.length - 1];
     turner.hidden = frames.length === 1;
-    if (stage.getBoundingClientRect().top < 0) turner.parentElement?.scrollIntoView();
+    reveal(turner.hidden ? stage : turner);
   }
 
   /** @param {Annotation} frame */
@@ -142,13 +169,12 @@ export function detectView(model) {
   }
 
   const useExample = async () => onPick(await fetchFrame());
-  if (isExampleWanted) useExample();
-  isExampleWanted = false;
   const extra = button("Use the example frame", useExample, "quiet");
   const prompt = "Drop a road frame, or a folder or archive of them";
   return {
-    element: stack(turner, stage, strip, dropzone({ prompt, many: true, extra }, onPick)),
+    element: stack(turner, stage, strip, tools, dropzone({ prompt, many: true, extra }, onPick)),
     update,
+    start: ({ frameId }) => (frameId === undefined ? useExample() : openStored(frameId)),
   };
 }
 
@@ -165,10 +191,20 @@ function statusOf({ state, items }) {
   }[state];
 }
 
-/** @param {Annotation[]} frames */
-async function mayDiscard(frames) {
-  const count = frames.filter(({ state }) => state === "edited").length;
-  const content = h("p", {}, `Your changes to ${counted(count, "frame")} have not been taught.`);
-  const modal = { title: "Discard your changes?", content, action: "Discard", destroys: true };
-  return count === 0 || showModal(modal, () => true);
+/** @type {(model: Model, picked: PickedFile[]) => unknown} */
+function downloadFinds(model, picked) {
+  const format = select({ coco: "COCO: one JSON file", yolo: "YOLO: a text for each picture" });
+  const upload = uploadAll(picked);
+  const about = [
+    hint("What the model names in all these frames. Corrections are in the download under Teach."),
+    field("Format", format),
+  ];
+  return offerDownload("Download the detections", about, () => ({
+    method: "POST",
+    path: modelPath(model.name, "detect"),
+    query: { format: format.value },
+    upload,
+    job: `Detecting with ${model.name}`,
+    saveAs: `${model.name}-detections.${format.value === "coco" ? "json" : "tar"}`,
+  }));
 }

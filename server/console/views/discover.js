@@ -9,10 +9,23 @@ import { groupSteps } from "../discover/groups.js";
 import { chosenFiles } from "../inputs/chosen.js";
 import { inputsForm } from "../inputs/form.js";
 import { Activity } from "../ui/activity.js";
-import { fill } from "../ui/dom.js";
+import { fill, reveal } from "../ui/dom.js";
 import { counted, whole } from "../ui/format.js";
 import { problem } from "../ui/messages.js";
-import { card, emptyState, field, hint, select, split, stack, success } from "../ui/parts.js";
+import {
+  card,
+  emptyState,
+  field,
+  hint,
+  select,
+  split,
+  stack,
+  success,
+  warning,
+} from "../ui/parts.js";
+
+/** @param {{error?: string}[]} results */
+const readCount = (results) => results.filter(({ error }) => !error).length;
 
 /** @type {(model: Model) => View} */
 export function discoverView(model) {
@@ -28,17 +41,21 @@ export function discoverView(model) {
     }
     const unknown = whole(groups.reduce((sum, { count }) => sum + count, 0));
     const steps = groups.length > 0 ? groupSteps(model, groups, results, files) : undefined;
-    fill(review, steps?.element ?? emptyState("The model knows all of them"));
+    fill(review, steps?.element ?? emptyState("The model knows all that it could read"));
     steps?.focus();
-    const inputs = counted(results.length, "crop");
+    reveal(review);
+    const inputs = counted(readCount(results), "crop");
     return [success(`Unknown: ${unknown} of ${inputs}, in ${counted(groups.length, "group")}.`)];
   }
 
   /** @type {(reply: Detections, chosen: Chosen) => Promise<HTMLElement[]>} */
   async function onDetected({ results }, { files }) {
     const crops = files ? await unnamedFinds(results, files) : [];
-    const frames = counted(results.length, "frame");
-    if (crops.length === 0) return [success(`All that was found in ${frames} has a name.`)];
+    const frames = counted(readCount(results), "frame");
+    const finds = results.flatMap(({ detections = [] }) => detections).length;
+    if (finds === 0) return [warning(`Nothing was found in ${frames}, so nothing can be grouped.`)];
+    if (crops.length === 0)
+      return [success(`The model named all ${counted(finds, "find")} in ${frames}.`)];
     const chosen = chosenFiles(model, crops);
     /** @type {Call<Discovery>} */
     const call = { method: "POST", path: modelPath(model.name, "discover"), ...chosen.body };
@@ -53,8 +70,8 @@ export function discoverView(model) {
     onStart: () => fill(review, empty()),
   };
   const forms = [
-    inputsForm(model, { ...purpose, route: "discover", onReply: onGrouped }),
-    inputsForm(model, { ...purpose, route: "detect", onReply: onDetected }),
+    inputsForm(model, { ...purpose, route: "discover", onReply: onGrouped }).element,
+    inputsForm(model, { ...purpose, route: "detect", onReply: onDetected }).element,
   ];
   const sort = select({ crops: "Crops, of one thing each", frames: "Whole frames" });
   const showForm = () => forms.forEach((form, i) => (form.hidden = i !== sort.selectedIndex));

@@ -5,13 +5,14 @@
 /** @import { View } from "./view.js" */
 import { modelPath } from "../api/call.js";
 import { hasTask } from "../api/kinds.js";
+import { allLabels } from "../api/labels.js";
 import { mistakeList } from "../evaluate/mistakes.js";
 import { noiseTest } from "../evaluate/noise.js";
 import { scorecard } from "../evaluate/scorecard.js";
 import { inputsOf } from "../inputs/chosen.js";
 import { inputsForm } from "../inputs/form.js";
 import { Activity } from "../ui/activity.js";
-import { fill, h } from "../ui/dom.js";
+import { fill, h, reveal } from "../ui/dom.js";
 import { counted } from "../ui/format.js";
 import {
   button,
@@ -51,6 +52,7 @@ function labelledTest(model) {
   /** @type {number | undefined} That of the model which the scores on show are about. */
   let scored;
   let started = 0;
+  const applying = row();
 
   function onStart() {
     [scored, started] = [undefined, model.revision];
@@ -61,24 +63,31 @@ function labelledTest(model) {
 
   function update() {
     const isOld = scored !== undefined && scored !== model.revision;
-    fill(note, isOld && warning("The model has changed since these scores. Evaluate again."));
+    const again = button("Evaluate again", () => form.element.requestSubmit());
+    fill(note, isOld && stack(warning("The model has changed since these scores."), row(again)));
+    applying.hidden = isOld;
   }
 
   /** @type {(scores: Scorecard, chosen: Chosen) => Promise<HTMLElement[]>} */
   async function onReply(scores, chosen) {
     const inputs = await inputsOf(chosen, scores.count);
     const all = scores.mistakes ?? [];
+    const taught = new Set((await allLabels(model)).map(({ label }) => label));
+    const untaught = scores.labels.reduce(
+      (sum, { label, count }) => sum + (taught.has(label) ? 0 : count),
+      0,
+    );
     /** @type {ShowMistakes} */
     function show(title, isPicked) {
       fill(mistakes, mistakeList(model, title, all.filter(isPicked), inputs));
-      mistakes.scrollIntoView({ block: "nearest" });
+      reveal(mistakes);
     }
     scored = started;
     fill(
       result,
       hint(`On ${chosen.name}`),
-      scorecard(scores, show),
-      threshold(model, scores, scored),
+      scorecard(scores, show, untaught),
+      threshold(model, scores, scored, applying),
     );
     fill(mistakes, all.length > 0 && mistakeList(model, "All mistakes", all, inputs));
     update();
@@ -94,14 +103,19 @@ function labelledTest(model) {
     onReply,
   });
   const cards = halves(
-    card("Your own test set", form),
+    card("Your own test set", form.element),
     card("Scores on your test set", note, result),
   );
   return { element: stack(cards, mistakes), update };
 }
 
-/** @type {(model: Model, scores: Scorecard, revision: number) => HTMLElement | false} */
-function threshold(model, scores, revision) {
+/**
+ * @param {Model} model
+ * @param {Scorecard} scores
+ * @param {number} revision That of the model which was scored.
+ * @param {HTMLElement} applying Gets the button, and is hidden once the scores are out of date.
+ */
+function threshold(model, scores, revision, applying) {
   const { min_score: inForce, suggested_min_score: suggested = null } = scores;
   if (inForce === undefined) return false;
   const activity = new Activity();
@@ -124,6 +138,7 @@ function threshold(model, scores, revision) {
     activity.say(success("Applied. To undo it, empty min_score under Settings."));
   });
   show(inForce);
+  fill(applying, apply);
   return stack(
     h("h3", {}, "The least score that gets a name"),
     figures,
@@ -138,7 +153,7 @@ function threshold(model, scores, revision) {
       warning(
         "This set has no negatives, so it cannot show what else a lower threshold would name.",
       ),
-    suggested !== null && row(apply),
+    suggested !== null && applying,
     activity.element,
   );
 }

@@ -1,15 +1,13 @@
 // The dialogs that create, import, copy, rename, export and delete a model.
-/** @import { Call } from "../api/call.js" */
 /** @import { Model } from "../api/types.js" */
 import { modelPath } from "../api/call.js";
 import { entryCount, kindOf, kinds, nounOf } from "../api/kinds.js";
 import { uploadOne } from "../api/upload.js";
-import { Activity } from "../ui/activity.js";
 import { confirmCall } from "../ui/confirm.js";
 import { h } from "../ui/dom.js";
-import { download } from "../ui/download.js";
+import { offerDownload } from "../ui/download.js";
 import { counted } from "../ui/format.js";
-import { showModal } from "../ui/modal.js";
+import { dropUnsaved } from "../ui/guards.js";
 import { button, checkField, field, fields, hint, select, showFields } from "../ui/parts.js";
 import { openModel } from "./view.js";
 
@@ -145,20 +143,9 @@ async function renameModel({ name, revision }) {
 
 /** @param {Model} model */
 function exportModel({ name }) {
-  const saveAs = `${name}.engram`;
-  /** @type {Call<Blob>} */
-  const call = { method: "GET", path: modelPath(name, "export"), saveAs };
-  const activity = new Activity();
-  activity.command.show(call);
-  const content = [
-    hint("One file with the settings and all that it has learned."),
-    activity.element,
-  ];
-  return showModal({ title: `Export ${name}`, content, action: "Download" }, async (closed) => {
-    const blob = await activity.run(call);
-    if (blob && !closed.aborted) download(saveAs, blob);
-    return blob !== undefined;
-  });
+  const call = { method: "GET", path: modelPath(name, "export"), saveAs: `${name}.engram` };
+  const about = hint("One file with the settings and all that it has learned.");
+  return offerDownload(`Export ${name}`, about, () => call);
 }
 
 /** @param {Model} model */
@@ -173,6 +160,7 @@ async function deleteModel(model) {
   const done = `${name} was deleted.`;
   const modal = { title: `Delete ${name}?`, content, action: "Delete", destroys: true, done };
   if (await confirmCall(modal, () => ({ method: "DELETE", path: modelPath(name), revision }))) {
+    dropUnsaved(model);
     location.assign("#/");
   }
 }

@@ -8,6 +8,7 @@ import { send } from "../api/client.js";
 import { entryCount, hasTask } from "../api/kinds.js";
 import { codeOf } from "../api/transfer.js";
 import { fill, h } from "../ui/dom.js";
+import { dropUnsaved } from "../ui/guards.js";
 import { problem } from "../ui/messages.js";
 import { emptyState, stack } from "../ui/parts.js";
 import { auditView } from "./audit.js";
@@ -18,8 +19,9 @@ import { evaluateView } from "./evaluate.js";
 import { networkView } from "./network.js";
 import { recallView } from "./recall.js";
 import { settingsView } from "./settings.js";
+import { surveyView } from "./survey.js";
 import { teachView } from "./teach.js";
-import { modelAddress, modelFacts } from "./view.js";
+import { handErrandTo, modelAddress, modelFacts } from "./view.js";
 
 /**
  * @typedef {object} Tab
@@ -37,6 +39,7 @@ const POLL_MS = 1000;
 const TABS = [
   { title: "Teach", view: teachView, task: "train" },
   { title: "Clusters", view: clustersView, task: "cluster" },
+  { title: "Survey", view: surveyView, task: "detect" },
   { title: "Recall", view: recallView, task: "recall", needsEntries: true },
   { title: "Detect", view: detectView, task: "detect" },
   { title: "Evaluate", view: evaluateView, task: "evaluate", needsEntries: true },
@@ -46,19 +49,21 @@ const TABS = [
   { title: "Settings", view: settingsView },
 ];
 
-/** @type {Map<string, Kept>} */
+/** @type {Map<number, Kept>} By id, so that a model that takes over a name starts afresh. */
 const keptModels = new Map();
 
-/** @param {string} name Another sort of model that has taken the name starts afresh. */
+/** @param {string} name */
 async function load(name) {
   /** @type {Call<Model>} */
-  const call = { method: "GET", path: modelPath(name) };
+  const call = { method: "GET", path: modelPath(name), query: { include: "id" } };
   const model = await send(call);
-  const { width, height, length } = model.input ?? {};
-  const key = JSON.stringify([name, model.kind, width, height, length]);
-  const kept = keptModels.get(key) ?? { model, views: new Map() };
+  for (const { model: other } of keptModels.values()) {
+    if (other.name === name && other.id !== model.id) dropUnsaved(other);
+  }
+  const kept = keptModels.get(model.id) ?? { model: { ...model }, views: new Map() };
+  for (const member of Object.keys(kept.model)) Reflect.deleteProperty(kept.model, member);
   Object.assign(kept.model, model);
-  keptModels.set(key, kept);
+  keptModels.set(model.id, kept);
   return kept;
 }
 
@@ -136,6 +141,7 @@ function showTab({ model, views }, tab, body) {
   const view = views.get(tab) ?? { ...tab.view(model), version };
   views.set(tab, view);
   if (view.element.parentNode !== body) fill(body, view.element);
+  handErrandTo(view);
   if (view.version === version) return undefined;
   view.version = version;
   return view.update?.();

@@ -16,11 +16,9 @@ const PREVIEWS = 5;
 
 /** @returns {Promise<View>} */
 export async function modelsView() {
-  /** @type {HTMLElement | undefined} Kept, so that a failure stays on show. */
-  let greeting;
   const pager = remoteList(
-    { name: "models", layout: "models", empty: () => (greeting ??= welcome()) },
-    () => ({ method: "GET", path: "v1/models", query: { limit: PAGE } }),
+    { name: "models", layout: "models" },
+    () => ({ method: "GET", path: "v1/models", query: { limit: PAGE, include: "id" } }),
     (/** @type {ModelPage} */ { models }) => models.map(modelCard),
   );
   await pager.restart();
@@ -30,6 +28,7 @@ export async function modelsView() {
       row(button("Import", importModel), button("New model", createModel, "primary")),
     ),
     pager.element,
+    welcome(),
   );
   return { element, update: () => pager.reload() };
 }

@@ -25,16 +25,16 @@ const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 export function networkView(model) {
   const activity = new Activity();
   const [drawing, measures] = [stack(), stack()];
-  /** @type {Call<Topology>} */
-  const call = { method: "GET", path: modelPath(model.name, "topology") };
+  /** @returns {Call<Topology>} */
+  const call = () => ({ method: "GET", path: modelPath(model.name, "topology") });
 
   async function draw() {
-    const graph = await activity.run({ ...call, query: { include: "edges" } });
+    const graph = await activity.run({ ...call(), query: { include: "edges" } });
     if (graph) fill(drawing, ringDrawing(graph));
   }
 
   async function update() {
-    const graph = await activity.run(call);
+    const graph = await activity.run(call());
     if (!graph) return;
     fill(measures, graphMeasures(graph));
     if (graph.edge_count <= MOST_FETCHED_UNASKED) {

@@ -5,23 +5,13 @@
 /** @import { View } from "./view.js" */
 import { modelPath } from "../api/call.js";
 import { drawnForm, takesPhotos, takesPictures } from "../api/kinds.js";
-import { inputsOf } from "../inputs/chosen.js";
-import { resultList } from "../inputs/results.js";
 import { pictureControls, vectorControls } from "../recall/controls.js";
+import { manyResults } from "../recall/many.js";
 import { photoRecall } from "../recall/photo.js";
 import { explanation, headline, stepsOf } from "../recall/result.js";
 import { Activity } from "../ui/activity.js";
-import { fill, h } from "../ui/dom.js";
-import { counted } from "../ui/format.js";
-import { problem } from "../ui/messages.js";
+import { fill, h, reveal } from "../ui/dom.js";
 import { card, emptyState, split, stack } from "../ui/parts.js";
-
-let isResultAwaited = false;
-
-/** Scrolls to the next result, which on a phone lies screens below its input. */
-export function revealNextResult() {
-  isResultAwaited = true;
-}
 
 /** @type {(model: Model) => View} */
 export const recallView = (model) => (takesPhotos(model) ? photoRecall : patternRecall)(model);
@@ -36,13 +26,18 @@ function patternRecall(model) {
   /** @type {Input | undefined} */
   let latest;
   let isBusy = false;
+  let isResultAwaited = false; // on a phone, it lies screens below its input
 
   /** @param {Input} input Only a lone input is explained, since a trace is long. */
   async function ask({ body, chosen, portrait }) {
     /** @type {Call<Results>} */
     const call = { method: "POST", path: modelPath(model.name, "recall"), ...body };
     const many = chosen && !portrait ? await activity.run(call) : { results: [] };
-    if (chosen && many && many.results.length > 1) return showMany(many, chosen);
+    if (chosen && many && many.results.length > 1) {
+      fill(steps, await manyResults(model, many, chosen));
+      for (const part of [summary, reasons]) fill(part);
+      return reveal(resultCard);
+    }
     const query = { include: `trace,${drawnForm(model)}` };
     const result = many && (await activity.run({ ...call, query }))?.results[0];
     fill(summary, result && headline(result));
@@ -50,19 +45,6 @@ function patternRecall(model) {
     fill(reasons, result && explanation(result));
     if (isResultAwaited) resultCard.scrollIntoView({ block: "nearest" });
     isResultAwaited = false;
-  }
-
-  /** @type {(reply: Results, chosen: NonNullable<Input["chosen"]>) => Promise<void>} */
-  async function showMany({ results }, chosen) {
-    const failed = results.filter(({ error }) => error);
-    const inputs = await inputsOf(chosen, results.length);
-    fill(
-      summary,
-      h("p", {}, counted(results.length - failed.length, "result")),
-      failed.length > 0 && problem(`${counted(failed.length, "row")} failed: ${failed[0].error}`),
-    );
-    fill(steps, resultList(`${model.name}-results.csv`, results, inputs));
-    fill(reasons);
   }
 
   /** @param {Input} input A dragged slider makes many: one is asked at a time, the newest next. */
@@ -81,5 +63,6 @@ function patternRecall(model) {
       split(card("Input", controls.editor), stack(resultCard, reasons)),
     ),
     update: () => Promise.all([controls.reload(), latest && onInput({ ...latest })]),
+    start: () => (isResultAwaited = true),
   };
 }

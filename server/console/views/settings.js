@@ -101,7 +101,7 @@ export function settingsView(model) {
   function showState() {
     discard.hidden = edited().length === 0;
     fill(state, !discard.hidden && "Not saved yet");
-    markUnsaved(controls, !discard.hidden);
+    markUnsaved(controls, !discard.hidden, model);
     activity.command.show(call());
   }
 

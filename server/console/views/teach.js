@@ -1,16 +1,16 @@
 // Teach: send labelled inputs, and browse what is stored by label or by batch.
-/** @import { Model, Training } from "../api/types.js" */
+/** @import { Model } from "../api/types.js" */
 /** @import { Subset } from "../teach/subsets.js" */
 /** @import { View } from "./view.js" */
+import { modelPath } from "../api/call.js";
 import { hasTask, nounOf } from "../api/kinds.js";
-import { inputsForm } from "../inputs/form.js";
+import { teachingForm } from "../teach/form.js";
 import { frameList } from "../teach/frames.js";
 import { gallery } from "../teach/gallery.js";
-import { batchList, labelChips, labelList } from "../teach/subsets.js";
-import { fill, h } from "../ui/dom.js";
-import { counted, countedAll, whole } from "../ui/format.js";
-import { card, emptyState, split, stack, success } from "../ui/parts.js";
-import { stabilityWarning } from "./view.js";
+import { batchList, labelList } from "../teach/subsets.js";
+import { fill, h, reveal } from "../ui/dom.js";
+import { offerDownload } from "../ui/download.js";
+import { button, card, emptyState, field, hint, row, select, split, stack } from "../ui/parts.js";
 
 /**
  * @param {Model} model
@@ -36,44 +36,54 @@ export function teachView(model) {
   function choose(subset) {
     const isNew = subset?.key !== chosen?.key;
     chosen = subset;
-    fill(heading, subset ? subset.heading() : h("h2", {}, `All ${noun}s`));
+    const actions = subset
+      ? [...subset.actions(), button("Show all", choose, "quiet")]
+      : [frames && button("Download…", () => downloadDataset(model), "quiet")];
+    fill(heading, h("h2", {}, subset?.title() ?? `All ${noun}s`), row(...actions));
     for (const each of element.querySelectorAll("[data-subset]")) {
       each.ariaPressed = String(each.getAttribute("data-subset") === subset?.key);
     }
     if (!isNew) return;
     patterns.restart();
-    if (stored.getBoundingClientRect().top < 0) stored.scrollIntoView();
+    if (subset) reveal(stored);
   }
 
-  /** @param {Training} training */
-  function amounts({ added, patterns: { length }, frame_count: frame }) {
-    const known = length > added ? ` ${whole(length - added)} known already.` : "";
-    return `${countedAll({ [noun]: added, frame })}.${known}`;
+  /** A label or batch that is gone is no longer the choice. */
+  async function update() {
+    const before = chosen;
+    await Promise.all([labels, batches, patterns, frames].map((list) => list?.reload()));
+    if (chosen === before && patterns.isEmpty()) choose();
   }
 
-  const form = inputsForm(model, {
-    route: "train",
-    action: "Teach",
-    title: "Teaching",
-    onReply: (/** @type {Training} */ training) => [
-      success(`Learned ${amounts(training)}`),
-      stabilityWarning(training),
-    ],
-    onPreview: (training) => [
-      h("p", { class: "preview" }, `Teach would add ${amounts(training)}`),
-      h("h3", {}, counted(training.labels?.length ?? 0, "label")),
-      labelChips(training.labels ?? []),
-    ],
-  });
   const element = split(
-    stack(card("Teach", form), card("Labels", labels.element), card("Batches", batches.element)),
+    stack(
+      card("Teach", teachingForm(model).element),
+      card("Labels", labels.element),
+      card("Batches", batches.element),
+    ),
     stack(stored, frames?.element),
   );
 
   choose();
   patterns.restart();
-  return {
-    element,
-    update: () => Promise.all([labels, batches, patterns, frames].map((list) => list?.reload())),
-  };
+  return { element, update };
+}
+
+/** @param {Model} model */
+function downloadDataset(model) {
+  const format = select({
+    yolo: "YOLO: the annotated frames",
+    coco: "COCO: the annotated frames",
+    folders: "Folders: the examples of each label",
+  });
+  const about = [
+    hint("A tar of what was taught, with your corrections. Teach reads it back."),
+    field("Format", format),
+  ];
+  return offerDownload("Download what was taught", about, () => ({
+    method: "GET",
+    path: modelPath(model.name, "dataset"),
+    query: { format: format.value },
+    saveAs: `${model.name}-${format.value}.tar`,
+  }));
 }

@@ -1,15 +1,24 @@
 // What the views share.
 /** @import { Model } from "../api/types.js" */
+/** @import { PickedFile } from "../api/upload.js" */
 import { entryCount, nounOf } from "../api/kinds.js";
 import { h } from "../ui/dom.js";
 import { counted, whole } from "../ui/format.js";
 import { warning } from "../ui/parts.js";
 
 /**
+ * @typedef {object} Errand What another view has sent the user here to do. With no
+ *   members, it is to show its example.
+ * @property {PickedFile[]} [drawings] To teach.
+ * @property {number} [frameId] Of a stored frame, to edit.
+ */
+
+/**
  * @typedef {object} View
  * @property {HTMLElement} element
  * @property {() => unknown} [update] Catches up with a change. It may return a promise.
  * @property {() => unknown} [onShow] Runs each time that it is put in the page.
+ * @property {(errand: Errand) => unknown} [start]
  */
 
 /**
@@ -18,8 +27,20 @@ import { warning } from "../ui/parts.js";
  */
 export const modelAddress = (name, tab = "") => `#/models/${name}/${tab}`;
 
-/** @type {(name: string, tab?: string) => void} */
-export const openModel = (name, tab) => location.assign(modelAddress(name, tab));
+/** @type {Errand | undefined} */
+let pending;
+
+/** @type {(name: string, tab?: string, errand?: Errand) => void} */
+export function openModel(name, tab, errand) {
+  pending = errand;
+  location.assign(modelAddress(name, tab));
+}
+
+/** @param {View} view The one that `openModel` has led to. */
+export function handErrandTo(view) {
+  if (pending) view.start?.(pending);
+  pending = undefined;
+}
 
 /** @param {Model} model */
 export function modelFacts(model) {

@@ -1,64 +1,88 @@
-// What a daemon with no models shows: one click from nothing to a result.
+// The ways to start: a user's own drawings, or one click from nothing to an example's result.
 /** @import { Call } from "../api/call.js" */
+/** @import { ModelPage } from "../api/types.js" */
+/** @import { PickedFile } from "../api/upload.js" */
+/** @import { Errand } from "./view.js" */
 import { modelPath } from "../api/call.js";
+import { allPages } from "../api/client.js";
 import { EXAMPLE_SIGNS, exampleUrl, fetchRoad, fetchSigns } from "../api/examples.js";
 import { kinds } from "../api/kinds.js";
 import { uploadAll } from "../api/upload.js";
+import { dropzone } from "../inputs/dropzone.js";
+import { teachingCall } from "../teach/teaching.js";
 import { Activity } from "../ui/activity.js";
 import { h } from "../ui/dom.js";
 import { button, hint, row } from "../ui/parts.js";
-import { startWithExampleFrame } from "./detect.js";
-import { revealNextResult } from "./recall.js";
 import { openModel } from "./view.js";
 
-/** @returns {Promise<Call<unknown>[]>} */
-async function signCalls() {
-  const upload = uploadAll(await fetchSigns());
-  return [
-    { method: "PUT", path: modelPath("signs") },
-    { method: "POST", path: modelPath("signs", "train"), query: { label_from: "name" }, upload },
-  ];
+/**
+ * @typedef {object} Start A new model, what it is taught, and the tab that then opens.
+ * @property {string} name
+ * @property {string} tab
+ * @property {string} [task] That its kind must have.
+ * @property {() => Promise<PickedFile[]>} [lesson]
+ * @property {string} [labelFrom]
+ */
+
+/** @type {Record<string, Start>} */
+const EXAMPLES = {
+  "Survey the example drive": {
+    name: "example",
+    tab: "survey",
+    task: "detect",
+    lesson: fetchSigns,
+    labelFrom: "name",
+  },
+  "Find signs on a road": { name: "road", tab: "detect", task: "detect", lesson: fetchRoad },
+  "Restore a noisy sign": { name: "signs", tab: "recall", lesson: fetchSigns, labelFrom: "name" },
+};
+
+/** @param {string} wanted It gets a number if it is taken. */
+async function freeName(wanted) {
+  /** @type {Call<ModelPage>} */
+  const call = { method: "GET", path: "v1/models" };
+  const taken = (await allPages(call)).flatMap(({ models }) => models.map(({ name }) => name));
+  let name = wanted;
+  for (let number = 2; taken.includes(name); number++) name = `${wanted}-${number}`;
+  return name;
 }
 
-/** @returns {Promise<Call<unknown>[]>} */
-async function roadCalls() {
-  const kind = kinds.find(({ tasks }) => tasks.includes("detect"))?.name;
-  const upload = uploadAll(await fetchRoad());
-  return [
-    { method: "PUT", path: modelPath("road"), json: { kind } },
-    { method: "POST", path: modelPath("road", "train"), upload, job: "Teaching road" },
-  ];
+/** @param {Start} start */
+async function plan({ name: wanted, task, lesson, labelFrom }) {
+  const name = await freeName(wanted);
+  const json = task && { kind: kinds.find(({ tasks }) => tasks.includes(task))?.name };
+  const ifExists = `the name "${name}" has just been taken; try again`;
+  /** @type {Call<unknown>[]} */
+  const calls = [{ method: "PUT", path: modelPath(name), json, ifExists }];
+  const query = { label_from: labelFrom };
+  if (lesson) calls.push(teachingCall({ name }, { query, upload: uploadAll(await lesson()) }));
+  return { name, calls };
 }
 
 export function welcome() {
   const activity = new Activity();
-  activity.command.summary.textContent = "The same with curl";
-  signCalls().then(
-    (calls) => activity.command.show(...calls),
-    (error) => activity.fail(error),
-  );
 
-  /** @type {(callsOf: typeof signCalls, then: () => void) => () => Promise<void>} */
-  const starter = (callsOf, then) => async () => {
-    buttons.disabled = true;
-    const calls = await callsOf().catch((error) => activity.fail(error));
-    if (calls && (await activity.runAll(calls))) then();
-    buttons.disabled = false;
-  };
-  const startSigns = starter(signCalls, () => {
-    revealNextResult();
-    openModel("signs", "recall");
-  });
-  const startRoad = starter(roadCalls, () => {
-    startWithExampleFrame();
-    openModel("road", "detect");
-  });
-  const buttons = h(
+  /** @type {(start: Start, errand?: Errand) => Promise<void>} */
+  async function begin(start, errand = {}) {
+    controls.disabled = true;
+    const planned = await plan(start).catch((error) => activity.fail(error));
+    if (planned && (await activity.runAll(planned.calls)))
+      openModel(planned.name, start.tab, errand);
+    controls.disabled = false;
+  }
+
+  const prompt = "Drop a folder of your signs' drawings: SVG or PNG, each named for its sign";
+  const controls = h(
     "fieldset",
-    {},
+    { class: "stack" },
+    dropzone({ prompt, many: true }, (drawings) =>
+      begin({ name: "my-signs", tab: "survey", task: "detect" }, { drawings }),
+    ),
+    hint("Or try an example"),
     row(
-      button("Load the example signs", startSigns, "primary"),
-      button("Find signs on a road", startRoad),
+      Object.entries(EXAMPLES).map(([text, start], i) =>
+        button(text, () => begin(start), i === 0 ? "primary" : undefined),
+      ),
     ),
   );
 
@@ -70,12 +94,11 @@ export function welcome() {
       { class: "signs" },
       EXAMPLE_SIGNS.map((name) => h("img", { src: exampleUrl(`signs/${name}.png`), alt: "" })),
     ),
-    h("h2", {}, "Watch a memory at work"),
+    h("h2", {}, "From drawings to a map"),
     hint(
-      "There are no models yet. Teach one these traffic signs, and see it restore a sign that is ",
-      "buried in noise. Or teach one nine road frames, and see it find the signs in a tenth.",
+      "Teach it the drawings of your signs, and give it a drive. It lists each sign once, with its place.",
     ),
-    buttons,
+    controls,
     activity.element,
   );
 }

@@ -1,0 +1,134 @@
+"""From drawings and a drive to an inventory, its review and its downloads."""
+import csv
+import io
+import json
+import shutil
+
+import pytest
+from selenium.webdriver.common.keys import Keys
+
+from harness import ROOT
+from harness.pictures import examples, tar
+
+DRIVE = [ROOT / "examples/drive/drive.gpx", ROOT / "examples/drive/drive.mp4"]
+DRIVE_FORM = ".card:nth-child(2) form"
+FORMULA = '=HYPERLINK("x"),<b>'
+
+
+def surveyed(page):
+    """The signs of the reply that the page got, by id."""
+    job, = [job for job in page.api.get("/v1/jobs").ok()["jobs"] if job["path"].endswith("/survey")]
+    signs = page.api.get(f"/v1/jobs/{job['id']}").ok()["result"]["signs"]
+    return {sign["id"]: sign for sign in signs}
+
+
+def listed_ids(page):
+    return [int(text.split()[0][1:]) for text in page.texts(".inventory small")]
+
+
+def shows_its_frame(page, sign):
+    """The frame under the box looks like the crop that the daemon cut, so it is the right one."""
+    page.sees(".sign .hint", f"#{sign['id']} ")
+    page.find("figure .frame rect")
+    difference = page.script("""
+        const [[x1, y1, x2, y2]] = arguments;
+        const frame = document.querySelector("figure canvas");
+        const scale = frame.width / frame.nextSibling.viewBox.baseVal.width;
+        const pixels = (...source) => {
+            const context = new OffscreenCanvas(8, 8).getContext("2d");
+            context.imageSmoothingQuality = "high";
+            context.drawImage(...source, 0, 0, 8, 8);
+            return context.getImageData(0, 0, 8, 8).data;
+        };
+        const cut = pixels(frame, ...[x1, y1, x2 - x1, y2 - y1].map((side) => side * scale));
+        return pixels(document.querySelector(".sign > img"))
+            .reduce((sum, value, i) => sum + Math.abs(value - cut[i]), 0) / (8 * 8 * 3);
+    """, sign["best"]["box"])
+    assert difference < 25
+
+
+def test_from_drawings_and_a_drive_to_a_mended_inventory(page, tmp_path):
+    shutil.copytree(ROOT / "examples/signs", tmp_path / "mine")
+    page.open()
+    page.drop(tmp_path / "mine")
+    page.count(".icons img", 12)
+    assert set(page.texts(".icons bdi")) == set(examples())
+    page.sees(".outcome", "Assumed")
+    model = page.api.model("my-signs")
+
+    for file in reversed(DRIVE):  # one after the other, as on a phone
+        page.choose(file, within=DRIVE_FORM)
+    page.click("More options", f"{DRIVE_FORM} summary")
+    page.type("Field of view, in degrees", "70" + Keys.ENTER)
+    page.find(".inventory")
+    signs = surveyed(page)
+    body = tar({path.name: path.read_bytes() for path in DRIVE})
+    expected = json.loads(model.post("/survey", body, fov=70, format="geojson").ok())["features"]
+    kept, mended, removed, *_ = order = listed_ids(page)
+    assert sorted(order) == sorted(signs)
+    sureness = [signs[id]["score"] if signs[id]["label"] else -1 for id in order]
+    assert sureness == sorted(sureness)
+    page.count(".marker", len(signs))
+
+    page.click("Download GeoJSON")
+    assert json.loads(page.downloaded("my-signs-signs.geojson"))["features"] == expected
+    page.click(None, ".inventory li:last-child button")
+    shows_its_frame(page, signs[order[-1]])
+    page.script("arguments[0].dispatchEvent(new Event('click'))", page.all(".marker")[0])
+    shows_its_frame(page, signs[kept])
+
+    page.press("k", "o", FORMULA, Keys.ENTER)
+    page.sees(".success", f"of #{mended} as {FORMULA}")
+    page.press("n")
+    page.sees(".success", f"of #{removed} as not a sign")
+    assert page.texts(".inventory .badge") == ["kept", "mended", "removed"]
+    assert [each["drawing"] for each in model.listed("patterns", label=FORMULA)] == [False] * len(
+        signs[mended]["images"])
+    assert len(model.listed("patterns", negative=True)) == len(signs[removed]["images"])
+
+    labels = {**{id: sign["label"] for id, sign in signs.items()}, mended: FORMULA}
+    del labels[removed]
+    assert page.warns_on_leaving()
+    page.click("Download GeoJSON")
+    features = json.loads(page.downloaded("my-signs-signs.geojson"))["features"]
+    assert {each["properties"]["id"]: each["properties"]["label"] for each in features} == labels
+    page.click("Download CSV")
+    rows = csv.DictReader(io.StringIO(page.downloaded("my-signs-signs.csv").decode("utf-8-sig")))
+    row, = [each for each in rows if each["id"] == str(mended)]
+    assert row["label"] == f"'{FORMULA}"
+    assert float(row["latitude"]) == pytest.approx(signs[mended]["position"]["latitude"])
+    assert not page.warns_on_leaving()
+
+    page.tab("Teach")
+    page.click(FORMULA, ".chips bdi")
+    page.click("Rename or merge…")
+    page.type("New label", "renamed" + Keys.ENTER)
+    page.find(".chips bdi", "renamed")
+    page.tab("Survey")
+    page.find(".inventory bdi", "renamed")
+
+
+def test_the_example_is_one_tap_from_a_map_on_a_phone(page, phone):
+    page.open()
+    page.click("Survey the example drive")
+    page.find(".marker image")
+    page.until(lambda: page.is_in_sight(".map"))
+    assert page.script("return document.documentElement.scrollWidth") <= 340
+
+    places = {id: sign["position"] for id, sign in surveyed(page).items()}
+    dots = dict(zip(listed_ids(page), page.script(
+        "return [...document.querySelectorAll('.marker .dot')]"
+        ".map((dot) => [dot.cx.baseVal.value, dot.cy.baseVal.value])")))
+    assert sorted(dots, key=lambda id: dots[id][0]) == sorted(
+        dots, key=lambda id: places[id]["longitude"])
+    assert sorted(dots, key=lambda id: -dots[id][1]) == sorted(
+        dots, key=lambda id: places[id]["latitude"])
+
+    page.click(None, ".inventory li:nth-child(2) button")
+    assert page.is_in_sight(".sign")
+    page.click("Teach the model what I mend or remove", "label")
+    page.click("Not a sign")
+    page.count(".marker", len(places) - 1)
+    assert page.api.model("example").show()["pattern_count"] == 12
+    assert page.script("return performance.getEntriesByType('resource')"
+                       ".filter(({name}) => !name.includes(location.host))") == []
