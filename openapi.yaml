@@ -3591,7 +3591,9 @@ components:
               first_id: {$ref: "#/components/schemas/Id"}
               pattern_id:
                 $ref: "#/components/schemas/Id"
-                description: What to show as its icon. Its first drawing, or else a typical example or cluster.
+                description: >-
+                  What to show as its icon. Its first drawing, or else its most typical crop, its
+                  largest cluster or its first pattern.
         next_cursor: {$ref: "#/components/schemas/NextCursor"}
         unlabelled:
           $ref: "#/components/schemas/Count"

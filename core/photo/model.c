@@ -151,6 +151,14 @@ void engram_photo_prototype_without(const struct engram_photo *photo, size_t ind
     add_to_total(photo, &total, code, place_of(photo, index), -1, prototype);
 }
 
+double engram_photo_typicality(const struct engram_photo *photo, size_t index)
+{
+    const struct photo_code *code = engram_photo_stored(photo, index);
+    const struct photo_code *prototype =
+        engram_rows_at(&photo->prototypes, engram_photo_label_row(photo, code->label));
+    return photo_cosine(engram_photo_distance(&photo->projection, code, prototype));
+}
+
 /* Gives row `index` to write, which may be the one just past the last. */
 static void *edit_or_append(struct engram_rows *rows, size_t index)
 {

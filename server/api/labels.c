@@ -16,12 +16,21 @@ static void write_page(const struct census *census, struct page page, struct fie
         fields_text(reply, "label", uses[next].label);
         fields_count(reply, "count", uses[next].count);
         fields_integer(reply, "first_id", uses[next].first_id);
-        fields_integer(reply, "pattern_id",
-                       uses[next].drawing_id ? uses[next].drawing_id : uses[next].first_id);
+        fields_integer(reply, "pattern_id", uses[next].best_id);
         fields_close(reply);
     }
     page_end(reply, next < count ? &uses[next].first_id : NULL);
     fields_count(reply, "unlabelled", census->unlabelled);
+}
+
+static double merit_as_icon(const struct model *model, size_t index)
+{
+    const struct model_entry *entry = model_entry(model, index);
+    const struct kind *kind = model->settings.kind;
+    if (entry->is_drawing) {
+        return INFINITY;
+    }
+    return kind->typicality && entry->label ? kind->typicality(model, index) : (double)entry->count;
 }
 
 static bool list(struct api_call *call, struct error *error)
@@ -32,7 +41,7 @@ static bool list(struct api_call *call, struct error *error)
     bool ok = query_page(call->request, &page, error);
     for (size_t i = 0; ok && i < model_count(model); i++) {
         ok = census_add(&census, model_label(model, i), model_entry(model, i)->id,
-                        model_entry(model, i)->is_drawing, error);
+                        merit_as_icon(model, i), error);
     }
     if (ok) {
         write_page(&census, page, call_reply(call));

@@ -40,7 +40,7 @@ static bool teach_example(struct training *training, const struct input *input, 
         fields_flag(reply, "drawing", encoder->is_drawing(example.data));
     }
     fields_close(reply);
-    return census_add(&training->census, input->label, taught.id, false, error);
+    return census_add(&training->census, input->label, taught.id, 0, error);
 }
 
 /* Teaches a frame, and the objects that follow it among `count` inputs of its source. */

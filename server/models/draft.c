@@ -249,7 +249,7 @@ static bool run_script(struct draft *draft, struct run *run, struct error *error
     run->model = record->id;
     run->first_batch = draft->base ? draft->base->record.next_batch : 0;
     return (!is_new(draft) || write_model(transaction, record, error)) &&
-           (!draft->is_copy ||
+           (!draft->base || !draft->is_copy ||
             write_model_copy(transaction, draft->base->record.id, record->id, error)) &&
            (draft->script.steps.size == 0 || script_run(&draft->script, transaction, run, error));
 }

@@ -52,6 +52,9 @@ struct kind {
     /* Optional. Writes what a model reports of its first state. */
     void (*describe)(const struct model *model, struct fields *fields);
 
+    /* Optional. How like the others of its label an entry is, from 0 to 1. */
+    double (*typicality)(const struct model *model, size_t index);
+
     struct tasks tasks;
 };
 

@@ -117,7 +117,7 @@ size_t labels_bytes(const struct labels *labels)
 }
 
 /* A fresh set numbers labels as they appear, which gives each its place among the uses. */
-bool census_add(struct census *census, const char *label, int64_t id, bool is_drawing,
+bool census_add(struct census *census, const char *label, int64_t id, double merit,
                 struct error *error)
 {
     const struct label *seen;
@@ -129,14 +129,17 @@ bool census_add(struct census *census, const char *label, int64_t id, bool is_dr
         census->unlabelled++;
         return true;
     }
-    struct label_use first = {.label = seen->text, .first_id = id};
+    struct label_use first = {.label = seen->text, .first_id = id, .best_id = id, .merit = merit};
     if (seen->number == BUFFER_COUNT(&census->uses, struct label_use) &&
         !buffer_append(&census->uses, &first, sizeof first)) {
         return error_no_memory(error);
     }
     struct label_use *use = &BUFFER_ITEMS(&census->uses, struct label_use)[seen->number];
     use->count++;
-    use->drawing_id = is_drawing && !use->drawing_id ? id : use->drawing_id;
+    if (merit > use->merit) {
+        use->best_id = id;
+        use->merit = merit;
+    }
     return true;
 }
 

@@ -64,7 +64,8 @@ size_t labels_bytes(const struct labels *labels);
 struct label_use {
     const char *label;
     int64_t first_id;
-    int64_t drawing_id; /* of its first drawing, or 0 */
+    int64_t best_id; /* the first of those with the most merit */
+    double merit;
     size_t count;
 };
 
@@ -76,7 +77,7 @@ struct census {
 };
 
 /* Counts the entry `id`, whose label may be NULL. */
-bool census_add(struct census *census, const char *label, int64_t id, bool is_drawing,
+bool census_add(struct census *census, const char *label, int64_t id, double merit,
                 struct error *error);
 
 void census_free(struct census *census);

@@ -22,6 +22,16 @@ def test_a_label_is_renamed_or_merged_as_if_taught_so(api, kind):
     assert settled(model).recall(inputs) == settled(expected).recall(inputs)
 
 
+def test_the_icon_of_a_label_is_not_its_odd_example(api):
+    model = api.create(kind="photo")
+    inputs = zoo.teaching("photo", 0, 4 * len(zoo.LABELS))["inputs"]
+    odd = {**zoo.inputs("photo", 1, 2)[1], "label": inputs[0]["label"]}
+    model.train([odd, *inputs])
+    first = model.listed("labels")[0]
+    assert first["first_id"] == 1 != first["pattern_id"]
+    assert model.get(f"/patterns/{first['pattern_id']}").ok()["label"] == first["label"]
+
+
 def test_a_rename_that_cannot_be_changes_nothing(api):
     model = taught(api, "hamming")
     with unchanged(model):

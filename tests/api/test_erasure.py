@@ -71,7 +71,7 @@ def test_no_copy_stays_behind_as_rows_move_between_pages(daemon):
     """Without store/wiping.c, SQLite's secure_delete leaves about ten of these names."""
     rng = np.random.default_rng(1)
     model = daemon.api.create(kind="hamming", input={"length": 64})
-    model.train([{**item, "id": f"{rng.integers(10 ** 6)}-{item['label']}-{'x' * rng.integers(200)}"}
+    model.train([{**item, "id": f"{rng.integers(10**6)}-{item['label']}-{'x' * rng.integers(200)}"}
                  for item in as_inputs(random_bits(1, 4000, 64),
                                        rng.choice(["secret", "kept"], 4000))])
     model.delete("/patterns", label="secret").ok()

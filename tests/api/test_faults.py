@@ -33,6 +33,7 @@ FRAME_CHANGES = {
     "teach-frame": ("POST", "/v1/models/photo/train",
                     {"inputs": [frames.annotated(1, {}) | SPECK]}),
     "forget-frame": ("DELETE", "/v1/models/photo/frames/1", None),
+    "forget-object": ("DELETE", "/v1/models/photo/patterns/1", None),
 }
 FAULTS = {
     "one-write": (WRITE, errno.EIO, 1, (500, "storage_error")),
@@ -156,7 +157,7 @@ def test_an_upload_that_the_disk_cannot_hold_is_refused(disk, cramped):
 
 
 @pytest.mark.parametrize("change, fault", [*itertools.product(CHANGES, FAULTS),
-                                           *zip(FRAME_CHANGES, ["one-write", "syncs"])])
+                                           *zip(FRAME_CHANGES, ["one-write", "syncs", "no-space"])])
 def test_each_write_and_sync_in_turn(start_daemon, faults, change, fault):
     daemon, (call, cause, times, error) = start_daemon(env=faults.env), FAULTS[fault]
     request, kind = prepare(daemon, change), "hamming" if change in CHANGES else "photo"
@@ -225,6 +226,34 @@ def test_a_migration_that_is_cut_short_is_done_whole_next_time(start_daemon, fau
         if not faults.struck:
             break
     assert after > 10 and len(expected) == 4
+
+
+@pytest.mark.parametrize("cause", [KILL, errno.ENOSPC], ids=["kill", "no-space"])
+def test_a_migration_that_is_cut_short_leaves_the_frames_of_format_2(start_daemon, faults, tmp_path,
+                                                                     cause):
+    def version_and_rows(path):
+        with contextlib.closing(sqlite3.connect(path)) as database:
+            [(version,)] = database.execute("PRAGMA user_version")
+            return version, sorted(line for line in database.iterdump()
+                                   if version == 2 or line.startswith('INSERT INTO "teachings"'))
+
+    def old_database(name):
+        path = shutil.copy(FOLDER / "v2" / "engram.db", tmp_path / name)
+        with contextlib.closing(sqlite3.connect(path)) as database:
+            database.execute("PRAGMA journal_mode = WAL")
+        return path
+
+    before = version_and_rows(old_database("untouched.db"))
+    daemon = start_daemon(env=faults.env, database=old_database("whole.db"))
+    daemon.kill()
+    expected = version_and_rows(daemon.database)
+    for after in call_numbers():
+        daemon.database = old_database(f"{after}.db")
+        with faults.failing(WRITE, cause, after), contextlib.suppress(DaemonExited):
+            daemon.start().kill()
+        if (found := version_and_rows(daemon.database)) != before:
+            break
+    assert after > 10 and found == expected
 
 
 def test_a_kill_at_each_write_of_the_erasing_that_follows_a_deletion(start_daemon, faults):

@@ -192,8 +192,9 @@ class History:
             objects = {box: choose.choice([*LABELS, *LABELS, None])
                        for box in choose.sample(BOXES, choose.randrange(5))}
             inputs.append(frame(number, objects))
-            lessons.append(Lesson([Mark(label and example_at(number, box), label, box) for box, label
-                                   in sorted(objects.items(), key=lambda item: not item[1])], number))
+            regions_last = sorted(objects.items(), key=lambda item: not item[1])
+            lessons.append(Lesson([Mark(label and example_at(number, box), label, box)
+                                   for box, label in regions_last], number))
         for _ in range(choose.choice([1, 1, 2])):  # the second is a retry
             before = self.oracle.examples()
             stored = self.oracle.frames()
@@ -460,7 +461,8 @@ def test_drawings_and_background_frames_reach_a_restart_a_replica_an_import_and_
     model.post("/copy", {"to": "copy"}).ok(201)
     for name in (model.name, "imported", "copy"):
         assert shown(daemon.api.model(name)) == expected
-    assert shown(start_daemon("--read-only", database=daemon.database).api.model("copy")) == expected
+    replica = start_daemon("--read-only", database=daemon.database)
+    assert shown(replica.api.model("copy")) == expected
 
 
 def test_teaching_over_mended_labels_says_so(model):

@@ -124,6 +124,9 @@ double engram_photo_min_score(const struct engram_photo *photo);
 enum engram_status engram_photo_embed(const struct engram_photo *photo,
                                       const struct engram_image *image, double *embedding);
 
+/* How like the others of its label an example is, from 0 to 1. It must have a label. */
+double engram_photo_typicality(const struct engram_photo *photo, size_t index);
+
 /* A hash of the fitted projection. Equal fits have the same one, on any machine. */
 uint64_t engram_photo_fingerprint(const struct engram_photo *photo);
 

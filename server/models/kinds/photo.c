@@ -39,6 +39,11 @@ static void describe(const struct model *model, struct fields *fields)
                  value_real(engram_photo_min_score(photo_memory_of(model))));
 }
 
+static double typicality(const struct model *model, size_t index)
+{
+    return engram_photo_typicality(photo_memory_of(model), index);
+}
+
 double photo_min_score(const struct model *model)
 {
     struct value chosen = settings_get(&model->settings, &min_similarity);
@@ -136,6 +141,7 @@ const struct kind kind_photo = {
     .when_full = "forget some, or divide them among several models",
     .states = {[PHOTO_MEMORY] = &photo_memory_state, [PHOTO_DETECTOR] = &photo_detector_state},
     .describe = describe,
+    .typicality = typicality,
     .tasks.train = &train,
     .tasks.detect = &photo_detect_task,
     .tasks.survey = &(const struct survey_task){photo_find},

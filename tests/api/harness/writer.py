@@ -3,6 +3,7 @@ import http.client
 import random
 
 from harness import frames, zoo
+from harness.pictures import b64, examples
 from harness.watch import wait_until
 
 BATCH = {"hopfield": 3, "hamming": 200, "photo": 2, "art1": 30, "art2": 200}
@@ -58,6 +59,9 @@ class Writer:
             return self._choose_creation(model, other)
         if page.ok()["next_cursor"] or choose.random() < 0.03:
             return "DELETE", model.path, None
+        if kind == "photo" and choose.random() < 0.1:
+            return "POST", f"{model.path}/train?background=true", frames.unannotated(
+                choose.randrange(5))
         if not page.json[noun] or choose.random() < 0.5:
             return "POST", model.path + zoo.teaching_path(kind), self._choose_inputs()
         entry = choose.choice(page.json[noun])
@@ -89,6 +93,9 @@ class Writer:
         kind, choose = self.kind, self.random
         if kind != "photo":
             return zoo.teaching(kind, choose.randrange(1000), choose.randint(1, BATCH[kind]))
+        if choose.random() < 0.1:
+            drawing = b64(examples()[choose.choice(["stop", "danger"])])
+            return {"inputs": [{"image": drawing, "label": choose.choice(zoo.LABELS)}]}
         if choose.random() < 0.5:
             crop, = zoo.inputs(kind, choose.randrange(4), 1)
             return {"inputs": [{**crop, "label": choose.choice(zoo.LABELS)}]}
