@@ -34,7 +34,7 @@ static const double WORST_HEADING = 0.5;
 /* Standard errors that all views of a sign share. */
 static const double MOUNTING_ERROR = 0.05; /* radians */
 static const double FOCAL_ERROR = 0.04;    /* as a share, which covers a lens's distortion too */
-static const double GUESSED_FOCAL_ERROR = 0.3;
+static const double GUESSED_FOCAL_ERROR = 0.4;
 static const double SIZE_ERROR = 1; /* pixels that a detector adds to each box */
 
 static const double USUAL_HEIGHT = 0.7; /* metres: where the search starts, and no more */

@@ -12,7 +12,8 @@
 
 /* A sign needs this much evidence: one sighting that is 90% sure, or two that are 70% sure. */
 static const double ENOUGH_EVIDENCE = 2.3;
-static const double SURE = 0.8; /* the probability from which a subject is listed unnamed */
+static const double PLAIN_SIZE = 32; /* pixels. A smaller box counts less: it may be a wheel. */
+static const double SURE = 0.8;      /* the probability from which a subject is listed unnamed */
 
 /* The denser the shots, the more sightings and evidence a sign needs, up to a point. */
 static const double BRIEFEST_SIGHT = 0.4; /* seconds */
@@ -104,9 +105,11 @@ static bool is_worth_listing(const struct surveyor *surveyor, const struct engra
     double evidence = 0;
     size_t sure = 0;
     for (size_t i = 0; i < track->sighting_count; i++) {
-        double subject = drive->sightings[track->sightings[i]].subject;
-        evidence -= log1p(-fmin(subject, 0.99));
-        sure += subject >= SURE;
+        const struct engram_sighting *sighting = &drive->sightings[track->sightings[i]];
+        struct engram_box box = sighting->box;
+        double size = fmaxf(box.right - box.left, box.bottom - box.top);
+        evidence -= log1p(-fmin(sighting->subject, 0.99)) * fmin(1, size / PLAIN_SIZE);
+        sure += sighting->subject >= SURE;
     }
     if (drive->is_stills) {
         return track->is_named || sure > 0;

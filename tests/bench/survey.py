@@ -21,15 +21,17 @@ ORIGINS = (59.3, 18.1), (-33.9, 151.2), (-16.8, 179.998), (40.7, -74.0)
 
 
 class Bench:
-    def __init__(self, daemon: Daemon, folder: Path, data: Path) -> None:
+    def __init__(self, daemon: Daemon, folder: Path, data: Path, taught: list[str]) -> None:
         self.daemon, self.folder, self.data = daemon, folder, data
         daemon.ask("PUT", "/v1/models/road", json={"kind": "photo"})
-        self.send("train", data / "drawings/gtsrb")
+        for name in taught:
+            self.send("train", data / name)
         while daemon.ask("GET", "/v1/models/road")["refit_pending"]:
             time.sleep(0.1)
 
     def send(self, task: str, path: Path, **query: Any) -> Any:
-        archive = subprocess.check_output(["tar", "ch", "-C", path.parent, path.name])
+        archive = path.read_bytes() if path.suffix == ".tar" else subprocess.check_output(
+            ["tar", "ch", "-C", path.parent, path.name])
         return self.daemon.ask("POST", f"/v1/models/road/{task}", data=archive, params=query)
 
     def empty_folder(self) -> Path:
@@ -162,9 +164,10 @@ def main() -> None:
     parser.add_argument("--build", type=Path, required=True)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--section", action="append", choices=SECTIONS)
+    parser.add_argument("--taught", action="append")
     options = parser.parse_args()
     with running(options.build / "engramd") as (daemon, folder):
-        bench = Bench(daemon, folder, options.data)
+        bench = Bench(daemon, folder, options.data, options.taught or ["drawings/gtsrb"])
         print("| Drive | Result |\n| --- | --- |")
         for name in options.section or SECTIONS:
             SECTIONS[name](bench)

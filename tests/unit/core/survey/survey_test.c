@@ -370,6 +370,25 @@ static void a_sure_untaught_subject_is_listed_unnamed_but_a_flicker_is_not(void 
     free(world);
 }
 
+static void two_fair_sightings_make_a_sign_unless_they_are_tiny(void **state)
+{
+    (void)state;
+    for (int size = 14; size <= 42; size += 28) {
+        struct world *world = make_world((struct plan){.fps = 2, .as_photographs = true});
+        put_sign(world, 30, 4, 1.2, 1);
+        for (size_t i = 0; i < 2; i++) {
+            take_shot(world, 0, true);
+            world->drive.sighting_count = i;
+            add_sighting(world, 0, 700, 300, size);
+            world->sightings[i].subject = world->sightings[i].score = 0.8F;
+            world->candidates[i].label = 1;
+        }
+        size_t named;
+        assert_int_equal(count_signs(&world->drive, &named), size > 14);
+        free(world);
+    }
+}
+
 static void a_crowd_of_boxes_in_every_shot_is_no_trouble(void **state)
 {
     (void)state;
@@ -459,6 +478,7 @@ int main(void)
         cmocka_unit_test(shots_outside_the_fixes_are_counted_and_leave_no_way),
         cmocka_unit_test(near_views_outvote_more_far_ones_and_the_best_is_whole),
         cmocka_unit_test(a_sure_untaught_subject_is_listed_unnamed_but_a_flicker_is_not),
+        cmocka_unit_test(two_fair_sightings_make_a_sign_unless_they_are_tiny),
         cmocka_unit_test(a_crowd_of_boxes_in_every_shot_is_no_trouble),
         cmocka_unit_test(a_cancel_or_a_failed_allocation_leaves_nothing),
         cmocka_unit_test(blur_lowers_sharpness_and_keeps_the_colours),
