@@ -17,6 +17,14 @@ from draw_drive import FOV, Drive, Sign, film, metres_between
 from table import print_cells
 
 KITTI_FOV, KITTI_SIGN = 81.85, (49.0003172, 8.4003282)
+REAL_DRIVES: list[tuple[str, dict[str, float], list[str]]] = [
+    ("sunset.mp4", {}, ["speed-60", "no-overtaking"]),
+    ("motorway.mp4", {}, ["wild-animals", "danger"]),
+    ("motorway.mp4", {"fps": 2.997}, ["wild-animals", "danger"]),  # every tenth frame
+    ("lund", {}, ["uneven-road", "stop"]),
+    ("us/stopB", {}, ["stop", "stop"]),
+    ("kitti", {"fov": KITTI_FOV}, ["priority-at-junction"]),
+]
 ORIGINS = (59.3, 18.1), (-33.9, 151.2), (-16.8, 179.998), (40.7, -74.0)
 
 
@@ -55,13 +63,7 @@ def ffmpeg(*arguments: str | Path) -> float:
 
 
 def real(bench: Bench) -> None:
-    for name, query, shown in (
-            ("sunset.mp4", {}, ["speed-60", "no-overtaking"]),
-            ("motorway.mp4", {}, ["wild-animals", "danger"]),
-            ("motorway.mp4", {"fps": 2.997}, ["wild-animals", "danger"]),
-            ("lund", {}, ["uneven-road", "stop"]),
-            ("us/stopB", {}, ["stop", "stop"]),
-            ("kitti", {"fov": KITTI_FOV}, ["priority-at-junction"])):
+    for name, query, shown in REAL_DRIVES:
         signs = bench.send("survey", bench.data / "drives" / name, **query)["signs"]
         named = Counter(sign["label"] for sign in signs if sign["label"])
         others = list((named - Counter(shown)).elements())
