@@ -47,9 +47,9 @@ bool annotations_read(struct dataset *dataset, struct error *error)
     if (labels != LABELS_FROM_DATASET && labels != LABELS_UNNEEDED) {
         return splits_read_lists(dataset, error);
     }
-    if (!voc_read(dataset, error) || !coco_read(dataset, error) || !yolo_read(dataset, error) ||
-        !splits_read_lists(dataset, error) || !csv_read(dataset, error) ||
-        (labels == LABELS_FROM_DATASET && !unread_check(dataset, error))) {
+    if (!voc_read(dataset, error) || !coco_read(dataset, error) || !match_settle(dataset, error) ||
+        !yolo_read(dataset, error) || !splits_read_lists(dataset, error) ||
+        !csv_read(dataset, error) || !match_settle(dataset, error)) {
         return false;
     }
     FOR_EACH_PICTURE (picture, dataset) {
@@ -64,8 +64,7 @@ bool annotations_read(struct dataset *dataset, struct error *error)
 static double fingerprint(const struct dataset *dataset, const struct annotation *annotation)
 {
     double sum = annotation->label;
-    FOR_EACH_OBJECT(object, dataset, annotation)
-    {
+    FOR_EACH_OBJECT (object, dataset, annotation) {
         struct box box = object->box;
         sum += (object->label + 1) * (1 + box.x1 + 3 * box.y1 + 5 * box.x2 + 7 * box.y2);
     }
@@ -75,10 +74,8 @@ static double fingerprint(const struct dataset *dataset, const struct annotation
 static bool check_objects(struct dataset *dataset, const struct file *picture,
                           const struct annotation *annotation, struct error *error)
 {
-    const struct file *file = catalog_file(dataset, annotation->file);
     double farthest = 0;
-    FOR_EACH_OBJECT(object, dataset, annotation)
-    {
+    FOR_EACH_OBJECT (object, dataset, annotation) {
         farthest = fmax(farthest, fmax(object->box.x2, object->box.y2));
         if (object->kind != MARK_OBJECT) {
             catalog_note(dataset, object->kind == MARK_CROWD ? NOTE_CROWD : NOTE_DIFFICULT,
@@ -87,32 +84,29 @@ static bool check_objects(struct dataset *dataset, const struct file *picture,
     }
     for (enum note note = 0; note < NOTE_COUNT; note++) {
         if (annotation->assumed >> note & 1) {
-            catalog_note(dataset, note, file);
+            catalog_note(dataset, note, annotation->file);
         }
     }
     return annotation->in_fractions || farthest == 0 || farthest >= 2 ||
            REFUSE(error,
                   "\"%.300s\" seems to give the boxes of \"%.300s\" in fractions; in its format "
                   "they are in pixels, so multiply them by the picture's width and height",
-                  catalog_path(dataset, file), catalog_path(dataset, picture));
+                  catalog_path(dataset, annotation->file), catalog_path(dataset, picture));
 }
 
 bool annotations_check(struct dataset *dataset, const struct file *picture, struct error *error)
 {
     const struct annotation *best = catalog_annotation(dataset, picture->annotation);
-    const struct file *file = catalog_file(dataset, best->file);
     double expected = best->previous ? fingerprint(dataset, best) : 0;
     for (const struct annotation *other = catalog_annotation(dataset, best->previous); other;
          other = catalog_annotation(dataset, other->previous)) {
-        const struct file *second = catalog_file(dataset, other->file);
         if (standing(other) < standing(best)) {
-            catalog_note(dataset, NOTE_SECOND_ANNOTATION, second);
+            catalog_note(dataset, NOTE_SECOND_ANNOTATION, other->file);
         } else if (fabs(fingerprint(dataset, other) - expected) > 1e-9 * fabs(expected)) {
-            return FAIL(error, ERROR_INVALID_ANNOTATION,
-                        "\"%.250s\" and \"%.250s\" disagree about \"%.250s\"; send only one of "
-                        "them",
-                        catalog_path(dataset, file), catalog_path(dataset, second),
-                        catalog_path(dataset, picture));
+            return REFUSE(
+                error, "\"%.250s\" and \"%.250s\" disagree about \"%.250s\"; send only one of them",
+                catalog_path(dataset, best->file), catalog_path(dataset, other->file),
+                catalog_path(dataset, picture));
         }
     }
     return check_objects(dataset, picture, best, error);
@@ -122,37 +116,30 @@ bool annotations_check(struct dataset *dataset, const struct file *picture, stru
 static bool list_marks(struct dataset *dataset, const struct annotation *annotation,
                        struct markup *markup, struct error *error)
 {
-    struct string_set boxes = {0};
-    bool ok = true;
-    buffer_truncate(&dataset->marks, 0);
-    FOR_EACH_OBJECT(object, dataset, annotation)
-    {
-        const char *label = object->label ? string_set_text(&dataset->labels, object->label) : NULL;
-        buffer_append(&dataset->marks, &(struct mark){object->box, label, object->kind},
-                      sizeof(struct mark));
-    }
-    struct mark *marks = BUFFER_ITEMS(&dataset->marks, struct mark);
-    size_t count = BUFFER_COUNT(&dataset->marks, struct mark);
-    for (size_t i = 0; i < count / 2; i++) {
-        struct mark last = marks[count - 1 - i];
-        marks[count - 1 - i] = marks[i];
-        marks[i] = last;
-    }
     enum scoring_rules rules = annotation->rank == RANK_VOC    ? RULES_VOC
                                : annotation->rank >= RANK_COCO ? RULES_COCO
                                                                : RULES_PLAIN;
-    *markup = (struct markup){
-        marks, 0, {annotation->in_fractions, {annotation->width, annotation->height}, rules}};
-    for (size_t i = 0; ok && i < count; i++) {
-        uint32_t number = (uint32_t)markup->count + 1;
-        ok =
-            rules != RULES_PLAIN ||
-            string_set_add(&boxes, span_of(&marks[i], offsetof(struct mark, kind)), &number, error);
-        if (number > markup->count) {
-            marks[markup->count++] = marks[i];
+    struct string_set seen = {0};
+    size_t count = 0;
+    bool ok = true;
+    buffer_truncate(&dataset->marks, 0);
+    FOR_EACH_OBJECT (object, dataset, annotation) {
+        const char *label = object->label ? string_set_text(&dataset->labels, object->label) : NULL;
+        struct mark mark = {object->box, label, object->kind};
+        uint32_t number = (uint32_t)count + 1;
+        ok = ok && (rules != RULES_PLAIN ||
+                    string_set_add_under(&seen, object->label, span_of(&mark.box, sizeof mark.box),
+                                         &number, error));
+        if (number > count) {
+            buffer_append(&dataset->marks, &mark, sizeof mark);
+            count++;
         }
     }
-    string_set_free(&boxes);
+    string_set_free(&seen);
+    *markup =
+        (struct markup){BUFFER_ITEMS(&dataset->marks, struct mark),
+                        count,
+                        {annotation->in_fractions, {annotation->width, annotation->height}, rules}};
     return ok && (!dataset->marks.failed || error_no_memory(error));
 }
 

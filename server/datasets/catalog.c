@@ -11,8 +11,7 @@
 
 #define MOST_EFFORT (2048 * MEBIBYTE)
 #define FARTHEST_COORDINATES 1e30 /* no sum or product of them overflows */
-#define MOST_REFUSALS 1000
-#define TOO_LARGE UINT32_MAX /* as the size of a text that was not kept */
+#define TOO_LARGE UINT32_MAX      /* as the size of a text that was not kept */
 
 struct dataset *dataset_create(const struct dataset_options *options)
 {
@@ -34,7 +33,6 @@ void dataset_free(struct dataset *dataset)
     spool_free(&dataset->key_spool);
     string_set_free(&dataset->folder_keys);
     string_set_free(&dataset->labels);
-    string_set_free(&dataset->refusals);
     struct buffer *buffers[] = {&dataset->files,   &dataset->folders, &dataset->annotations,
                                 &dataset->objects, &dataset->keys,    &dataset->sought,
                                 &dataset->decoded, &dataset->marks};
@@ -226,13 +224,12 @@ static bool add_item(struct buffer *items, const void *item, size_t size, uint32
     return buffer_append(items, item, size) || error_no_memory(error);
 }
 
-bool catalog_annotate(struct dataset *dataset, const struct file *file, struct file *picture,
-                      struct annotation start, struct error *error)
+bool catalog_annotate(struct dataset *dataset, struct file *picture, struct annotation annotation,
+                      struct error *error)
 {
-    start.file = (uint32_t)(file - catalog_file(dataset, 0));
-    start.previous = picture->annotation;
-    return (start.previous && catalog_annotation(dataset, start.previous)->file == start.file) ||
-           add_item(&dataset->annotations, &start, sizeof start, &picture->annotation, error);
+    annotation.previous = picture->annotation;
+    return add_item(&dataset->annotations, &annotation, sizeof annotation, &picture->annotation,
+                    error);
 }
 
 /* The bounds of a box that is turned about its middle, to a hundredth of a pixel. */
@@ -248,7 +245,7 @@ static struct box turned_bounds(struct box box, double degrees)
 }
 
 bool catalog_add_object(struct dataset *dataset, uint32_t annotation, struct stored_object object,
-                        struct error *error)
+                        double degrees, struct error *error)
 {
     struct annotation *owner = catalog_annotation(dataset, annotation);
     struct box box = object.box;
@@ -258,9 +255,14 @@ bool catalog_add_object(struct dataset *dataset, uint32_t annotation, struct sto
     object.box = (struct box){fmin(box.x1, box.x2), fmin(box.y1, box.y2), fmax(box.x1, box.x2),
                               fmax(box.y1, box.y2)};
     owner->assumed |= box_equals(box, object.box) ? 0 : 1U << NOTE_REVERSED_CORNERS;
-    object.box = turned_bounds(object.box, object.degrees);
-    object.previous = owner->last_object;
-    return add_item(&dataset->objects, &object, sizeof object, &owner->last_object, error);
+    object.box = turned_bounds(object.box, fmod(degrees, 180));
+    uint32_t earlier = owner->last_object;
+    if (!add_item(&dataset->objects, &object, sizeof object, &owner->last_object, error)) {
+        return false;
+    }
+    *(earlier ? &catalog_object(dataset, earlier)->next : &owner->first_object) =
+        owner->last_object;
+    return true;
 }
 
 bool catalog_spend(struct dataset *dataset, size_t bytes, struct error *error)
@@ -298,14 +300,4 @@ bool catalog_blame(const struct dataset *dataset, const struct file *file, size_
         error_prefix(error, "\"%.300s\"", catalog_path(dataset, file));
     }
     return false;
-}
-
-bool catalog_keep_refusal(struct dataset *dataset, struct file *file, size_t line,
-                          struct error *why, struct error *error)
-{
-    /* Past so many, the last one stands for the rest: it is as true, and memory stays small. */
-    file->refusal = (uint32_t)string_set_count(&dataset->refusals);
-    catalog_blame(dataset, file, line, why);
-    return file->refusal == MOST_REFUSALS ||
-           string_set_add(&dataset->refusals, span_of_text(why->message), &file->refusal, error);
 }

@@ -10,6 +10,11 @@
 /* Ends the message about an annotation that may not be meant as one. */
 #define OR_USE_FOLDERS "?label_from=folder or name, or ?label=NAME, passes over annotations"
 
+enum {
+    NO_SPLIT =
+        SPLIT_ALL + 1 /* a bit beside those of the splits, for the pictures that are in none */
+};
+
 enum file_type {
     FILE_OTHER,
     FILE_PICTURE,
@@ -22,14 +27,14 @@ struct file {
     uint32_t text, size; /* of a text: its place in `texts` */
     uint32_t annotation; /* of a picture: its latest, and in the end its best; from 1, or 0 */
     uint32_t label;      /* of USE_FOLDER: the index of that folder */
-    uint32_t refusal;    /* why a text cannot be read, or why a picture of which it speaks cannot be
-                            used without another annotation: a number in `refusals`, or 0 */
     enum file_use use;
     uint16_t part;
     uint8_t type;   /* enum file_type */
     uint8_t splits; /* a picture is in these; a text lists pictures of them */
-    uint8_t grade;  /* of a text: the best that its paths have reached; see match.h */
+    uint8_t grade;  /* of a text: the best that its paths reach; see match.h */
     bool is_loose;
+    bool is_table;       /* a text that has a column of pictures, but cannot be read */
+    bool is_unannotated; /* a picture of the chosen split that no annotation speaks of */
 };
 
 /* A folder comes after its parent. The first is the root, which is its own parent. */
@@ -39,7 +44,7 @@ struct folder {
     uint32_t depth;
     uint32_t children; /* that have pictures in or below them; only those count below too */
     bool leads_to_pictures;
-    uint8_t grade; /* the best that its texts of one format reach; see match.h */
+    uint8_t voc_grade, yolo_grade; /* the best that its texts of that format reach */
 
     uint32_t training_child; /* the one that is likeliest to be a training split, or 0 */
     uint8_t named_split;     /* that its name stands for, or 0 */
@@ -64,14 +69,15 @@ enum rank {
 
 /* What one file says of one picture. */
 struct annotation {
-    uint32_t file;
-    uint32_t previous;    /* of the same picture; from 1, or 0 */
-    uint32_t last_object; /* from 1, or 0 */
-    uint32_t label;       /* of the whole picture: a number in `labels`, or 0 */
-    float width, height;  /* that it states, or 0 */
-    uint8_t rank;         /* enum rank */
-    uint8_t grade;        /* enum grade: how well it named the picture */
-    uint8_t splits;       /* that it puts the picture in */
+    struct file *file;
+    const struct file *rival;           /* another picture that it fits as well, or NULL */
+    uint32_t previous;                  /* of the same picture; from 1, or 0 */
+    uint32_t first_object, last_object; /* from 1, or 0 */
+    uint32_t label;                     /* of the whole picture: a number in `labels`, or 0 */
+    float width, height;                /* that it states, or 0 */
+    uint8_t rank;                       /* enum rank */
+    uint8_t grade;                      /* enum grade: how well it named the picture */
+    uint8_t splits;                     /* that it puts the picture in */
     bool has_several_labels;
     bool in_fractions;
     uint32_t assumed; /* a bit for each enum note that reading it took for granted */
@@ -81,8 +87,7 @@ struct stored_object {
     struct box box;
     uint32_t label; /* a number in `labels`, or 0 */
     enum mark_kind kind;
-    float degrees;     /* by which the box is turned about its middle, as in CVAT */
-    uint32_t previous; /* of the same annotation; from 1, or 0 */
+    uint32_t next; /* of the same annotation; from 1, or 0 */
 };
 
 struct dataset {
@@ -91,9 +96,8 @@ struct dataset {
     struct span paths, texts; /* their views, once every file has been added */
 
     struct buffer files, folders, annotations, objects; /* each of its struct */
-    struct string_set
-        folder_keys; /* each name under its parent; its numbers are the folders' indexes */
-    struct string_set labels, refusals;
+    struct string_set folder_keys; /* each name under its parent, numbered as the folders are */
+    struct string_set labels;
     size_t picture_count;
     bool has_several_folders; /* that pictures lie in */
     uint64_t effort;          /* see catalog_spend */
@@ -104,9 +108,6 @@ struct dataset {
 
     bool has_boxes; /* a file in a format that has boxes was read */
     bool is_yolo;
-    /* In `refusals`: of a file that may be the annotations and tells nothing, and of any empty
-     * table. */
-    uint32_t doubt, emptiness;
     struct dataset_summary summary;
     struct buffer decoded; /* the last text, if it was not in UTF-8 */
     struct buffer marks;   /* those of the last file that was described */
@@ -138,8 +139,7 @@ static inline struct annotation *catalog_annotation(const struct dataset *datase
     return number ? &BUFFER_ITEMS(&dataset->annotations, struct annotation)[number - 1] : NULL;
 }
 
-static inline const struct stored_object *catalog_object(const struct dataset *dataset,
-                                                         uint32_t number)
+static inline struct stored_object *catalog_object(const struct dataset *dataset, uint32_t number)
 {
     return number ? &BUFFER_ITEMS(&dataset->objects, struct stored_object)[number - 1] : NULL;
 }
@@ -154,10 +154,10 @@ static inline struct span catalog_name(const struct dataset *dataset, const stru
     return path_last(span_of_text(catalog_path(dataset, file)));
 }
 
-/* The split 0 holds the pictures that are in no other. */
-static inline bool file_is_in_split(const struct file *picture, unsigned split)
+/* Its splits, or NO_SPLIT. */
+static inline unsigned file_groups(const struct file *picture)
 {
-    return split ? (picture->splits & split) != 0 : picture->splits == 0;
+    return picture->splits ? picture->splits : NO_SPLIT;
 }
 
 /* Ends the adding of files: makes the views, and the tree of folders. */
@@ -176,11 +176,9 @@ struct file *catalog_next(const struct dataset *dataset, enum file_type type,
 #define FOR_EACH_PICTURE(each, dataset) FOR_EACH_FILE (each, dataset, FILE_PICTURE, NULL)
 #define FOR_EACH_TEXT(each, dataset, extensions)                                                   \
     FOR_EACH_FILE (each, dataset, FILE_TEXT, extensions)
-
-/* From the last to the first. */
 #define FOR_EACH_OBJECT(each, dataset, annotation)                                                 \
-    for (const struct stored_object *(each) = catalog_object(dataset, (annotation)->last_object);  \
-         (each); (each) = catalog_object(dataset, (each)->previous))
+    for (const struct stored_object *(each) = catalog_object(dataset, (annotation)->first_object); \
+         (each); (each) = catalog_object(dataset, (each)->next))
 
 /* The depth of the deepest folder that holds both files. */
 uint32_t catalog_shared_depth(const struct dataset *dataset, const struct file *a,
@@ -193,13 +191,13 @@ bool catalog_text(struct dataset *dataset, const struct file *file, size_t most_
 /* Checks and trims a label, and gives its number in `labels`. */
 bool catalog_label(struct dataset *dataset, struct span text, uint32_t *label, struct error *error);
 
-/* Makes `picture->annotation` the one that `file` makes of it. A new one begins as `start`. */
-bool catalog_annotate(struct dataset *dataset, const struct file *file, struct file *picture,
-                      struct annotation start, struct error *error);
+/* Makes it the picture's latest. */
+bool catalog_annotate(struct dataset *dataset, struct file *picture, struct annotation annotation,
+                      struct error *error);
 
-/* Its corners may be in any order. It is stored as the bounds of the turned box. */
+/* Its corners may be in any order. It is stored as the bounds of its box, turned as in CVAT. */
 bool catalog_add_object(struct dataset *dataset, uint32_t annotation, struct stored_object object,
-                        struct error *error);
+                        double degrees, struct error *error);
 
 /* Counts bytes of paths that are compared. Fails past a limit, or if the work is cancelled. */
 bool catalog_spend(struct dataset *dataset, size_t bytes, struct error *error);
@@ -209,9 +207,5 @@ void catalog_note(struct dataset *dataset, enum note note, const struct file *fi
 /* Puts the file, and the line unless it is 0, before the message. Returns false. */
 bool catalog_blame(const struct dataset *dataset, const struct file *file, size_t line,
                    struct error *error);
-
-/* Keeps `why` a text cannot be read, as its `refusal`, for when a picture turns out to need it. */
-bool catalog_keep_refusal(struct dataset *dataset, struct file *file, size_t line,
-                          struct error *why, struct error *error);
 
 #endif

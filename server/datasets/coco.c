@@ -1,7 +1,7 @@
 /*
  * COCO: one JSON file for many pictures. A bbox is x, y, width and height, in pixels from 0. A
  * picture that is listed and has no annotation shows nothing. The three lists may come in any order
- * and be too large to hold, so the text is read once for each step.
+ * and be too large to hold, so the text is read once for each.
  */
 #include "server/datasets/formats.h"
 
@@ -47,11 +47,7 @@ struct meaning {
 struct coco_reader {
     struct dataset *dataset;
     struct file *file;
-    enum {
-        GRADING,
-        READING_IDS,
-        READING_OBJECTS
-    } step;
+    enum member list;       /* that this pass reads */
     struct string_set ids;  /* each under its list */
     struct buffer meanings; /* by the number of an id */
     bool needs_outlines; /* some annotation has no bbox; they are most of a file, so slow to read */
@@ -124,19 +120,18 @@ static bool read_image(struct coco_reader *coco, struct error *error)
     if (value_of(coco, IMAGE_ID).size == 0 || value_of(coco, FILE_NAME).size == 0) {
         return REFUSE(error, "an image needs an id and a file_name");
     }
-    if (!match_listed(dataset, coco->file, value_of(coco, FILE_NAME), &match, error)) {
-        return false;
-    }
     struct span name = catalog_name(dataset, coco->file);
+    uint32_t number = 0;
     struct annotation start = {
+        .file = coco->file,
         .width = formats_size(value_of(coco, WIDTH)),
         .height = formats_size(value_of(coco, HEIGHT)),
         .rank = span_has(name, "instances") ? RANK_COCO_INSTANCES : RANK_COCO,
-        .grade = (uint8_t)match.grade,
         .splits = (uint8_t)name_mentions_split(name),
     };
-    return (!match.picture || catalog_annotate(dataset, coco->file, match.picture, start, error)) &&
-           define_id(coco, IMAGES, match.picture ? match.picture->annotation : 0, error);
+    return match_path(dataset, coco->file, value_of(coco, FILE_NAME), &match, error) &&
+           match_annotate(dataset, match, start, &number, error) &&
+           define_id(coco, IMAGES, number, error);
 }
 
 /* Tools that draw polygons may leave the bbox empty, or all zeros. */
@@ -181,7 +176,6 @@ static bool read_annotation(struct coco_reader *coco, struct error *error)
         return false;
     }
     object.label = category->number;
-    object.degrees = (float)fmod(degrees, 180);
     if (!object.label && object.kind != MARK_CROWD) {
         return REFUSE(error, "no category has the id %.*s", QUOTED(value_of(coco, ITS_CATEGORY)));
     }
@@ -193,26 +187,36 @@ static bool read_annotation(struct coco_reader *coco, struct error *error)
     if (!image->is_listed) {
         catalog_note(coco->dataset, NOTE_MISSING_PICTURE, coco->file);
     }
-    return !image->number || catalog_add_object(coco->dataset, image->number, object, error);
+    return !image->number ||
+           catalog_add_object(coco->dataset, image->number, object, degrees, error);
 }
 
 static bool end_item(struct coco_reader *coco, enum member list, struct error *error)
 {
-    struct match match;
-    bool ok = true;
-    if (coco->step == GRADING && list == IMAGES && coco->file->grade < GRADE_PATH) {
-        ok = match_path(coco->dataset, coco->file, value_of(coco, FILE_NAME), &match, error);
-    } else if (coco->step == READING_IDS && list != ANNOTATIONS) {
-        ok = list == IMAGES ? read_image(coco, error) : read_category(coco, error);
-    } else if (coco->step == READING_OBJECTS && list == ANNOTATIONS) {
-        ok = read_annotation(coco, error);
-    }
+    bool ok = list != coco->list || (list == CATEGORIES ? read_category(coco, error)
+                                     : list == IMAGES   ? read_image(coco, error)
+                                                        : read_annotation(coco, error));
     coco->needs_outlines |= list == ANNOTATIONS && lacks_bbox(coco);
     coco->bbox_count = coco->outline_count = 0;
     for (size_t i = 0; i < COUNT_OF(coco->values); i++) {
         buffer_truncate(&coco->values[i], 0);
     }
     return ok;
+}
+
+static bool keep_value(struct coco_reader *coco, enum member member, struct span text,
+                       struct error *error)
+{
+    struct buffer *value = &coco->values[member];
+    if (member != NAME && text.size > 2 && !memcmp(text.data + text.size - 2, ".0", 2)) {
+        text.size -= 2; /* pandas writes the id 7 as 7.0 */
+    }
+    if (text.size > LIMIT_PATH_BYTES) {
+        return REFUSE(error, "an id or a name may have at most %d bytes", LIMIT_PATH_BYTES);
+    }
+    return value->size == 0 ? buffer_append(value, text.data, text.size) || error_no_memory(error)
+                            : text.size == 0 || span_equals(text, buffer_span(value)) ||
+                                  REFUSE(error, "%s has two values", paths[member - 1]);
 }
 
 static bool on_node(void *context, const struct tree_node *node, struct error *error)
@@ -226,14 +230,8 @@ static bool on_node(void *context, const struct tree_node *node, struct error *e
         return member == OTHER || node->depth != ITEM_DEPTH ||
                end_item(coco, (enum member)member, error);
     }
-    if (member < BBOX) { /* pandas writes the id 7 as 7.0 */
-        bool is_whole =
-            member != NAME && text.size > 2 && !memcmp(text.data + text.size - 2, ".0", 2);
-        return text.size > LIMIT_PATH_BYTES
-                   ? REFUSE(error, "an id or a name may have at most %d bytes", LIMIT_PATH_BYTES)
-                   : buffer_append(&coco->values[member], text.data,
-                                   text.size - (is_whole ? 2 : 0)) ||
-                         error_no_memory(error);
+    if (member < BBOX) {
+        return keep_value(coco, (enum member)member, text, error);
     }
     bool is_number = formats_number(text, &value);
     if (is_number && member == BBOX) {
@@ -247,10 +245,9 @@ static bool on_node(void *context, const struct tree_node *node, struct error *e
 static bool read_file(struct coco_reader *coco, struct span text, struct error *error)
 {
     struct tree_reader tree = {paths, on_node, .context = coco};
-    for (coco->step = GRADING; coco->step <= READING_OBJECTS; coco->step++) {
-        tree.skipped = coco->step == READING_IDS                        ? ANNOTATIONS
-                       : coco->step == GRADING || !coco->needs_outlines ? SEGMENTATION
-                                                                        : OTHER;
+    for (coco->list = CATEGORIES; coco->list <= ANNOTATIONS; coco->list++) {
+        tree.skipped = coco->list == IMAGES ? ANNOTATIONS : SEGMENTATION;
+        tree.skipped = coco->list == ANNOTATIONS && coco->needs_outlines ? OTHER : tree.skipped;
         if (!tree_read_json(&tree, text, error)) {
             return catalog_blame(coco->dataset, coco->file, tree.line, error);
         }

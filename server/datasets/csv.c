@@ -26,6 +26,7 @@ enum column {
     Y2,
     BOX_WIDTH,
     BOX_HEIGHT,
+    X3,        /* of a polygon, whose first two points are no box */
     OTHER_BOX, /* in a form that could be read in several ways */
     ROI, /* GTSRB's: its pictures are crops already, and their margin belongs to the example */
     COLUMN_COUNT,
@@ -51,6 +52,7 @@ static const char *const *const known_headings[COLUMN_COUNT] = {
     [Y2] = NAMES("ymax", "y2", "bottom", "ybr", "bboxy2", "lowerrightcornery"),
     [BOX_WIDTH] = NAMES("bboxwidth", "bboxw", "w", "width"),
     [BOX_HEIGHT] = NAMES("bboxheight", "bboxh", "h", "height"),
+    [X3] = NAMES("x3"),
     [OTHER_BOX] = NAMES("x", "cx", "xcenter", "centerx", "bbox", "box", "boxes"),
     [ROI] = NAMES("roix1"),
 };
@@ -66,7 +68,7 @@ enum content {
 struct csv_reader {
     struct dataset *dataset;
     struct file *file;
-    size_t rows; /* that this pass has seen */
+    size_t rows; /* that were surveyed */
     size_t line; /* of the row that could not be read, or 0 */
 
     struct buffer heading_text; /* each with its NUL */
@@ -78,6 +80,8 @@ struct csv_reader {
     uint8_t *contents;    /* for each column, the bits of `enum content` */
     bool in_fractions;    /* so far, no coordinate is much above 1 */
     bool has_plain_label; /* one that is not written as 7.0 is */
+    bool names_pictures;
+    bool has_plain_path; /* one that is no short id */
     bool has_boxes;
     bool has_class_columns; /* one for each class, of 0 or 1 */
 };
@@ -163,7 +167,7 @@ static bool find_columns(struct csv_reader *csv, struct error *error)
     } else if (places[WIDTH] == places[BOX_WIDTH]) {
         places[WIDTH] = 0;
     }
-    csv->has_boxes = places[X1] && places[Y1] &&
+    csv->has_boxes = places[X1] && places[Y1] && !places[X3] &&
                      ((places[X2] && places[Y2]) || (places[BOX_WIDTH] && places[BOX_HEIGHT]));
     return true;
 }
@@ -212,10 +216,27 @@ static bool survey_row(void *context, const struct delimited_row *row, struct er
     size_t digits = strspn(label, "0123456789");
     csv->has_plain_label |= label[0] && (digits == 0 || strcmp(label + digits, ".0") != 0);
     struct span path = cell_of(csv, row, PATH);
-    struct match match;
-    return csv->file->grade == GRADE_PATH ||
-           (path.size < SHORTEST_ID && name_among(heading_of(csv, PATH), NAMES("id"))) ||
-           match_path(csv->dataset, csv->file, path, &match, error);
+    struct match match = {0};
+    csv->has_plain_path |=
+        path.size >= SHORTEST_ID || !name_among(heading_of(csv, PATH), NAMES("id"));
+    bool ok = csv->names_pictures || match_path(csv->dataset, csv->file, path, &match, error);
+    csv->names_pictures |= match.picture != NULL;
+    return ok;
+}
+
+/* The place of the first column that may be of boxes, as four numbers side by side may; or 0. */
+static size_t find_doubtful(const struct csv_reader *csv)
+{
+    for (size_t i = 0, run = 0, held = 0; i < csv->width; i++) {
+        unsigned content = csv->contents[i];
+        bool is_number = i + 1 != csv->places[LABEL] && content > 0 && content < HOLDS_TEXT;
+        run = is_number ? run + 1 : 0;
+        held = is_number ? held | content : 0;
+        if (content & HOLDS_BOX || (run >= 4 && held & HOLDS_NUMBER)) {
+            return i + 1 - (run > 0 ? run - 1 : 0);
+        }
+    }
+    return 0;
 }
 
 /* Finds how the table gives its labels, or says why it cannot be read. */
@@ -224,16 +245,14 @@ static bool check_columns(struct csv_reader *csv, struct error *why)
     const char *asked = csv->dataset->options.label_column;
     size_t label = csv->places[LABEL];
     size_t marks = 0;
-    size_t numbers = 0;
     size_t others = 0;
-    size_t doubtful = 0; /* the place of the first column that may be of boxes */
-    for (size_t i = csv->width; i-- > 0;) {
-        unsigned content = csv->contents[i];
-        bool is_number = i + 1 != label && content > 0 && content < HOLDS_TEXT;
-        marks += content & HOLDS_MARK;
-        others += content > HOLDS_MARK;
-        numbers += content & HOLDS_BOX ? 4 : is_number;
-        doubtful = is_number || content & HOLDS_BOX ? i + 1 : doubtful;
+    for (size_t i = 0; i < csv->width; i++) {
+        marks += csv->contents[i] & HOLDS_MARK;
+        others += csv->contents[i] > HOLDS_MARK;
+    }
+    if (!csv->has_plain_path) {
+        return REFUSE(why, "its short ids may number pictures or classes; head their column "
+                           "\"file\" if they name pictures; " OR_USE_FOLDERS);
     }
     bool is_roboflow = name_among(catalog_name(csv->dataset, csv->file), NAMES("_classes.csv"));
     csv->has_class_columns =
@@ -244,7 +263,7 @@ static bool check_columns(struct csv_reader *csv, struct error *why)
         return true;
     }
     size_t headed = csv->places[OTHER_BOX] ? csv->places[OTHER_BOX] : csv->places[X1];
-    doubtful = headed ? headed : numbers >= 4 && !asked && !csv->places[ROI] ? doubtful : 0;
+    size_t doubtful = headed || asked || csv->places[ROI] ? headed : find_doubtful(csv);
     if (!csv->has_boxes && doubtful) {
         return REFUSE(
             why,
@@ -278,7 +297,6 @@ static bool add_marked_labels(struct csv_reader *csv, const struct delimited_row
     for (size_t i = 0; i < row->count && i < csv->width; i++) {
         struct span heading = text_trim(span_of_text(csv->headings[i]));
         struct span cell = text_trim(span_of_text(row->cells[i]));
-        double value = formats_flag(cell);
         if (!(csv->contents[i] & HOLDS_MARK) || span_equals(heading, span_of_text("Unlabeled"))) {
             continue;
         }
@@ -286,8 +304,7 @@ static bool add_marked_labels(struct csv_reader *csv, const struct delimited_row
             return REFUSE(error, "\"%.*s\" under \"%.*s\" is neither 0 nor 1", QUOTED(cell),
                           QUOTED(heading));
         }
-        formats_number(cell, &value);
-        if (value == 1 && !add_label(csv, annotation, heading, error)) {
+        if (formats_flag(cell) && !add_label(csv, annotation, heading, error)) {
             return false;
         }
     }
@@ -323,13 +340,12 @@ static bool add_box(struct csv_reader *csv, const struct delimited_row *row, str
                                                              : MARK_OBJECT};
     return ((label.size == 0 && object.kind != MARK_OBJECT) ||
             catalog_label(csv->dataset, label, &object.label, error)) &&
-           catalog_add_object(csv->dataset, annotation, object, error);
+           catalog_add_object(csv->dataset, annotation, object, 0, error);
 }
 
 static bool annotate(struct csv_reader *csv, const struct delimited_row *row, struct error *error)
 {
     struct dataset *dataset = csv->dataset;
-    struct match match;
     /* An unquoted delimiter in a label would cut it short, and shift the cells after it. */
     for (size_t i = csv->width; i < row->count; i++) {
         if (row->cells[i][0]) {
@@ -338,23 +354,21 @@ static bool annotate(struct csv_reader *csv, const struct delimited_row *row, st
                           row->count, csv->width, row->delimiter);
         }
     }
-    if (!match_listed(dataset, csv->file, cell_of(csv, row, PATH), &match, error)) {
-        return false;
-    }
-    if (!match.picture) {
-        return true;
-    }
     unsigned split = name_as_split(cell_of(csv, row, SPLIT));
     struct annotation start = {
+        .file = csv->file,
         .width = formats_size(cell_of(csv, row, WIDTH)),
         .height = formats_size(cell_of(csv, row, HEIGHT)),
         .rank = csv->has_boxes ? RANK_CSV_BOXES : RANK_CSV_LABEL,
-        .grade = (uint8_t)match.grade,
         .splits = (uint8_t)(split ? split : name_mentions_split(catalog_name(dataset, csv->file))),
         .in_fractions = csv->in_fractions,
     };
-    if (!catalog_annotate(dataset, csv->file, match.picture, start, error)) {
-        return false;
+    struct match match;
+    uint32_t annotation = 0;
+    bool ok = match_path(dataset, csv->file, cell_of(csv, row, PATH), &match, error) &&
+              match_annotate(dataset, match, start, &annotation, error);
+    if (!ok || !annotation) {
+        return ok;
     }
     /* pandas writes the class 7 as 7.0 in a column that has a gap. */
     struct span label = cell_of(csv, row, LABEL);
@@ -362,7 +376,6 @@ static bool annotate(struct csv_reader *csv, const struct delimited_row *row, st
     if (label.size > 1 && label.data[0] == '\'' && strchr(CSV_FORMULA_STARTS, label.data[1])) {
         label = span_after(label, 1);
     }
-    uint32_t annotation = match.picture->annotation;
     return csv->has_class_columns ? add_marked_labels(csv, row, annotation, error)
            : csv->has_boxes       ? add_box(csv, row, label, annotation, error)
                                   : add_label(csv, annotation, label, error);
@@ -376,48 +389,39 @@ static bool read_row(void *context, const struct delimited_row *row, struct erro
     return ok;
 }
 
-/* For a table that cannot be read: gives its refusal to the pictures that it names. */
-static bool refuse_row(void *context, const struct delimited_row *row, struct error *error)
-{
-    struct csv_reader *csv = context;
-    struct match match;
-    bool ok = match_path(csv->dataset, csv->file, cell_of(csv, row, PATH), &match, error);
-    if (match.picture && match.grade == csv->file->grade) {
-        match.picture->refusal = csv->file->refusal;
-    }
-    return ok;
-}
-
-static bool read_file(struct csv_reader *csv, struct span text, struct error *error)
+static bool read_table(struct csv_reader *csv, struct error *error)
 {
     struct dataset *dataset = csv->dataset;
-    struct span start = span_of(text.data, text.size < MEBIBYTE ? text.size : MEBIBYTE);
-    if (!delimited_read(start, ERROR_INVALID_ANNOTATION, find_header, csv, error) &&
-        error->code == ERROR_NO_MEMORY) {
+    struct span name = catalog_name(dataset, csv->file);
+    struct span text;
+    if (!catalog_text(dataset, csv->file, LIMIT_ANNOTATION_BYTES, &text, error)) {
         return false;
     }
-    if (!csv->places[PATH]) {
-        return true;
+    text.size = text.size < MEBIBYTE ? text.size : MEBIBYTE;
+    bool ok = delimited_read(text, ERROR_INVALID_ANNOTATION, find_header, csv, error) ||
+              error->code != ERROR_NO_MEMORY;
+    if (!ok || !csv->places[PATH]) {
+        return ok;
     }
     if (!catalog_text(dataset, csv->file, LIMIT_BODY_BYTES, &text, error) ||
         !find_columns(csv, error)) {
         return false;
     }
-    csv->rows = 0;
     if (!delimited_read(text, ERROR_INVALID_ANNOTATION, survey_row, csv, error)) {
         /* A malformed table is passed over, unless its rows or headings show it to be ours. */
-        bool is_ours = csv->file->grade != GRADE_NONE || csv->places[LABEL];
+        bool is_ours = csv->names_pictures || csv->places[LABEL];
         return (error->code == ERROR_INVALID_ANNOTATION && !is_ours) ||
                catalog_blame(dataset, csv->file, 0, error);
     }
-    if (csv->file->grade == GRADE_NONE) {
+    if (!csv->names_pictures ||
+        (!csv->has_plain_path && (span_has(name, "lass") || span_has(name, "ategor")))) {
         return true;
     }
-    struct error why;
-    if (!check_columns(csv, &why)) {
-        catalog_note(dataset, NOTE_UNREAD_FILE, csv->file);
-        return catalog_keep_refusal(dataset, csv->file, csv->heading_line, &why, error) &&
-               delimited_read(text, ERROR_INVALID_ANNOTATION, refuse_row, csv, error);
+    if (!check_columns(csv, error)) {
+        /* That is a fault only the second time, when a picture has turned out to need it. */
+        ok = !csv->file->is_table || catalog_blame(dataset, csv->file, csv->heading_line, error);
+        csv->file->is_table = true;
+        return ok;
     }
     csv->file->use = USE_NONE;
     dataset->has_boxes |= csv->has_boxes;
@@ -426,18 +430,21 @@ static bool read_file(struct csv_reader *csv, struct span text, struct error *er
            catalog_blame(dataset, csv->file, csv->line, error);
 }
 
+bool csv_read_file(struct dataset *dataset, struct file *file, struct error *error)
+{
+    struct csv_reader csv = {dataset, file, .in_fractions = true};
+    bool ok = read_table(&csv, error);
+    free((void *)csv.headings);
+    free(csv.contents);
+    buffer_free(&csv.heading_text);
+    return ok;
+}
+
 bool csv_read(struct dataset *dataset, struct error *error)
 {
     FOR_EACH_TEXT (file, dataset, NAMES(".csv", ".tsv")) {
-        struct csv_reader csv = {dataset, file, .in_fractions = true};
-        struct span text;
-        bool ok = name_holds_no_labels(catalog_name(dataset, file)) ||
-                  (catalog_text(dataset, file, LIMIT_ANNOTATION_BYTES, &text, error) &&
-                   read_file(&csv, text, error));
-        free((void *)csv.headings);
-        free(csv.contents);
-        buffer_free(&csv.heading_text);
-        if (!ok) {
+        if (!name_holds_no_labels(catalog_name(dataset, file)) &&
+            !csv_read_file(dataset, file, error)) {
             return false;
         }
     }

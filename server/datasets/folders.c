@@ -127,7 +127,7 @@ static void label_pictures(struct dataset *dataset, const struct chain *chains, 
 {
     struct levels levels = {0};
     FOR_EACH_PICTURE (picture, dataset) {
-        if (file_is_in_split(picture, split) &&
+        if (file_groups(picture) & split &&
             (!levels.deepest ||
              chains[picture->folder].length > chains[levels.deepest->folder].length)) {
             levels.deepest = picture;
@@ -137,7 +137,7 @@ static void label_pictures(struct dataset *dataset, const struct chain *chains, 
         return;
     }
     FOR_EACH_PICTURE (picture, dataset) {
-        if (file_is_in_split(picture, split)) {
+        if (file_groups(picture) & split) {
             note_picture(dataset, chains, picture, &levels);
         }
     }
@@ -152,7 +152,7 @@ static void label_pictures(struct dataset *dataset, const struct chain *chains, 
     }
     judge(dataset, &levels, why_not);
     FOR_EACH_PICTURE (picture, dataset) {
-        picture->label = why_not->code && file_is_in_split(picture, split) ? 0 : picture->label;
+        picture->label = why_not->code && file_groups(picture) & split ? 0 : picture->label;
     }
 }
 

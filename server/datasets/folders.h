@@ -5,9 +5,9 @@
 #include "server/datasets/catalog.h"
 
 /*
- * Sets the `label` of the pictures in `split`. One that lies beside the folders of labels gets
- * none. No picture gets one unless the code of `*why_not` is then NONE: it is NO_INPUTS if the
- * folders give no labels, and MISSING_LABEL if they could give other ones.
+ * Sets the `label` of the pictures in `split`, which may be NO_SPLIT. One that lies beside the
+ * folders of labels gets none. No picture gets one unless the code of `*why_not` is then NONE: it
+ * is NO_INPUTS if the folders give no labels, and MISSING_LABEL if they could give other ones.
  */
 bool folders_label(struct dataset *dataset, unsigned split, struct error *why_not,
                    struct error *error);

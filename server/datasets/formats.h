@@ -17,8 +17,14 @@ bool coco_read(struct dataset *dataset, struct error *error);
 bool yolo_read(struct dataset *dataset, struct error *error);
 bool csv_read(struct dataset *dataset, struct error *error);
 
-/* Comes last: gives a `refusal` to each picture of which a text that is still not taken speaks. */
-bool unread_check(struct dataset *dataset, struct error *error);
+/* For a text that `is_table`, this fails, and says why it cannot be read. */
+bool csv_read_file(struct dataset *dataset, struct file *file, struct error *error);
+
+/*
+ * Comes once the pictures' uses are decided. Refuses a text that no reader took, if it speaks of a
+ * picture that `is_unannotated`; or, if a whole split `lacks_annotations`, may be meant as those.
+ */
+bool unread_check(struct dataset *dataset, bool lacks_annotations, struct error *error);
 
 /* For `return REFUSE(error, "...")`. */
 #define REFUSE(error, ...) FAIL(error, ERROR_INVALID_ANNOTATION, __VA_ARGS__)
@@ -71,7 +77,8 @@ static inline float formats_size(struct span text)
 /* Whether a flag such as `difficult` is set. */
 static inline bool formats_flag(struct span text)
 {
-    return name_among(text, NAMES("1", "1.0", "true", "yes")) > 0;
+    double value = 0;
+    return formats_number(text, &value) ? value > 0 : name_among(text, NAMES("true", "yes")) > 0;
 }
 
 #endif

@@ -58,8 +58,7 @@ bool match_prepare(struct dataset *dataset, struct error *error)
     return true;
 }
 
-/* The first key whose first `size` bytes compare with those of the key sought as `order` or above.
- */
+/* The first key whose first `size` bytes compare with those sought as `order` or above. */
 static const struct key *bound(const struct dataset *dataset, size_t size, int order)
 {
     const struct key *keys = BUFFER_ITEMS(&dataset->keys, struct key);
@@ -169,71 +168,82 @@ static bool find(const struct search *search, bool is_path, struct match *match,
     return catalog_spend(dataset, folder.size + search->path.size, error);
 }
 
-bool match_path(struct dataset *dataset, struct file *from, struct span path, struct match *match,
-                struct error *error)
+bool match_path(struct dataset *dataset, const struct file *from, struct span path,
+                struct match *match, struct error *error)
 {
     unsigned split = name_mentions_split(catalog_name(dataset, from));
     split = split ? split : catalog_folder(dataset, from->folder)->split;
-    bool ok = find(&(struct search){dataset, from, path, split}, true, match, error);
-    from->grade = match->grade > from->grade ? (uint8_t)match->grade : from->grade;
+    return find(&(struct search){dataset, from, path, split}, true, match, error);
+}
+
+bool match_namesake(struct dataset *dataset, const struct file *from, struct match *match,
+                    struct error *error)
+{
+    struct search search = {dataset, from, name_stem(catalog_name(dataset, from)),
+                            catalog_folder(dataset, from->folder)->split};
+    bool ok = find(&search, false, match, error);
+    *match = match->grade > GRADE_OTHER_SPLIT ? *match : (struct match){0};
     return ok;
 }
 
-bool match_listed(struct dataset *dataset, struct file *from, struct span path, struct match *match,
-                  struct error *error)
+/* A file that names many pictures is graded alone, and one for each picture with its folder. */
+static uint8_t *best_grade(const struct dataset *dataset, const struct annotation *annotation)
 {
-    if (!match_path(dataset, from, path, match, error)) {
-        return false;
-    }
-    if (!match->picture || match->grade < from->grade ||
-        (match->rival && match->grade == GRADE_OTHER_SPLIT)) {
-        catalog_note(dataset, NOTE_MISSING_PICTURE, from);
-        *match = (struct match){0};
+    struct folder *folder = catalog_folder(dataset, annotation->file->folder);
+    return annotation->rank == RANK_VOC    ? &folder->voc_grade
+           : annotation->rank == RANK_YOLO ? &folder->yolo_grade
+                                           : &annotation->file->grade;
+}
+
+bool match_annotate(struct dataset *dataset, struct match match, struct annotation start,
+                    uint32_t *number, struct error *error)
+{
+    *number = 0;
+    if (!match.picture || (match.rival && match.grade == GRADE_OTHER_SPLIT)) {
+        catalog_note(dataset, NOTE_MISSING_PICTURE, start.file);
         return true;
     }
-    return !match->rival ||
-           FAIL(error, ERROR_INVALID_ANNOTATION,
-                "its picture may be \"%.200s\" or \"%.200s\"; give the whole path, or send only "
-                "one of them; " OR_USE_FOLDERS,
-                catalog_path(dataset, match->picture), catalog_path(dataset, match->rival));
-}
-
-bool match_namesake(struct dataset *dataset, const struct file *from, struct span name,
-                    struct match *match, struct error *error)
-{
-    const struct folder *folder = catalog_folder(dataset, from->folder);
-    bool ok = find(&(struct search){dataset, from, name, folder->split}, false, match, error);
-    if (match->grade == GRADE_OTHER_SPLIT || match->grade < folder->grade) {
-        *match = (struct match){0};
+    start.grade = (uint8_t)match.grade;
+    start.rival = match.rival;
+    uint8_t *best = best_grade(dataset, &start);
+    *best = start.grade > *best ? start.grade : *best;
+    const struct annotation *earlier;
+    for (*number = match.picture->annotation;
+         (earlier = catalog_annotation(dataset, *number)) && earlier->file == start.file;
+         *number = earlier->previous) {
+        if (earlier->grade == start.grade && !earlier->rival == !start.rival) {
+            return true;
+        }
     }
+    bool ok = catalog_annotate(dataset, match.picture, start, error);
+    *number = match.picture->annotation;
     return ok;
 }
 
-bool match_grade_folders(struct dataset *dataset, const char *const *extensions,
-                         struct error *error)
+bool match_settle(struct dataset *dataset, struct error *error)
 {
-    for (size_t i = 0; i < catalog_folder_count(dataset); i++) {
-        catalog_folder(dataset, i)->grade = GRADE_NONE;
-    }
-    FOR_EACH_TEXT (file, dataset, extensions) {
-        uint8_t *best = &catalog_folder(dataset, file->folder)->grade;
-        struct match match = {0};
-        if (*best < GRADE_PATH &&
-            !match_namesake(dataset, file, name_stem(catalog_name(dataset, file)), &match, error)) {
-            return false;
+    FOR_EACH_PICTURE (picture, dataset) {
+        for (uint32_t *link = &picture->annotation; *link;) {
+            struct annotation *each = catalog_annotation(dataset, *link);
+            const uint8_t *best = best_grade(dataset, each);
+            bool is_loose = each->grade < *best;
+            if (!is_loose && !each->rival) {
+                link = &each->previous;
+            } else if (is_loose || best != &each->file->grade) {
+                catalog_note(dataset, is_loose ? NOTE_MISSING_PICTURE : NOTE_AMBIGUOUS_PICTURE,
+                             each->file);
+                *link = each->previous;
+            } else {
+                error_set(
+                    error, ERROR_INVALID_ANNOTATION,
+                    "a picture of it may be \"%.200s\" or \"%.200s\"; give the whole path, or "
+                    "send only one of them; " OR_USE_FOLDERS,
+                    catalog_path(dataset, picture), catalog_path(dataset, each->rival));
+                return catalog_blame(dataset, each->file, 0, error);
+            }
         }
-        *best = match.picture ? (uint8_t)match.grade : *best;
     }
     return true;
-}
-
-struct file *match_accept(struct dataset *dataset, const struct file *from, struct match match)
-{
-    if (match.picture && !match.rival) {
-        return match.picture;
-    }
-    catalog_note(dataset, match.rival ? NOTE_AMBIGUOUS_PICTURE : NOTE_MISSING_PICTURE, from);
-    return NULL;
 }
 
 struct file *match_text(const struct dataset *dataset, const struct file *from, struct span path)

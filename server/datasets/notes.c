@@ -32,12 +32,10 @@ static bool choose(struct readings *readings, struct span word, struct error *er
 
 bool readings_add(struct readings *readings, const char *text, struct error *error)
 {
-    size_t size = strcspn(text, ",");
-    for (; text[size]; size = strcspn(text, ",")) {
-        if (!choose(readings, span_of(text, size), error)) {
-            return false;
-        }
-        text += size + 1;
-    }
-    return choose(readings, span_of(text, size), error);
+    struct span rest = span_of_text(text);
+    bool ok = true;
+    do {
+        ok = choose(readings, span_take_until(&rest, ","), error);
+    } while (ok && rest.size > 0);
+    return ok;
 }

@@ -1,73 +1,53 @@
 /* Picks the split, and decides what becomes of each picture. */
 #include "server/datasets/annotations.h"
 #include "server/datasets/folders.h"
+#include "server/datasets/formats.h"
 #include "server/datasets/splits.h"
 
-/* The pictures of one split, or those that are in none. */
-struct group {
-    bool has_pictures;
-    bool has_annotations;
-    bool has_labels;
-    struct error why_not; /* its folders give no labels: see folders_label */
+enum {
+    GROUP_COUNT = 4, /* the splits, and NO_SPLIT */
+    ALL_GROUPS = SPLIT_ALL | NO_SPLIT,
 };
 
+/* Each set of groups has the bits that file_groups gives. */
 struct resolving {
     struct dataset *dataset;
-    struct group groups[SPLIT_TEST + 1]; /* by split; 0 for none */
-    unsigned splits;                     /* that have pictures */
-    unsigned chosen;                     /* one split, or SPLIT_ALL */
+    unsigned with_pictures, with_annotations, with_labels;
+    unsigned chosen;                   /* one split, or ALL_GROUPS */
+    struct error why_not[GROUP_COUNT]; /* its folders give no labels: see folders_label */
 };
 
-static const unsigned group_splits[] = {0, SPLIT_TRAIN, SPLIT_VAL, SPLIT_TEST};
-
-static bool is_chosen(const struct resolving *resolving, unsigned splits)
+static void note_pictures(struct resolving *resolving)
 {
-    return resolving->chosen == SPLIT_ALL || (splits & resolving->chosen) != 0;
-}
-
-static const struct group *group_of(const struct resolving *resolving, const struct file *picture)
-{
-    return &resolving->groups[picture->splits & -picture->splits]; /* the first of its splits */
-}
-
-static void note_picture(struct resolving *resolving, struct file *picture)
-{
-    const struct dataset *dataset = resolving->dataset;
-    const struct annotation *annotation = catalog_annotation(dataset, picture->annotation);
-    bool has_label = annotation && (annotation->label || annotation->last_object);
-    if (!picture->splits) {
-        picture->splits = catalog_folder(dataset, picture->folder)->split;
-    }
-    if (dataset->options.labels == LABELS_FROM_LEVEL) {
-        picture->label = folders_at_level(dataset, picture);
-        has_label = picture->label && !catalog_folder(dataset, picture->label)->is_split;
-    }
-    resolving->splits |= picture->splits;
-    for (size_t i = 0; i < COUNT_OF(group_splits); i++) {
-        struct group *group = &resolving->groups[group_splits[i]];
-        if (file_is_in_split(picture, group_splits[i])) {
-            group->has_pictures = true;
-            group->has_annotations |= annotation != NULL;
-            group->has_labels |= has_label || dataset->options.labels == LABELS_FROM_CALLER;
+    struct dataset *dataset = resolving->dataset;
+    resolving->with_pictures = resolving->with_annotations = resolving->with_labels = 0;
+    FOR_EACH_PICTURE (picture, dataset) {
+        const struct annotation *annotation = catalog_annotation(dataset, picture->annotation);
+        bool has_label = annotation ? annotation->label || annotation->last_object
+                                    : dataset->options.labels == LABELS_FROM_CALLER;
+        if (!picture->splits) {
+            picture->splits = catalog_folder(dataset, picture->folder)->split;
         }
+        if (dataset->options.labels == LABELS_FROM_LEVEL) {
+            picture->label = folders_at_level(dataset, picture);
+            has_label = picture->label && !catalog_folder(dataset, picture->label)->is_split;
+        }
+        resolving->with_pictures |= file_groups(picture);
+        resolving->with_annotations |= annotation ? file_groups(picture) : 0;
+        resolving->with_labels |= has_label ? file_groups(picture) : 0;
     }
 }
 
 /* Where only the held-out pictures are marked, the other annotated ones are for training. */
-static void note_pictures(struct resolving *resolving)
+static void complete_splits(struct resolving *resolving)
 {
     struct dataset *dataset = resolving->dataset;
-    FOR_EACH_PICTURE (picture, dataset) {
-        note_picture(resolving, picture);
-    }
-    const struct group *train = &resolving->groups[SPLIT_TRAIN];
-    bool lacks_train = dataset->has_boxes ? !train->has_annotations : !train->has_pictures;
-    if (resolving->splits && resolving->groups[0].has_annotations && lacks_train) {
-        *resolving = (struct resolving){.dataset = dataset};
+    unsigned usable = dataset->has_boxes ? resolving->with_annotations : resolving->with_pictures;
+    if (resolving->with_pictures & SPLIT_ALL && !(usable & SPLIT_TRAIN)) {
         FOR_EACH_PICTURE (picture, dataset) {
             picture->splits |= !picture->splits && picture->annotation ? SPLIT_TRAIN : 0;
-            note_picture(resolving, picture);
         }
+        note_pictures(resolving);
     }
 }
 
@@ -75,58 +55,50 @@ static void note_pictures(struct resolving *resolving)
 static bool label_by_folders(struct resolving *resolving, struct error *error)
 {
     struct dataset *dataset = resolving->dataset;
+    unsigned splits = resolving->with_pictures & SPLIT_ALL;
+    unsigned groups = (splits ? splits : NO_SPLIT) & ~resolving->with_annotations;
     bool is_asked = dataset->options.labels == LABELS_FROM_DATASET && !dataset->has_boxes;
-    for (size_t i = 0; is_asked && i < COUNT_OF(group_splits); i++) {
-        unsigned split = group_splits[i];
-        struct group *group = &resolving->groups[split];
-        if (group->has_pictures && !group->has_annotations && (split || !resolving->splits)) {
-            if (!folders_label(dataset, split, &group->why_not, error)) {
+    for (unsigned i = 0; is_asked && i < GROUP_COUNT; i++) {
+        if (groups >> i & 1) {
+            if (!folders_label(dataset, 1U << i, &resolving->why_not[i], error)) {
                 return false;
             }
-            group->has_labels = group->why_not.code != ERROR_NO_INPUTS;
+            resolving->with_labels |= resolving->why_not[i].code != ERROR_NO_INPUTS ? 1U << i : 0;
         }
     }
     return true;
 }
 
-static bool refuse_split(const struct resolving *resolving, enum error_code code, const char *lack,
-                         struct error *error)
+static bool refuse_split(unsigned has, enum error_code code, const char *lack, struct error *error)
 {
-    unsigned has = resolving->splits;
-    return FAIL(error, code, "the dataset has no %s; ask for one that it has: %s%s%s?split=all",
-                lack, has & SPLIT_TRAIN ? "?split=train, " : "",
-                has & SPLIT_VAL ? "?split=val, " : "", has & SPLIT_TEST ? "?split=test, " : "");
+    return FAIL(error, code,
+                "the dataset has no %s split; ask for one that it has: %s%s%s?split=all", lack,
+                has & SPLIT_TRAIN ? "?split=train, " : "", has & SPLIT_VAL ? "?split=val, " : "",
+                has & SPLIT_TEST ? "?split=test, " : "");
 }
 
 static bool choose_split(struct resolving *resolving, struct error *error)
 {
-    const struct dataset_options *options = &resolving->dataset->options;
-    const struct group *groups = resolving->groups;
-    unsigned splits = resolving->splits;
-    unsigned chosen = options->split ? options->split : options->default_split;
-    resolving->chosen = chosen;
+    struct dataset *dataset = resolving->dataset;
+    unsigned asked = dataset->options.split;
+    unsigned splits = resolving->with_pictures & SPLIT_ALL;
+    unsigned chosen = asked ? asked : dataset->options.default_split;
+    resolving->chosen = ALL_GROUPS;
     if (chosen == SPLIT_ALL) {
         return true;
     }
-    if (!options->split && (!splits || (split_name(splits) && !groups[0].has_annotations))) {
+    if (!asked && (!splits || (split_name(splits) && !(resolving->with_annotations & NO_SPLIT)))) {
         /* Whoever sends one split means it, whatever its name. */
-        resolving->chosen = SPLIT_ALL;
-        resolving->dataset->summary.split = groups[0].has_pictures ? NULL : split_name(splits);
+        dataset->summary.split = resolving->with_pictures & NO_SPLIT ? NULL : split_name(splits);
         return true;
     }
-    if (!options->split && chosen == SPLIT_TEST && !groups[SPLIT_TEST].has_labels) {
-        resolving->chosen = SPLIT_VAL;
-        if (!(splits & SPLIT_VAL)) {
-            return refuse_split(resolving, ERROR_MISSING_LABEL,
-                                "validation split, and no labels in its test split", error);
-        }
-    }
-    resolving->dataset->summary.split = split_name(resolving->chosen);
-    return splits & resolving->chosen || refuse_split(resolving, ERROR_INVALID_PARAMETER,
-                                                      chosen == SPLIT_TRAIN ? "training split"
-                                                      : chosen == SPLIT_VAL ? "validation split"
-                                                                            : "test split",
-                                                      error);
+    bool falls_back = !asked && chosen == SPLIT_TEST && !(resolving->with_labels & SPLIT_TEST);
+    resolving->chosen = falls_back ? SPLIT_VAL : chosen;
+    dataset->summary.split = split_name(resolving->chosen);
+    return splits & resolving->chosen ||
+           (falls_back ? refuse_split(splits, ERROR_MISSING_LABEL,
+                                      "val split, and no labels in its test", error)
+                       : refuse_split(splits, ERROR_INVALID_PARAMETER, split_name(chosen), error));
 }
 
 static enum file_use leave_out(struct dataset *dataset, enum note note, const struct file *picture)
@@ -152,36 +124,27 @@ static enum file_use use_annotated(struct dataset *dataset, const struct file *p
  * unasked, since other tools leave no text for a picture that is still to be annotated.
  */
 static enum file_use use_among_annotated(struct dataset *dataset, const struct file *picture,
-                                         const struct group *group)
+                                         bool has_annotations)
 {
     const bool *chosen = dataset->options.readings.chosen;
     if (chosen[NOTE_EMPTY_FRAMES] && dataset->has_boxes) {
         return USE_FRAME;
     }
-    if (dataset->is_yolo && group->has_annotations &&
-        dataset->options.default_split == SPLIT_TEST && !chosen[NOTE_UNANNOTATED_FRAMES]) {
+    if (dataset->is_yolo && has_annotations && dataset->options.default_split == SPLIT_TEST &&
+        !chosen[NOTE_UNANNOTATED_FRAMES]) {
         catalog_note(dataset, NOTE_EMPTY_FRAMES, picture);
         return USE_FRAME;
     }
     return leave_out(dataset, NOTE_NO_ANNOTATION, picture);
 }
 
-static bool has_any_labels(const struct resolving *resolving)
-{
-    bool has_labels = false;
-    for (size_t i = 0; i < COUNT_OF(group_splits); i++) {
-        has_labels |=
-            resolving->groups[group_splits[i]].has_labels && is_chosen(resolving, group_splits[i]);
-    }
-    return has_labels;
-}
-
 static enum file_use use_unannotated(const struct resolving *resolving, const struct file *picture)
 {
     struct dataset *dataset = resolving->dataset;
-    const struct group *group = group_of(resolving, picture);
+    unsigned splits = resolving->with_pictures & SPLIT_ALL;
+    bool has_annotations = resolving->with_annotations & file_groups(picture);
     enum dataset_labels labels = dataset->options.labels;
-    bool has_others = has_any_labels(resolving);
+    bool has_others = resolving->with_labels & resolving->chosen;
     /* A split's name is a label only where ?label_level= can mean nothing else. */
     if (picture->label && !(catalog_folder(dataset, picture->label)->is_split && has_others)) {
         return USE_FOLDER;
@@ -189,8 +152,8 @@ static enum file_use use_unannotated(const struct resolving *resolving, const st
     if (labels == LABELS_FROM_CALLER || (labels == LABELS_FROM_LEVEL && !has_others)) {
         return USE_PICTURE; /* for the caller to label, or to refuse */
     }
-    if (dataset->has_boxes || group->has_annotations) {
-        return use_among_annotated(dataset, picture, group);
+    if (dataset->has_boxes || has_annotations) {
+        return use_among_annotated(dataset, picture, has_annotations);
     }
     if (picture->use == USE_DRAWING ||
         (dataset->options.takes_drawings && dataset->picture_count > 1 &&
@@ -198,8 +161,9 @@ static enum file_use use_unannotated(const struct resolving *resolving, const st
         return USE_DRAWING;
     }
     /* A form's file may still be labelled by its own name, unless splits show a dataset. */
-    if (picture->is_loose && (picture->folder == 0 || !group->has_labels) &&
-        (!resolving->splits || split_name(resolving->splits))) {
+    if (picture->is_loose &&
+        (picture->folder == 0 || !(resolving->with_labels & file_groups(picture))) &&
+        (!splits || split_name(splits))) {
         return USE_PICTURE;
     }
     leave_out(dataset, NOTE_NO_LABEL, picture);
@@ -210,7 +174,7 @@ static bool decide(const struct resolving *resolving, struct file *picture, stru
 {
     struct dataset *dataset = resolving->dataset;
     const struct annotation *annotation = catalog_annotation(dataset, picture->annotation);
-    if (!is_chosen(resolving, picture->splits)) {
+    if (!(file_groups(picture) & resolving->chosen)) {
         picture->use =
             leave_out(dataset, picture->splits ? NOTE_OTHER_SPLIT : NOTE_NO_SPLIT, picture);
     } else if (dataset->options.labels == LABELS_UNNEEDED && !annotation_is_frame(annotation)) {
@@ -220,13 +184,7 @@ static bool decide(const struct resolving *resolving, struct file *picture, stru
         return annotations_check(dataset, picture, error);
     } else {
         picture->use = use_unannotated(resolving, picture);
-        uint32_t refusal = picture->refusal;
-        if (!refusal && !group_of(resolving, picture)->has_annotations) {
-            bool has_label = picture->use >= USE_PICTURE;
-            refusal = dataset->doubt || has_label ? dataset->doubt : dataset->emptiness;
-        }
-        return !refusal || FAIL(error, ERROR_INVALID_ANNOTATION, "%s",
-                                string_set_text(&dataset->refusals, refusal));
+        picture->is_unannotated = true;
     }
     return true;
 }
@@ -234,10 +192,9 @@ static bool decide(const struct resolving *resolving, struct file *picture, stru
 /* The first complaint with this code about the folders of a chosen split, or NULL. */
 static const struct error *folder_fault(const struct resolving *resolving, enum error_code code)
 {
-    for (size_t i = 0; i < COUNT_OF(group_splits); i++) {
-        const struct error *fault = &resolving->groups[group_splits[i]].why_not;
-        if (fault->code == code && is_chosen(resolving, group_splits[i])) {
-            return fault;
+    for (size_t i = 0; i < GROUP_COUNT; i++) {
+        if (resolving->why_not[i].code == code && resolving->chosen >> i & 1) {
+            return &resolving->why_not[i];
         }
     }
     return NULL;
@@ -281,6 +238,7 @@ static bool resolve_pictures(struct dataset *dataset, struct error *error)
     }
     splits_mark_folders(dataset);
     note_pictures(&resolving);
+    complete_splits(&resolving);
     if (!label_by_folders(&resolving, error) || !choose_split(&resolving, error)) {
         return false;
     }
@@ -290,6 +248,12 @@ static bool resolve_pictures(struct dataset *dataset, struct error *error)
             return false;
         }
         is_any_used |= picture->use >= USE_PICTURE;
+    }
+    bool lacks_annotations =
+        resolving.with_pictures & resolving.chosen & ~resolving.with_annotations;
+    if (dataset->options.labels == LABELS_FROM_DATASET &&
+        !unread_check(dataset, lacks_annotations, error)) {
+        return false;
     }
     const struct error *ambiguity = folder_fault(&resolving, ERROR_MISSING_LABEL);
     if (ambiguity) {

@@ -127,7 +127,7 @@ static struct span listed_path(struct span line)
 }
 
 /* The first pass finds the list's grade. */
-static bool read_list(struct dataset *dataset, struct file *list, enum split split,
+bool splits_read_list(struct dataset *dataset, struct file *list, enum split split,
                       struct error *error)
 {
     struct span text;
@@ -142,6 +142,7 @@ static bool read_list(struct dataset *dataset, struct file *list, enum split spl
             if (!match_path(dataset, list, path, &match, error)) {
                 return false;
             }
+            list->grade = match.grade > list->grade ? (uint8_t)match.grade : list->grade;
             if (pass == 1 && match.picture && match.grade == list->grade && !match.rival) {
                 match.picture->splits |= (uint8_t)split;
                 list->splits |= (uint8_t)split;
@@ -163,13 +164,13 @@ bool splits_read_lists(struct dataset *dataset, struct error *error)
                        NAMES("Segmentation", "Layout", "Action"))) {
             continue;
         }
-        if (split && !read_list(dataset, list, split, error)) {
+        if (split && !splits_read_list(dataset, list, split, error)) {
             return false;
         }
         listed |= list->splits;
         both = name_among(stem, NAMES("trainval")) ? list : both;
     }
-    return !both || listed & SPLIT_TRAIN || read_list(dataset, both, SPLIT_TRAIN, error);
+    return !both || listed & SPLIT_TRAIN || splits_read_list(dataset, both, SPLIT_TRAIN, error);
 }
 
 /* How many last names a folder shares with `path`; 0 if that is only a part of "x/images". */
@@ -189,7 +190,7 @@ static uint16_t folder_fit(const struct dataset *dataset, const struct folder *f
     return is_telling ? names : 0;
 }
 
-static bool add_folder(struct dataset *dataset, struct span path, enum split split,
+bool splits_add_folder(struct dataset *dataset, struct span path, enum split split,
                        struct error *error)
 {
     size_t count = catalog_folder_count(dataset);
@@ -198,6 +199,7 @@ static bool add_folder(struct dataset *dataset, struct span path, enum split spl
         return error_no_memory(error);
     }
     uint16_t best = 1;
+    path.size -= path_last(path).size == 0;
     for (size_t i = 1; i < count; i++) {
         const struct folder *folder = catalog_folder(dataset, i);
         uint16_t own = folder->leads_to_pictures ? folder_fit(dataset, folder, path) : 0;
@@ -209,17 +211,4 @@ static bool add_folder(struct dataset *dataset, struct span path, enum split spl
     }
     free(fits);
     return true;
-}
-
-bool splits_add_path(struct dataset *dataset, const struct file *from, struct span path,
-                     enum split split, struct error *error)
-{
-    struct file *list = match_text(dataset, from, path);
-    if (list) {
-        return read_list(dataset, list, split, error);
-    }
-    if (path_last(path).size == 0) {
-        path_take_last(&path);
-    }
-    return add_folder(dataset, path, split, error);
 }

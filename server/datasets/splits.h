@@ -16,8 +16,10 @@ void splits_mark_folders(struct dataset *dataset);
 /* Reads train.txt and its like, as Darknet and Pascal VOC have them: a picture to a line. */
 bool splits_read_lists(struct dataset *dataset, struct error *error);
 
-/* Puts a folder or a list in `split`. `path` is as the file `from` gives it. */
-bool splits_add_path(struct dataset *dataset, const struct file *from, struct span path,
-                     enum split split, struct error *error);
+/* Each puts pictures in `split`: those of one list, or of the folder that fits `path` best. */
+bool splits_read_list(struct dataset *dataset, struct file *list, enum split split,
+                      struct error *error);
+bool splits_add_folder(struct dataset *dataset, struct span path, enum split split,
+                       struct error *error);
 
 #endif

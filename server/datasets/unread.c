@@ -9,6 +9,8 @@
 #define READABLE                                                                                   \
     "export the dataset as YOLO, Pascal VOC, COCO, or CSV with headings such as file,label, and "  \
     "not in a tool's own format, such as LabelMe's or CVAT's"
+#define READ_EXTENSIONS                                                                            \
+    ".txt", ".names", ".labels", ".data", ".yaml", ".yml", ".xml", ".json", ".csv", ".tsv"
 #define DELIMITERS "\t,;|\"'<>=[]{}"
 
 enum {
@@ -19,9 +21,11 @@ enum {
 struct scan {
     struct dataset *dataset;
     struct file *file;
-    bool marks;   /* it gives the file's refusal to each picture that it finds */
-    bool speaks;  /* of some picture */
-    bool is_list; /* so far, no line has more than a name */
+    bool lacks_annotations; /* as for unread_check */
+    bool has_folder_labels;
+    bool speaks;    /* of some picture */
+    bool is_needed; /* by one of those */
+    bool is_list;   /* so far, no line has more than a name */
 };
 
 static bool name_suggests_labels(struct span name)
@@ -30,8 +34,7 @@ static bool name_suggests_labels(struct span name)
            span_has(name, "box") || span_has(name, "coco") || span_has(name, "instances");
 }
 
-/* Whether it may be a table, and is no text, so that we cannot tell whether it speaks of pictures.
- */
+/* Whether it may be a table, and is no text, so that we cannot tell what it speaks of. */
 static bool is_opaque(struct span name)
 {
     return name_has_extension(name, NAMES(".xlsx", ".xls", ".ods", ".mat", ".parquet", ".tfrecord",
@@ -45,8 +48,7 @@ bool dataset_wants_text(const struct dataset *dataset, const char *path, struct 
     struct span name = path_last(span_of_text(path));
     bool is_text = start.size == 0 || !memchr(start.data, 0, start.size) ||
                    span_starts_with(start, span_of_text("\xff\xfe"));
-    bool is_read = name_has_extension(name, NAMES(".txt", ".names", ".labels", ".data", ".yaml",
-                                                  ".yml", ".xml", ".json", ".csv", ".tsv"));
+    bool is_read = name_has_extension(name, NAMES(READ_EXTENSIONS));
     switch (dataset->options.labels) {
     case LABELS_FROM_DATASET:
         return is_read || is_text || is_opaque(name);
@@ -60,10 +62,8 @@ bool dataset_wants_text(const struct dataset *dataset, const char *path, struct 
 static void meet(struct scan *scan, struct match match)
 {
     scan->speaks |= match.picture != NULL;
-    if (match.picture && scan->marks) {
-        match.picture->refusal = scan->file->refusal;
-        (match.rival ? match.rival : match.picture)->refusal = scan->file->refusal;
-    }
+    scan->is_needed |= (match.picture && match.picture->is_unannotated) ||
+                       (match.rival && match.rival->is_unannotated);
 }
 
 /* Whether a word without an extension is odd enough to mean the picture of that name. */
@@ -85,8 +85,9 @@ static bool scan_field(struct scan *scan, struct span field, struct error *error
         struct span path = span_of(field.data, (size_t)(word.data + word.size - field.data));
         bool has_extension = name_claims_picture(word);
         struct match match = {0};
-        path = has_extension && path.size <= LONGEST_NAME ? path : word;
-        while ((has_extension || may_be_stem(word)) && !match.picture && path.size > 0) {
+        bool is_name = has_extension || scan->file->is_table;
+        path = is_name && path.size <= LONGEST_NAME ? path : word;
+        while ((is_name || may_be_stem(word)) && !match.picture && path.size > 0) {
             if (!match_path(scan->dataset, scan->file, path, &match, error)) {
                 return false;
             }
@@ -95,7 +96,7 @@ static bool scan_field(struct scan *scan, struct span field, struct error *error
         meet(scan, match);
         if (has_extension && span_has(word, "\\u")) { /* JSON's escapes hide which picture it is */
             scan->speaks = true;
-            scan->dataset->doubt = scan->marks ? scan->file->refusal : scan->dataset->doubt;
+            scan->is_needed |= scan->lacks_annotations;
         }
     }
     return true;
@@ -124,101 +125,85 @@ static bool scan_text(struct scan *scan, struct span text, struct error *error)
     return true;
 }
 
-static bool keep_refusal(struct dataset *dataset, struct file *file, const char *cause,
-                         struct error *error)
+static bool refuse(const struct scan *scan, const char *cause, struct error *error)
 {
-    struct error why;
-    error_set(&why, ERROR_INVALID_ANNOTATION, "%s; " OR_USE_FOLDERS, cause);
-    return catalog_keep_refusal(dataset, file, 0, &why, error);
-}
-
-/* For a file that names no picture, and yet may be where the labels should have been. */
-static bool doubt(struct dataset *dataset, struct file *file, uint32_t *first, const char *cause,
-                  struct error *error)
-{
-    bool ok = *first || keep_refusal(dataset, file, cause, error);
-    *first = *first ? *first : file->refusal;
-    return ok;
+    error_set(error, ERROR_INVALID_ANNOTATION, "%s; " OR_USE_FOLDERS, cause);
+    return catalog_blame(scan->dataset, scan->file, 0, error);
 }
 
 /* As a failed export leaves it: with nothing, or with headings alone. */
-static bool is_empty_table(struct span name, struct span text)
+static bool is_empty(struct span name, struct span text)
 {
-    if (name_has_extension(name, NAMES(".json", ".jsonl"))) {
-        return name_among(text, NAMES("", "{}", "[]"));
-    }
     struct span line = text_take_line(&text);
     bool has_columns = span_has(line, ",") || span_has(line, ";") || span_has(line, "\t");
-    return name_has_extension(name, NAMES(".csv", ".tsv")) && text.size == 0 &&
-           (line.size == 0 || has_columns);
+    return text.size == 0 && name_has_extension(name, NAMES(READ_EXTENSIONS, ".jsonl")) &&
+           (name_among(line, NAMES("", "{}", "[]")) ||
+            (has_columns && name_has_extension(name, NAMES(".csv", ".tsv"))));
 }
 
-/* For a text that speaks of no picture. */
-static bool check_silent(struct dataset *dataset, struct file *file, struct span text,
-                         struct error *error)
+/* For a text that speaks of no picture, and yet may be where the labels should have been. */
+static bool check_silent(const struct scan *scan, struct span text, struct error *error)
 {
-    struct span name = catalog_name(dataset, file);
-    if (is_empty_table(name, text_trim(text))) {
-        bool is_meant = name_suggests_labels(name) || name_mentions_split(name);
-        return doubt(dataset, file, is_meant ? &dataset->doubt : &dataset->emptiness,
-                     "it is empty; export it again", error);
+    struct span name = catalog_name(scan->dataset, scan->file);
+    if (is_empty(name, text_trim(text))) {
+        return ((scan->has_folder_labels || scan->dataset->has_boxes) &&
+                !name_suggests_labels(name) && !name_mentions_split(name)) ||
+               refuse(scan, "it is empty; export it again", error);
     }
-    return name_holds_no_labels(name) ||
-           !(span_has(name, "nnotation") || span_has(text, "\"annotations\"")) ||
-           doubt(dataset, file, &dataset->doubt,
-                 "it seems to be the annotations, but names none of the pictures; " READABLE,
-                 error);
+    return !(span_has(name, "nnotation") || span_has(text, "\"annotations\"")) ||
+           refuse(scan, "it seems to be the annotations, but names none of the pictures; " READABLE,
+                  error);
 }
 
-static bool check_file(struct dataset *dataset, struct file *file, struct error *error)
+static bool check_file(struct scan scan, struct error *error)
 {
+    struct dataset *dataset = scan.dataset;
+    struct file *file = scan.file;
     struct span name = catalog_name(dataset, file);
     struct span text;
     struct match namesake;
-    struct scan scan = {dataset, file, .is_list = true};
     if (is_opaque(name) || file->size > LIMIT_ANNOTATION_BYTES) {
-        return doubt(dataset, file, &dataset->doubt,
-                     "it may hold annotations, in a form that is not read; " READABLE, error);
+        return !scan.lacks_annotations ||
+               refuse(&scan, "it may hold annotations, in a form that is not read; " READABLE,
+                      error);
     }
-    if (!catalog_text(dataset, file, LIMIT_ANNOTATION_BYTES, &text, error) ||
-        !match_namesake(dataset, file, name_stem(name), &namesake, error) ||
-        !scan_text(&scan, text, error)) {
-        return error->code == ERROR_INVALID_ANNOTATION && /* it is not in the stated charset */
-               doubt(dataset, file, &dataset->emptiness, "it is not text in the stated charset",
-                     error);
+    /* What is not in the stated charset is scanned as it is. */
+    if ((!catalog_text(dataset, file, LIMIT_ANNOTATION_BYTES, &text, error) &&
+         error->code != ERROR_INVALID_ANNOTATION) ||
+        !match_namesake(dataset, file, &namesake, error) || !scan_text(&scan, text, error)) {
+        return false;
     }
     if (scan.is_list && file->splits) {
         file->use = USE_NONE;
         return true;
     }
-    /* A picture's namesake need not name it. Without a box or a label, it is a caption or the like.
-     */
     bool has_namesake = namesake.picture && (file->folder > 0 || !file->is_loose);
-    bool is_sidecar = has_namesake && (formats_count_numbers(text) >= 4 ||
-                                       span_has(text, "label") || span_has(text, "\"class"));
     if (!scan.speaks && !has_namesake) {
-        return check_silent(dataset, file, text, error);
+        return !scan.lacks_annotations || name_holds_no_labels(name) ||
+               check_silent(&scan, text, error);
     }
     catalog_note(dataset, NOTE_UNREAD_FILE, file);
-    if (name_holds_no_labels(name) || (!is_sidecar && (scan.is_list || !scan.speaks))) {
-        return true;
+    /* A picture's namesake need not name it. With no box or label, it is a caption or the like. */
+    if (has_namesake && (formats_count_numbers(text) >= 4 || span_has(text, "label") ||
+                         span_has(text, "\"class"))) {
+        meet(&scan, namesake);
+        scan.is_list = false;
     }
-    scan.marks = true;
-    if (!keep_refusal(dataset, file,
-                      "it speaks of the pictures, in a form that is not read; " READABLE, error)) {
-        return false;
-    }
-    meet(&scan, is_sidecar ? namesake : (struct match){0});
-    return scan_text(&scan, text, error);
+    return !scan.is_needed || scan.is_list || name_holds_no_labels(name) ||
+           ((!file->is_table || csv_read_file(dataset, file, error)) &&
+            refuse(&scan, "it speaks of the pictures, in a form that is not read; " READABLE,
+                   error));
 }
 
-bool unread_check(struct dataset *dataset, struct error *error)
+bool unread_check(struct dataset *dataset, bool lacks_annotations, struct error *error)
 {
-    if (!match_grade_folders(dataset, NULL, error)) {
-        return false;
+    struct scan scan = {dataset, .lacks_annotations = lacks_annotations, .is_list = true};
+    FOR_EACH_PICTURE (picture, dataset) {
+        scan.has_folder_labels |= picture->use == USE_FOLDER;
     }
     FOR_EACH_TEXT (file, dataset, NULL) {
-        if (file->use == USE_SKIP && !file->refusal && !check_file(dataset, file, error)) {
+        scan.file = file;
+        if (file->use == USE_SKIP && !check_file(scan, error)) {
             return false;
         }
     }

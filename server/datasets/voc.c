@@ -43,11 +43,31 @@ struct voc_object {
 
 struct voc_reader {
     struct dataset *dataset;
-    struct annotation annotation;
-    struct buffer filename;
+    struct file *file;
+    struct match match;
+    uint32_t annotation; /* 0 if its picture is missing */
+    bool is_begun;
+    float width, height;
     struct voc_object object;
-    struct buffer objects; /* of struct stored_object */
 };
+
+/* Waits for the first object, or the end, since <filename> may yet name the picture. */
+static bool begin_annotation(struct voc_reader *voc, struct error *error)
+{
+    struct annotation start = {.file = voc->file, .rank = RANK_VOC};
+    bool ok =
+        voc->is_begun || match_annotate(voc->dataset, voc->match, start, &voc->annotation, error);
+    voc->is_begun = true;
+    return ok;
+}
+
+static bool read_filename(struct voc_reader *voc, struct span name, struct error *error)
+{
+    bool ok = match_path(voc->dataset, voc->file, path_last(name), &voc->match, error);
+    voc->match.picture = voc->match.grade > GRADE_OTHER_SPLIT ? voc->match.picture : NULL;
+    voc->match.grade = GRADE_STATED;
+    return ok;
+}
 
 static bool end_object(struct voc_reader *voc, struct error *error)
 {
@@ -61,9 +81,9 @@ static bool end_object(struct voc_reader *voc, struct error *error)
     const double *v = &object.numbers[XMIN]; /* the lesser of each pair moves, even if it is last */
     object.stored.box = (struct box){v[0] - (v[0] <= v[2]), v[1] - (v[1] <= v[3]),
                                      v[2] - (v[0] > v[2]), v[3] - (v[1] > v[3])};
-    object.stored.degrees = (float)fmod(object.numbers[ROTATION], 180);
-    return buffer_append(&voc->objects, &object.stored, sizeof object.stored) ||
-           error_no_memory(error);
+    return begin_annotation(voc, error) &&
+           (!voc->annotation || catalog_add_object(voc->dataset, voc->annotation, object.stored,
+                                                   object.numbers[ROTATION], error));
 }
 
 static bool on_element(void *context, const struct tree_node *node, struct error *error)
@@ -83,10 +103,10 @@ static bool on_element(void *context, const struct tree_node *node, struct error
                       "and in that <xmin>, <ymin>, <xmax> and <ymax>",
                       QUOTED(node->name));
     case FILENAME:
-        return buffer_append(&voc->filename, text.data, text.size) || error_no_memory(error);
+        return voc->match.picture || read_filename(voc, text, error);
     case WIDTH:
     case HEIGHT:
-        *(element == WIDTH ? &voc->annotation.width : &voc->annotation.height) = formats_size(text);
+        *(element == WIDTH ? &voc->width : &voc->height) = formats_size(text);
         return true;
     case NAME:
         return catalog_label(voc->dataset, text, &object->stored.label, error);
@@ -105,50 +125,35 @@ static bool on_element(void *context, const struct tree_node *node, struct error
     }
 }
 
-static bool annotate(struct voc_reader *voc, const struct file *file, struct error *error)
+static bool read_file(struct voc_reader *voc, struct span text, struct error *error)
 {
-    struct dataset *dataset = voc->dataset;
-    struct span name = name_stem(catalog_name(dataset, file));
-    if (voc->filename.size > 0 && catalog_folder(dataset, file->folder)->grade == GRADE_NONE) {
-        name = path_last(buffer_span(&voc->filename));
+    struct tree_reader tree = {paths, on_element, .context = voc};
+    formats_take_boxes(voc->dataset, voc->file);
+    if (!match_namesake(voc->dataset, voc->file, &voc->match, error) ||
+        !tree_read_xml(&tree, text, error) || !begin_annotation(voc, error)) {
+        return catalog_blame(voc->dataset, voc->file, tree.line, error);
     }
-    struct match match;
-    if (!match_namesake(dataset, file, name, &match, error)) {
-        return false;
+    struct annotation *annotation = catalog_annotation(voc->dataset, voc->annotation);
+    if (annotation) {
+        annotation->width = voc->width;
+        annotation->height = voc->height;
     }
-    struct file *picture = match_accept(dataset, file, match);
-    const struct stored_object *objects = BUFFER_ITEMS(&voc->objects, struct stored_object);
-    voc->annotation.grade = (uint8_t)match.grade;
-    bool ok = !picture || catalog_annotate(dataset, file, picture, voc->annotation, error);
-    for (size_t i = 0; ok && picture && i < BUFFER_COUNT(&voc->objects, struct stored_object);
-         i++) {
-        ok = catalog_add_object(dataset, picture->annotation, objects[i], error);
-    }
-    return ok;
+    return true;
 }
 
 bool voc_read(struct dataset *dataset, struct error *error)
 {
-    if (!match_grade_folders(dataset, NAMES(".xml"), error)) {
-        return false;
-    }
     FOR_EACH_TEXT (file, dataset, NAMES(".xml")) {
         struct span text;
         if (!catalog_text(dataset, file, LIMIT_BODY_BYTES, &text, error)) {
             return false;
         }
-        bool is_voc = span_has(text, "<annotation") || span_has(text, "<bndbox");
-        if (span_has(text, "<annotations") || !(is_voc || text_trim(text).size == 0)) {
-            continue;
-        }
-        struct voc_reader voc = {dataset, .annotation = {.rank = RANK_VOC}};
-        struct tree_reader tree = {paths, on_element, .context = &voc};
-        formats_take_boxes(dataset, file);
-        bool ok = tree_read_xml(&tree, text, error) && annotate(&voc, file, error);
-        buffer_free(&voc.filename);
-        buffer_free(&voc.objects);
-        if (!ok) {
-            return catalog_blame(dataset, file, tree.line, error);
+        bool is_voc = !span_has(text, "<annotations") &&
+                      (span_has(text, "<annotation") || span_has(text, "<bndbox") ||
+                       text_trim(text).size == 0);
+        if (is_voc &&
+            !read_file(&(struct voc_reader){.dataset = dataset, .file = file}, text, error)) {
+            return false;
         }
     }
     return true;

@@ -12,8 +12,7 @@
 
 #define YOLO_LINE                                                                                  \
     "a YOLO line is a class number, and then the centre's x and y, the width and the height, or "  \
-    "x "                                                                                           \
-    "and y for each point of a polygon"
+    "x and y for each point of a polygon"
 #define SPILL 0.25 /* of its size: how far points lie outside a picture, or keypoints their box */
 
 enum {
@@ -103,19 +102,19 @@ static bool read_box(const struct yolo_reader *yolo, bool has_extras, struct box
                       v[5]);
     }
     struct box bounds = {0};
-    for (size_t i = 1; i < count; i++) {
+    for (size_t i = 1; i < count - (count % 2 == 0); i++) { /* an odd one out is a confidence */
         formats_add_coordinate(&bounds, i - 1, v[i]);
     }
     struct box picture = {0, 0, 1, 1};
-    bool is_polygon = count % 2 == 1 && is_near(picture, bounds.x1, bounds.y1) &&
-                      is_near(picture, bounds.x2, bounds.y2);
-    if (!is_polygon || (!chosen[NOTE_POLYGONS] && seems_a_box(v, count, *box))) {
-        return REFUSE(
-            error,
-            "its %zu numbers seem to be a box with keypoints, a confidence or a track id, "
-            "and no polygon; add ?assume=extra_numbers to read the box alone, or send a "
-            "data.yaml with kpt_shape%s",
-            count, is_polygon ? "; if it is a polygon, add ?assume=polygons" : "");
+    bool is_polygon =
+        is_near(picture, bounds.x1, bounds.y1) && is_near(picture, bounds.x2, bounds.y2);
+    if (!is_polygon ||
+        (!chosen[NOTE_POLYGONS] && (count % 2 == 0 || seems_a_box(v, count, *box)))) {
+        return REFUSE(error,
+                      "its %zu numbers seem to hold keypoints, a confidence or a track id; if they "
+                      "begin with a "
+                      "box, add ?assume=extra_numbers to read that alone; if with a polygon, %s",
+                      count, is_polygon ? "add ?assume=polygons" : "leave out what follows it");
     }
     *assumed |= chosen[NOTE_POLYGONS] ? 0 : 1U << NOTE_POLYGONS;
     *box = bounds;
@@ -137,7 +136,7 @@ static bool read_object(struct yolo_reader *yolo, const struct yolo_classes *cla
            (read_box(yolo, classes && classes->has_keypoints, &object.box, assumed, error) &&
             yolo_classes_label(dataset, classes, *BUFFER_ITEMS(&yolo->numbers, double),
                                &object.label, error) &&
-            catalog_add_object(dataset, annotation, object, error));
+            catalog_add_object(dataset, annotation, object, 0, error));
 }
 
 static bool read_file(struct yolo_reader *yolo, struct file *file, struct match match,
@@ -145,27 +144,24 @@ static bool read_file(struct yolo_reader *yolo, struct file *file, struct match 
 {
     struct dataset *dataset = yolo->dataset;
     formats_take_boxes(dataset, file);
-    struct file *picture = match_accept(dataset, file, match);
-    const struct yolo_classes *classes = NULL;
-    if (!picture || !yolo_classes_find(dataset, &yolo->class_files, file, &classes, error)) {
-        return !picture;
-    }
     /* It gives way to a format that has names, so it need have none. */
-    const struct annotation *earlier = catalog_annotation(dataset, picture->annotation);
+    const struct annotation *earlier =
+        catalog_annotation(dataset, match.picture ? match.picture->annotation : 0);
     if (earlier && earlier->rank > RANK_YOLO && earlier->last_object) {
         catalog_note(dataset, NOTE_SECOND_ANNOTATION, file);
         return true;
     }
-    struct annotation start = {
-        .rank = RANK_YOLO, .grade = (uint8_t)match.grade, .in_fractions = true};
-    struct span text;
-    if (!catalog_annotate(dataset, file, picture, start, error) ||
-        !catalog_text(dataset, file, LIMIT_BODY_BYTES, &text, error)) {
+    struct annotation start = {.file = file, .rank = RANK_YOLO, .in_fractions = true};
+    const struct yolo_classes *classes = NULL;
+    struct span text = {0};
+    uint32_t number = 0;
+    if (!match_annotate(dataset, match, start, &number, error) ||
+        (number && !(yolo_classes_find(dataset, &yolo->class_files, file, &classes, error) &&
+                     catalog_text(dataset, file, LIMIT_BODY_BYTES, &text, error)))) {
         return false;
     }
     for (size_t line = 1; text.size > 0; line++) {
-        if (!take_line(yolo, &text, error) ||
-            !read_object(yolo, classes, picture->annotation, error)) {
+        if (!take_line(yolo, &text, error) || !read_object(yolo, classes, number, error)) {
             return catalog_blame(dataset, file, line, error);
         }
     }
@@ -193,7 +189,7 @@ static bool examine(struct yolo_reader *yolo, struct file *file, bool is_read, s
     struct span name = catalog_name(dataset, file);
     struct span text = span_of_text("?");
     struct match match;
-    if (!match_namesake(dataset, file, name_stem(name), &match, error) ||
+    if (!match_namesake(dataset, file, &match, error) ||
         (file->size <= LIMIT_BODY_BYTES &&
          !catalog_text(dataset, file, LIMIT_BODY_BYTES, &text, error))) {
         return false;
@@ -215,27 +211,16 @@ static bool examine(struct yolo_reader *yolo, struct file *file, bool is_read, s
     return !is_read || !(has_picture || has_boxes) || read_file(yolo, file, match, error);
 }
 
-static bool read_files(struct yolo_reader *yolo, struct error *error)
-{
-    struct dataset *dataset = yolo->dataset;
-    FOR_EACH_TEXT (file, dataset, NAMES(".txt")) {
-        if (!dataset->is_yolo && !examine(yolo, file, false, error)) {
-            return false;
-        }
-    }
-    FOR_EACH_TEXT (file, dataset, NAMES(".txt")) {
-        if (dataset->is_yolo && !examine(yolo, file, true, error)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 bool yolo_read(struct dataset *dataset, struct error *error)
 {
     struct yolo_reader yolo = {.dataset = dataset};
-    bool ok = match_grade_folders(dataset, NAMES(".txt"), error) &&
-              yolo_classes_list(dataset, &yolo.class_files, error) && read_files(&yolo, error);
+    bool ok = yolo_classes_list(dataset, &yolo.class_files, error);
+    FOR_EACH_TEXT (file, dataset, NAMES(".txt")) {
+        ok = ok && (dataset->is_yolo || examine(&yolo, file, false, error));
+    }
+    FOR_EACH_TEXT (file, dataset, NAMES(".txt")) {
+        ok = ok && (!dataset->is_yolo || examine(&yolo, file, true, error));
+    }
     yolo_classes_free(&yolo.class_files);
     buffer_free(&yolo.numbers);
     return ok;

@@ -16,7 +16,6 @@ struct class_reader {
     struct yolo_class_files *list;
     struct yolo_classes *classes;
     struct tree_reader tree; /* whose `line` is where a fault lies, in any form of file */
-    struct buffer later; /* the paths to follow once its text is done with: each KEY=PATH and NUL */
     int64_t stated_count;
     size_t count_line; /* of `nc`, or 0 */
 };
@@ -98,19 +97,40 @@ static bool read_names(struct class_reader *reader, struct span text, struct err
     return true;
 }
 
-static bool follow_later(struct class_reader *reader, struct span key, struct span path,
-                         struct error *error)
+typedef bool text_reader(struct class_reader *reader, struct span text, struct error *error);
+
+/* It reads a copy of the text, since the reading may ask for another. */
+static bool read_text(struct class_reader *reader, struct file *file, text_reader *read,
+                      struct error *error)
 {
-    if (path.size == 0 || !(name_as_split(key) || name_among(key, NAMES("names")))) {
+    struct span text;
+    struct buffer copy = {0};
+    file->use = USE_NONE;
+    bool ok = catalog_text(reader->dataset, file, LIMIT_CLASS_FILE_BYTES, &text, error) &&
+              (buffer_append(&copy, text.data, text.size) || error_no_memory(error)) &&
+              (read(reader, buffer_span(&copy), error) ||
+               catalog_blame(reader->dataset, file, reader->tree.line, error));
+    buffer_free(&copy);
+    return ok;
+}
+
+/* Reads what a setting points to, if its key is "names" or a split. */
+static bool follow(struct class_reader *reader, struct span key, struct span path,
+                   struct error *error)
+{
+    unsigned split = name_as_split(key);
+    if (path.size == 0 || !(split || name_among(key, NAMES("names")))) {
         return true;
     }
     if (++reader->list->split_paths > MOST_SPLIT_PATHS) {
         return FAIL(error, ERROR_ARCHIVE_TOO_LARGE, "there are more than %d paths of splits",
                     MOST_SPLIT_PATHS);
     }
-    return buffer_printf(&reader->later, "%.*s=%.*s%c", QUOTED(key), (int)path.size,
-                         (const char *)path.data, 0) ||
-           error_no_memory(error);
+    struct file *text = match_text(reader->dataset, reader->classes->file, path);
+    struct class_reader inner = *reader;
+    return !text   ? !split || splits_add_folder(reader->dataset, path, split, error)
+           : split ? splits_read_list(reader->dataset, text, split, error)
+                   : read_text(&inner, text, read_names, error);
 }
 
 /* Darknet's: a key, '=' and a value on each line. */
@@ -119,7 +139,7 @@ static bool read_settings(struct class_reader *reader, struct span text, struct 
     for (reader->tree.line = 1; text.size > 0; reader->tree.line++) {
         struct span line = text_take_line(&text);
         struct span key = text_trim(span_take_until(&line, "="));
-        if (!follow_later(reader, key, text_trim(line), error)) {
+        if (!follow(reader, key, text_trim(line), error)) {
             return false;
         }
     }
@@ -136,7 +156,7 @@ static bool on_node(void *context, const struct tree_node *node, struct error *e
     }
     if (node->outer != NAMES_KEY) {
         return node->path <= KEYPOINTS_KEY ||
-               follow_later(reader, span_of_text(keys[node->path - 1]), node->text, error);
+               follow(reader, span_of_text(keys[node->path - 1]), node->text, error);
     }
     double number = (double)node->index;
     if (node->has_children || node->depth > 3) {
@@ -165,39 +185,14 @@ static bool read_yaml(struct class_reader *reader, struct span text, struct erro
                   count);
 }
 
-typedef bool text_reader(struct class_reader *reader, struct span text, struct error *error);
-
-static bool read_text(struct class_reader *reader, struct file *file, text_reader *read,
-                      struct error *error)
-{
-    struct span text;
-    file->use = USE_NONE;
-    return catalog_text(reader->dataset, file, LIMIT_CLASS_FILE_BYTES, &text, error) &&
-           (read(reader, text, error) ||
-            catalog_blame(reader->dataset, file, reader->tree.line, error));
-}
-
 static bool read_file(struct dataset *dataset, struct yolo_class_files *list,
                       struct yolo_classes *classes, struct error *error)
 {
     struct class_reader reader = {.dataset = dataset, .list = list, .classes = classes};
     struct span name = catalog_name(dataset, classes->file);
-    bool ok = read_text(&reader, classes->file,
-                        is_yaml(name)                ? read_yaml
-                        : yolo_classes_is_list(name) ? read_names
-                                                     : read_settings,
-                        error);
-    for (struct span rest = buffer_span(&reader.later); ok && rest.size > 0;) {
-        struct span path = span_of_text((const char *)rest.data);
-        rest = span_after(rest, path.size + 1);
-        unsigned split = name_as_split(span_take_until(&path, "="));
-        struct file *names = split ? NULL : match_text(dataset, classes->file, path);
-        ok = split ? splits_add_path(dataset, classes->file, path, split, error)
-                   : !names || read_text(&reader, names, read_names, error);
-    }
+    text_reader *read = yolo_classes_is_list(name) ? read_names : read_settings;
     classes->is_read = true;
-    buffer_free(&reader.later);
-    return ok;
+    return read_text(&reader, classes->file, is_yaml(name) ? read_yaml : read, error);
 }
 
 /* Higher is better, from 1. A data.yaml or .data above the boxes beats a nearer list. */

@@ -66,6 +66,6 @@ bool charset_to_utf8(struct span file, const char *charset, struct buffer *decod
         return true;
     }
     bool ok = charset_decode(is_utf16 ? "UTF-16" : charset, *text, decoded, error);
-    *text = buffer_span(decoded);
+    *text = ok ? buffer_span(decoded) : *text;
     return ok;
 }

@@ -19,7 +19,7 @@ bool charset_decode(const char *charset, struct span bytes, struct buffer *text,
 
 /*
  * Gives the `text` of a file: decoded as its byte order mark says, or else from `charset`. If that
- * is NULL too, the bytes stay as they are. The text lies in `file` or in `decoded`.
+ * is NULL too, or it fails, the bytes stay as they are. The text lies in `file` or in `decoded`.
  */
 bool charset_to_utf8(struct span file, const char *charset, struct buffer *decoded,
                      struct span *text, struct error *error);

@@ -292,6 +292,7 @@ CROPS = each("crops/{}.png", sign, range(3))
     ("file,a,b\n0.png,7,stop", {"label_column": 3}),
     ("ClassId\tClassName\tPath\n7\t stop \tD:\\crops\\0.png", {}),
     ('"file"," Unlabeled"," stop"," go"\n"0.png"," 0"," 1"," 0"', {}),
+    ("annotation_id,annotator,choice,id,image,lead_time\n7,2,stop,9,/data/upload/0.png,2.5", {}),
     ("file,label,split\n0.png,stop,train\n1.png,stop,test", {})])
 def test_the_column_of_labels(model, table, query):
     model.train(pack(CROPS, {"labels.csv": table}), **query)

@@ -50,10 +50,14 @@ def annotations_of(model, archive, format, **query):
 
 
 def taught_back(api, archive):
-    model = api.create(kind="photo")
-    reply = model.train(archive)
+    """The reply of a dry run, which fits no detector."""
+    reply = api.create(kind="photo").train(archive, dry_run=True)
     assert reply["skipped"] == [] and "assumed" not in reply
-    return model
+    return reply
+
+
+def objects_in(training):
+    return sorted((each["source"], each["label"], each["box"]) for each in training["patterns"])
 
 
 def assert_safe(paths):
@@ -70,7 +74,10 @@ def test_finds_are_taught_back_beside_their_pictures(api, road, format, folder):
         annotations = annotations_of(road, tar(pictures), format)
     expected = found_in(road, tar(pictures))
     assert list(map(len, expected)) == [4, 4, 0]
-    assert objects_of(taught_back(api, pack(pictures, annotations))) == expected
+    reply = taught_back(api, pack(pictures, annotations))
+    assert reply["frame_count"] == len(pictures)
+    assert objects_in(reply) == [
+        (path, *each) for path, found in zip(pictures, expected) for each in found]
 
 
 def test_a_video_s_frames_are_named_by_their_numbers(road):
@@ -120,16 +127,18 @@ def test_a_format_must_be_one_that_the_route_has(api, road):
         assert len(untar(api.create(kind="photo").get("/dataset", format=format).ok())) <= 1
 
 
-@pytest.mark.parametrize("format", ["coco", "yolo"])
-def test_a_dataset_has_the_frames_as_they_stand_after_corrections(api, format):
+def test_a_dataset_has_the_frames_as_they_stand_after_corrections(api):
     model = api.create(kind="photo")
     model.train([frames.annotated(1, {0: "a", 1: "b"}), frames.annotated(2, {2: "a"}),
                  frames.annotated(3, {}), frames.annotated(4, {0: "gone"})])
     model.patch("/patterns", {"label": "c"}, label="b").ok()
     model.delete(f"/frames/{model.listed('frames')[3]['id']}").ok(204)
-    copy = taught_back(api, model.get("/dataset", format=format).ok())
-    assert list(frames.stored(copy).items()) == [
-        ("images/1.jpg", {0: "a", 1: "c"}), ("images/2.jpg", {2: "a"}), ("images/3.jpg", {})]
+    for format in "coco", "yolo":
+        reply = taught_back(api, model.get("/dataset", format=format).ok())
+        assert reply["frame_count"] == 3
+        assert objects_in(reply) == [("images/1.jpg", "a", frames.PLACES[0]),
+                                     ("images/1.jpg", "c", frames.PLACES[1]),
+                                     ("images/2.jpg", "a", frames.PLACES[2])]
 
 
 def test_a_region_to_ignore_is_a_crowd_or_is_painted_over(api):
@@ -182,7 +191,7 @@ def test_drawings_come_back_as_drawings_and_background_frames_not_at_all(api):
     model.train(frames.picture(0), background=True)
     assert list(untar(model.get("/dataset", format="yolo").ok())) == ["data.yaml"]
     copy = taught_back(api, model.get("/dataset", format="folders").ok())
-    assert [(each["label"], each["drawing"]) for each in copy.listed("patterns")] == [
+    assert [(each["label"], each["drawing"]) for each in copy["patterns"]] == [
         ("danger", True), ("stop", True)]
 
 

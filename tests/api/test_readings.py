@@ -7,7 +7,7 @@ from PIL import Image
 
 from harness.datasets import (CLASSES, FRAMES, HEIGHT, NAMES, SIDE, WIDTH, assumed, coco_tree,
                               each, expected, left_out, new_model, pack, picture, pixels, sign,
-                              stored, voc, voc_file, voc_object, yolo)
+                              stored, voc, voc_file, voc_object, yolo, yolo_polygons)
 from harness.pictures import encode, png
 
 A = {"a.png": picture("a")}
@@ -54,6 +54,13 @@ def test_what_follows_a_yolo_box_makes_no_polygon(model, text):
     archive = pack(YOLO, {"a.txt": text})
     model.post("/train", archive).fails(400, "invalid_annotation", "a.txt", "?assume=extra_numbers")
     assert assumed(model.train(archive, assume="extra_numbers")) == {}
+    assert stored(model) == expected(0, 1)
+
+
+def test_a_predicted_polygon_ends_in_a_confidence(model):
+    archive = pack(YOLO, {"a.txt": (yolo_polygons("a") + "\n").replace("\n", " 0.93\n")})
+    model.post("/train", archive).fails(400, "invalid_annotation", "a.txt", "?assume=polygons")
+    model.train(archive, assume="polygons")
     assert stored(model) == expected(0, 1)
 
 
@@ -134,7 +141,11 @@ def test_a_rotated_box_gives_its_bounds(api, degrees, bounds):
     ({**A, "a.xml": voc("a").replace("</bndbox>", "<angle>1</angle></bndbox>")}, "a.xml|<angle>"),
     ({**A, "a.xml": voc("a").replace("object>", "item>")}, "a.xml|<bndbox>"),
     ({**A, "t.csv": "file,label,x1,y1,x2,y2,rotation\na.png,a,1,1,9,9,30"}, "t.csv|rotation"),
-], ids=range(9))
+    ({**A, "t.csv": "file,label,x1,y1,x2,y2,x3,y3\na.png,a,1,1,9,7,2,9"}, "t.csv|xmin, ymin"),
+    (coco_with(lambda x, y: {"rotation": 3, "attributes": {"rotation": 5}}), "boxes.json|two"),
+    ({"7.png": sign(0), "t.csv": "id,label\n7,stop"}, 't.csv|"file"'),
+    ({"a/x.png": sign(0), "b/y.png": sign(1), "t.csv": "image,kind\nx,stop"}, "t.csv|label_column"),
+], ids=range(13))
 def test_what_is_not_understood_is_refused(photo, files, words):
     photo.post("/train", pack(files)).fails(400, "invalid_annotation", *words.split("|"))
 
@@ -211,8 +222,11 @@ def test_a_file_that_is_known_to_hold_no_labels_is_listed(model, name, text):
     assert reply["left_out"] == [{"reason": "unread_file", "count": 1, "first": name}]
 
 
-def test_an_empty_table_of_any_name_is_named_where_nothing_gives_labels(model):
-    model.post("/train", pack(A, {"out.json": ""})).fails(400, "invalid_annotation", "out.json")
+@pytest.mark.parametrize("name", ["out.json", "gt.txt", "signs.yaml"])
+def test_an_empty_file_of_any_name_is_named_where_nothing_gives_labels(photo, name):
+    archive = pack(each("{}.png", picture), {name: ""})
+    photo.post("/train", archive).fails(400, "invalid_annotation", name, "empty")
+    assert photo.train(pack(DAYS, {name: ""}), dry_run=True)["skipped"] == [name]
 
 
 def test_a_table_is_not_passed_over_for_its_name(model):
