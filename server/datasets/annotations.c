@@ -60,6 +60,12 @@ bool annotations_read(struct dataset *dataset, struct error *error)
     return true;
 }
 
+static bool is_in_fractions(const struct annotation *annotation)
+{
+    float farthest = annotation->file->farthest;
+    return annotation->rank == RANK_YOLO || (farthest > 0 && farthest < 2);
+}
+
 /* A sum over the objects, which does not depend on their order. */
 static double fingerprint(const struct dataset *dataset, const struct annotation *annotation)
 {
@@ -74,9 +80,7 @@ static double fingerprint(const struct dataset *dataset, const struct annotation
 static bool check_objects(struct dataset *dataset, const struct file *picture,
                           const struct annotation *annotation, struct error *error)
 {
-    double farthest = 0;
     FOR_EACH_OBJECT (object, dataset, annotation) {
-        farthest = fmax(farthest, fmax(object->box.x2, object->box.y2));
         if (object->kind != MARK_OBJECT) {
             catalog_note(dataset, object->kind == MARK_CROWD ? NOTE_CROWD : NOTE_DIFFICULT,
                          picture);
@@ -87,7 +91,7 @@ static bool check_objects(struct dataset *dataset, const struct file *picture,
             catalog_note(dataset, note, annotation->file);
         }
     }
-    return annotation->in_fractions || farthest == 0 || farthest >= 2 ||
+    return annotation->rank <= RANK_YOLO || !is_in_fractions(annotation) ||
            REFUSE(error,
                   "\"%.300s\" seems to give the boxes of \"%.300s\" in fractions; in its format "
                   "they are in pixels, so multiply them by the picture's width and height",
@@ -136,10 +140,10 @@ static bool list_marks(struct dataset *dataset, const struct annotation *annotat
         }
     }
     string_set_free(&seen);
-    *markup =
-        (struct markup){BUFFER_ITEMS(&dataset->marks, struct mark),
-                        count,
-                        {annotation->in_fractions, {annotation->width, annotation->height}, rules}};
+    *markup = (struct markup){
+        BUFFER_ITEMS(&dataset->marks, struct mark),
+        count,
+        {is_in_fractions(annotation), {annotation->width, annotation->height}, rules}};
     return ok && (!dataset->marks.failed || error_no_memory(error));
 }
 

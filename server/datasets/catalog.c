@@ -79,33 +79,26 @@ bool dataset_add_text(struct dataset *dataset, struct dataset_file file, uint64_
     return add_file(dataset, file, added, error);
 }
 
-/* Moves `*index` to its child `name`, which is added if it is new. */
-static bool enter_folder(struct dataset *dataset, struct span name, uint32_t *index,
-                         struct error *error)
-{
-    struct folder folder = {name, *index, .depth = catalog_folder(dataset, *index)->depth + 1};
-    if (!string_set_add_under(&dataset->folder_keys, *index, name, index, error)) {
-        return false;
-    }
-    if (*index > LIMIT_DATASET_FOLDERS) {
-        return FAIL(error, ERROR_ARCHIVE_TOO_LARGE,
-                    "the files lie in more than %d folders; split them up", LIMIT_DATASET_FOLDERS);
-    }
-    return *index < catalog_folder_count(dataset) ||
-           buffer_append(&dataset->folders, &folder, sizeof folder) || error_no_memory(error);
-}
-
-/* `path` is empty, or ends with a '/'. */
+/* Adds the folders of `path` that are new, and gives the index of the last. */
 static bool find_folder(struct dataset *dataset, struct span path, uint32_t *index,
                         struct error *error)
 {
-    *index = 0;
-    while (path.size > 0) {
-        size_t size = (size_t)((const uint8_t *)memchr(path.data, '/', path.size) - path.data);
-        if (!enter_folder(dataset, span_of(path.data, size), index, error)) {
+    for (*index = 0; path.size > 0;) {
+        struct folder folder = {span_take_until(&path, "/"), *index,
+                                .depth = catalog_folder(dataset, *index)->depth + 1};
+        if (!string_set_add_under(&dataset->folder_keys, folder.parent, folder.name, index,
+                                  error)) {
             return false;
         }
-        path = span_after(path, size + 1);
+        if (*index > LIMIT_DATASET_FOLDERS) {
+            return FAIL(error, ERROR_ARCHIVE_TOO_LARGE,
+                        "the files lie in more than %d folders; split them up",
+                        LIMIT_DATASET_FOLDERS);
+        }
+        if (*index == catalog_folder_count(dataset) &&
+            !buffer_append(&dataset->folders, &folder, sizeof folder)) {
+            return error_no_memory(error);
+        }
     }
     return true;
 }
@@ -256,6 +249,7 @@ bool catalog_add_object(struct dataset *dataset, uint32_t annotation, struct sto
                               fmax(box.y1, box.y2)};
     owner->assumed |= box_equals(box, object.box) ? 0 : 1U << NOTE_REVERSED_CORNERS;
     object.box = turned_bounds(object.box, fmod(degrees, 180));
+    owner->file->farthest = fmaxf(owner->file->farthest, (float)fmax(object.box.x2, object.box.y2));
     uint32_t earlier = owner->last_object;
     if (!add_item(&dataset->objects, &object, sizeof object, &owner->last_object, error)) {
         return false;

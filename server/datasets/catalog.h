@@ -27,6 +27,7 @@ struct file {
     uint32_t text, size; /* of a text: its place in `texts` */
     uint32_t annotation; /* of a picture: its latest, and in the end its best; from 1, or 0 */
     uint32_t label;      /* of USE_FOLDER: the index of that folder */
+    float farthest;      /* of a text: the largest coordinate of its boxes */
     enum file_use use;
     uint16_t part;
     uint8_t type;   /* enum file_type */
@@ -79,7 +80,6 @@ struct annotation {
     uint8_t grade;                      /* enum grade: how well it named the picture */
     uint8_t splits;                     /* that it puts the picture in */
     bool has_several_labels;
-    bool in_fractions;
     uint32_t assumed; /* a bit for each enum note that reading it took for granted */
 };
 
@@ -199,7 +199,7 @@ bool catalog_annotate(struct dataset *dataset, struct file *picture, struct anno
 bool catalog_add_object(struct dataset *dataset, uint32_t annotation, struct stored_object object,
                         double degrees, struct error *error);
 
-/* Counts bytes of paths that are compared. Fails past a limit, or if the work is cancelled. */
+/* Counts work, as bytes of paths that are compared. Fails past a limit, or once cancelled. */
 bool catalog_spend(struct dataset *dataset, size_t bytes, struct error *error);
 
 void catalog_note(struct dataset *dataset, enum note note, const struct file *file);

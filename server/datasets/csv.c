@@ -1,10 +1,8 @@
 /*
  * A CSV that names pictures. Each row has a label, a 0 or 1 under each class, or a label and a box
- * in pixels from 0. It is read three times: for its headings, for what its cells hold, and in full.
+ * in pixels from 0 or in fractions. It is read twice: to see which it is, and in full.
  */
 #include "server/datasets/formats.h"
-
-#include <stdlib.h>
 
 enum {
     MOST_TITLE_ROWS = 32,
@@ -57,33 +55,22 @@ static const char *const *const known_headings[COLUMN_COUNT] = {
     [ROI] = NAMES("roix1"),
 };
 
-/* What the cells of a column have held. */
-enum content {
-    HOLDS_MARK = 1, /* 0 or 1 */
-    HOLDS_NUMBER = 2,
-    HOLDS_TEXT = 4,
-    HOLDS_BOX = 8, /* several numbers in one cell, or JSON */
-};
-
 struct csv_reader {
     struct dataset *dataset;
     struct file *file;
-    size_t rows; /* that were surveyed */
     size_t line; /* of the row that could not be read, or 0 */
 
-    struct buffer heading_text; /* each with its NUL */
-    const char **headings;
+    struct buffer headings; /* each with its NUL */
     size_t width;
     size_t heading_line;
     size_t places[COLUMN_COUNT]; /* from 1, or 0 if it has no such column */
-
-    uint8_t *contents;    /* for each column, the bits of `enum content` */
-    bool in_fractions;    /* so far, no coordinate is much above 1 */
-    bool has_plain_label; /* one that is not written as 7.0 is */
-    bool names_pictures;
-    bool has_plain_path; /* one that is no short id */
     bool has_boxes;
-    bool has_class_columns; /* one for each class, of 0 or 1 */
+    bool has_class_columns; /* so far, the other columns hold only 0 and 1 */
+
+    size_t doubtful; /* the place of a column whose cells may be of boxes, or 0 */
+    bool names_pictures;
+    bool has_short_ids;   /* so far, in place of paths */
+    bool has_plain_label; /* one that is not written as 7.0 is */
 };
 
 /* The place of the heading that best suits a column, passing over the place `taken`. */
@@ -115,169 +102,129 @@ static struct span cell_of(const struct csv_reader *csv, const struct delimited_
     return text_trim(span_of_text(place > 0 && place <= row->count ? row->cells[place - 1] : ""));
 }
 
-static struct span heading_of(const struct csv_reader *csv, enum column column)
+static struct span heading_at(const struct csv_reader *csv, size_t place)
 {
-    return cell_of(csv, &(struct delimited_row){.cells = csv->headings, .count = csv->width},
-                   column);
+    const char *heading = (const char *)csv->headings.data;
+    for (; place > 1; place--) {
+        heading += strlen(heading) + 1;
+    }
+    return span_of_text(heading);
 }
 
 /* The header is the first row with a heading for files. */
-static bool find_header(void *context, const struct delimited_row *row, struct error *error)
-{
-    struct csv_reader *csv = context;
-    if (row->count > 1) {
-        csv->places[PATH] = find_column(row->cells, row->count, known_headings[PATH], 0);
-    }
-    for (size_t i = 0; csv->places[PATH] && i < row->count; i++) {
-        buffer_append(&csv->heading_text, row->cells[i], strlen(row->cells[i]) + 1);
-    }
-    csv->width = row->count;
-    csv->heading_line = row->line;
-    error->code = ERROR_NONE; /* to stop with no error */
-    return !csv->places[PATH] && row->line < MOST_TITLE_ROWS;
-}
-
-static bool find_columns(struct csv_reader *csv, struct error *error)
+static bool read_header(struct csv_reader *csv, const struct delimited_row *row,
+                        struct error *error)
 {
     size_t *places = csv->places;
     const char *asked = csv->dataset->options.label_column;
-    csv->headings = calloc(csv->width, sizeof *csv->headings);
-    csv->contents = calloc(csv->width, 1);
-    if (!csv->headings || !csv->contents || csv->heading_text.failed) {
-        return error_no_memory(error);
+    for (enum column column = PATH; column < COLUMN_COUNT; column++) {
+        places[column] = find_column(row->cells, row->count, known_headings[column], places[PATH]);
     }
-    const char *heading = (const char *)csv->heading_text.data;
-    for (size_t i = 0; i < csv->width; i++, heading += strlen(heading) + 1) {
-        csv->headings[i] = heading;
-    }
-    for (enum column column = LABEL; column < COLUMN_COUNT; column++) {
-        places[column] =
-            find_column(csv->headings, csv->width, known_headings[column], places[PATH]);
+    if (!places[PATH]) {
+        return true;
     }
     int64_t number = 0;
     if (asked) {
-        bool is_number = text_to_integer(asked, &number) && (uint64_t)number <= csv->width;
+        bool is_number = text_to_integer(asked, &number) && (uint64_t)number <= row->count;
         places[LABEL] = is_number ? (size_t)number : 0;
     }
-    for (size_t i = 0; asked && i < csv->width; i++) {
-        places[LABEL] = strcasecmp(csv->headings[i], asked) == 0 ? i + 1 : places[LABEL];
+    for (size_t i = 0; i < row->count; i++) {
+        buffer_append(&csv->headings, row->cells[i], strlen(row->cells[i]) + 1);
+        places[LABEL] = asked && strcasecmp(row->cells[i], asked) == 0 ? i + 1 : places[LABEL];
     }
     if (places[X2] && places[Y2]) {
         places[BOX_WIDTH] = places[BOX_HEIGHT] = 0;
     } else if (places[WIDTH] == places[BOX_WIDTH]) {
         places[WIDTH] = 0;
     }
+    csv->width = row->count;
+    csv->heading_line = row->line;
     csv->has_boxes = places[X1] && places[Y1] && !places[X3] &&
                      ((places[X2] && places[Y2]) || (places[BOX_WIDTH] && places[BOX_HEIGHT]));
-    return true;
+    /* Roboflow's classes may have any name, "label" too. */
+    csv->has_class_columns =
+        !asked && (name_among(catalog_name(csv->dataset, csv->file), NAMES("_classes.csv")) ||
+                   (!places[LABEL] && row->count > 2));
+    csv->has_short_ids = strcasecmp(row->cells[places[PATH] - 1], "id") == 0;
+    return !csv->headings.failed || error_no_memory(error);
 }
 
-/* Tables that were joined repeat their header, and a note may follow the last row. */
-static bool is_data(const struct csv_reader *csv, const struct delimited_row *row)
+/* JSON, or several numbers in one cell. */
+static bool may_be_box(struct span cell)
 {
-    struct span path = cell_of(csv, row, PATH);
-    return row->line > csv->heading_line && path.size > 0 &&
-           !span_equals(path, heading_of(csv, PATH)) &&
-           (row->count > 1 || name_claims_picture(path));
+    return span_starts_with(cell, span_of_text("{\"")) || span_has(cell, "[{") ||
+           (formats_count_numbers(cell) >= 4 &&
+            strspn((const char *)cell.data, "0123456789 .,;[]()") == cell.size);
 }
 
-/* 0 for an empty cell. */
-static enum content content_of(const char *cell)
+static void survey_cells(struct csv_reader *csv, const struct delimited_row *row)
 {
-    struct span text = text_trim(span_of_text(cell));
-    double value = 0;
-    if (name_among(text, NAMES("true", "false")) || formats_number(text, &value)) {
-        return value == 0 || value == 1 ? HOLDS_MARK : HOLDS_NUMBER;
+    size_t run = 0; /* of numbers side by side; four may be a box */
+    for (size_t place = 1; place <= row->count && place <= csv->width; place++) {
+        struct span cell = text_trim(span_of_text(row->cells[place - 1]));
+        double value = 0;
+        bool is_other = place != csv->places[PATH] && place != csv->places[SPLIT];
+        bool is_number = is_other && formats_number(cell, &value);
+        csv->has_class_columns &=
+            is_number ? value == 0 || value == 1
+                      : !is_other || name_among(cell, NAMES("", "true", "false")) > 0;
+        run = is_number && place != csv->places[LABEL] ? run + 1 : 0;
+        if (!csv->doubtful && (run == 4 || (is_other && may_be_box(cell)))) {
+            csv->doubtful = run == 4 ? place - 3 : place;
+        }
     }
-    bool is_json = span_starts_with(text, span_of_text("{\"")) || span_has(text, "[{");
-    bool is_box =
-        is_json || (formats_count_numbers(text) >= 4 && !cell[strspn(cell, "0123456789 .,;[]()")]);
-    return is_box ? HOLDS_BOX : text.size > 0 ? HOLDS_TEXT : 0;
 }
 
 static bool survey_row(void *context, const struct delimited_row *row, struct error *error)
 {
     struct csv_reader *csv = context;
-    if (++csv->rows > LIMIT_DATASET_OBJECTS) {
+    if (!csv->places[PATH]) {
+        return row->count == 1 || row->line > MOST_TITLE_ROWS || read_header(csv, row, error);
+    }
+    if (row->line > LIMIT_DATASET_OBJECTS) {
         return FAIL(error, ERROR_ARCHIVE_TOO_LARGE, "it has more than %d rows; " OR_USE_FOLDERS,
                     LIMIT_DATASET_OBJECTS);
     }
-    if (!is_data(csv, row)) {
-        return true;
-    }
-    for (size_t i = 0; i < row->count && i < csv->width; i++) {
-        csv->contents[i] |= i + 1 == csv->places[PATH] ? 0 : (uint8_t)content_of(row->cells[i]);
-    }
-    for (enum column column = X1; csv->in_fractions && column <= BOX_HEIGHT; column++) {
-        double value = 0;
-        csv->in_fractions = !formats_number(cell_of(csv, row, column), &value) || value < 2;
-    }
+    struct span path = cell_of(csv, row, PATH);
+    struct match match = {0};
+    bool ok = csv->names_pictures || match_path(csv->dataset, csv->file, path, &match, error);
+    csv->names_pictures |= match.picture != NULL;
+    csv->has_short_ids &= path.size < SHORTEST_ID;
     const char *label = (const char *)cell_of(csv, row, LABEL).data;
     size_t digits = strspn(label, "0123456789");
     csv->has_plain_label |= label[0] && (digits == 0 || strcmp(label + digits, ".0") != 0);
-    struct span path = cell_of(csv, row, PATH);
-    struct match match = {0};
-    csv->has_plain_path |=
-        path.size >= SHORTEST_ID || !name_among(heading_of(csv, PATH), NAMES("id"));
-    bool ok = csv->names_pictures || match_path(csv->dataset, csv->file, path, &match, error);
-    csv->names_pictures |= match.picture != NULL;
+    survey_cells(csv, row);
     return ok;
 }
 
-/* The place of the first column that may be of boxes, as four numbers side by side may; or 0. */
-static size_t find_doubtful(const struct csv_reader *csv)
-{
-    for (size_t i = 0, run = 0, held = 0; i < csv->width; i++) {
-        unsigned content = csv->contents[i];
-        bool is_number = i + 1 != csv->places[LABEL] && content > 0 && content < HOLDS_TEXT;
-        run = is_number ? run + 1 : 0;
-        held = is_number ? held | content : 0;
-        if (content & HOLDS_BOX || (run >= 4 && held & HOLDS_NUMBER)) {
-            return i + 1 - (run > 0 ? run - 1 : 0);
-        }
-    }
-    return 0;
-}
-
-/* Finds how the table gives its labels, or says why it cannot be read. */
-static bool check_columns(struct csv_reader *csv, struct error *why)
+/* Says why the table cannot be read, if it cannot. */
+static bool check_columns(const struct csv_reader *csv, struct error *why)
 {
     const char *asked = csv->dataset->options.label_column;
-    size_t label = csv->places[LABEL];
-    size_t marks = 0;
-    size_t others = 0;
-    for (size_t i = 0; i < csv->width; i++) {
-        marks += csv->contents[i] & HOLDS_MARK;
-        others += csv->contents[i] > HOLDS_MARK;
-    }
-    if (!csv->has_plain_path) {
+    size_t headed = csv->places[OTHER_BOX] ? csv->places[OTHER_BOX] : csv->places[X1];
+    size_t doubtful = headed || asked || csv->places[ROI] ? headed : csv->doubtful;
+    if (csv->has_short_ids) {
         return REFUSE(why, "its short ids may number pictures or classes; head their column "
                            "\"file\" if they name pictures; " OR_USE_FOLDERS);
     }
-    bool is_roboflow = name_among(catalog_name(csv->dataset, csv->file), NAMES("_classes.csv"));
-    csv->has_class_columns =
-        !asked && !csv->has_boxes &&
-        (is_roboflow ? marks > 0 && !(label && csv->contents[label - 1] > HOLDS_MARK)
-                     : marks > 1 && !label && others == 0);
-    if (csv->has_class_columns) {
+    if (csv->has_class_columns && !csv->has_boxes) {
         return true;
     }
-    size_t headed = csv->places[OTHER_BOX] ? csv->places[OTHER_BOX] : csv->places[X1];
-    size_t doubtful = headed || asked || csv->places[ROI] ? headed : find_doubtful(csv);
-    if (!csv->has_boxes && doubtful) {
-        return REFUSE(
-            why,
-            "the column \"%.50s\" may be of boxes, in a form that is not read; head their "
-            "columns xmin, ymin, xmax and ymax, or left, top, width and height%s",
-            csv->headings[doubtful - 1], headed ? "" : "; if there are none, add ?label_column=");
+    if (doubtful && !csv->has_boxes) {
+        return REFUSE(why,
+                      "the column \"%.*s\" may be of boxes, in a form that is not read; head their "
+                      "columns xmin, ymin, xmax and ymax, or left, top, width and height%s",
+                      QUOTED(heading_at(csv, doubtful)),
+                      headed ? "" : "; if there are none, add ?label_column=");
     }
-    if (asked) {
-        return label ||
-               REFUSE(why, "it has no column \"%.100s\", which ?label_column= names", asked);
+    if (asked && !csv->places[LABEL]) {
+        return REFUSE(why, "it has no column \"%.100s\", which ?label_column= names", asked);
     }
-    return label || REFUSE(why, "it names pictures, but no column is headed label or class; add "
-                                "?label_column= with the heading or the number of the labels' "
-                                "column; " OR_USE_FOLDERS);
+    return csv->places[LABEL] ||
+           REFUSE(why,
+                  "it names pictures, but no column is headed label or class, and the others "
+                  "hold more than 0 and 1; add ?label_column= with the heading or the number of "
+                  "the labels' column; " OR_USE_FOLDERS);
 }
 
 static bool add_label(struct csv_reader *csv, uint32_t number, struct span text,
@@ -294,17 +241,12 @@ static bool add_label(struct csv_reader *csv, uint32_t number, struct span text,
 static bool add_marked_labels(struct csv_reader *csv, const struct delimited_row *row,
                               uint32_t annotation, struct error *error)
 {
-    for (size_t i = 0; i < row->count && i < csv->width; i++) {
-        struct span heading = text_trim(span_of_text(csv->headings[i]));
-        struct span cell = text_trim(span_of_text(row->cells[i]));
-        if (!(csv->contents[i] & HOLDS_MARK) || span_equals(heading, span_of_text("Unlabeled"))) {
-            continue;
-        }
-        if (content_of(row->cells[i]) > HOLDS_MARK) {
-            return REFUSE(error, "\"%.*s\" under \"%.*s\" is neither 0 nor 1", QUOTED(cell),
-                          QUOTED(heading));
-        }
-        if (formats_flag(cell) && !add_label(csv, annotation, heading, error)) {
+    const char *heading = (const char *)csv->headings.data;
+    for (size_t i = 0; i < row->count && i < csv->width; i++, heading += strlen(heading) + 1) {
+        struct span label = text_trim(span_of_text(heading));
+        if (i + 1 != csv->places[PATH] && formats_flag(text_trim(span_of_text(row->cells[i]))) &&
+            !span_equals(label, span_of_text("Unlabeled")) &&
+            !add_label(csv, annotation, label, error)) {
             return false;
         }
     }
@@ -325,7 +267,7 @@ static bool add_box(struct csv_reader *csv, const struct delimited_row *row, str
     for (size_t i = 0; i < COUNT_OF(columns); i++) {
         if (!formats_number(cell_of(csv, row, columns[i]), &v[i])) {
             return REFUSE(error, "%.*s is \"%.*s\", which is not a number",
-                          QUOTED(heading_of(csv, columns[i])),
+                          QUOTED(heading_at(csv, csv->places[columns[i]])),
                           QUOTED(cell_of(csv, row, columns[i])));
         }
     }
@@ -361,7 +303,6 @@ static bool annotate(struct csv_reader *csv, const struct delimited_row *row, st
         .height = formats_size(cell_of(csv, row, HEIGHT)),
         .rank = csv->has_boxes ? RANK_CSV_BOXES : RANK_CSV_LABEL,
         .splits = (uint8_t)(split ? split : name_mentions_split(catalog_name(dataset, csv->file))),
-        .in_fractions = csv->in_fractions,
     };
     struct match match;
     uint32_t annotation = 0;
@@ -376,15 +317,16 @@ static bool annotate(struct csv_reader *csv, const struct delimited_row *row, st
     if (label.size > 1 && label.data[0] == '\'' && strchr(CSV_FORMULA_STARTS, label.data[1])) {
         label = span_after(label, 1);
     }
-    return csv->has_class_columns ? add_marked_labels(csv, row, annotation, error)
-           : csv->has_boxes       ? add_box(csv, row, label, annotation, error)
-                                  : add_label(csv, annotation, label, error);
+    return csv->has_boxes           ? add_box(csv, row, label, annotation, error)
+           : csv->has_class_columns ? add_marked_labels(csv, row, annotation, error)
+                                    : add_label(csv, annotation, label, error);
 }
 
 static bool read_row(void *context, const struct delimited_row *row, struct error *error)
 {
     struct csv_reader *csv = context;
-    bool ok = !is_data(csv, row) || annotate(csv, row, error);
+    bool ok = row->line <= csv->heading_line || cell_of(csv, row, PATH).size == 0 ||
+              annotate(csv, row, error);
     csv->line = ok ? 0 : row->line;
     return ok;
 }
@@ -394,32 +336,23 @@ static bool read_table(struct csv_reader *csv, struct error *error)
     struct dataset *dataset = csv->dataset;
     struct span name = catalog_name(dataset, csv->file);
     struct span text;
-    if (!catalog_text(dataset, csv->file, LIMIT_ANNOTATION_BYTES, &text, error)) {
-        return false;
-    }
-    text.size = text.size < MEBIBYTE ? text.size : MEBIBYTE;
-    bool ok = delimited_read(text, ERROR_INVALID_ANNOTATION, find_header, csv, error) ||
-              error->code != ERROR_NO_MEMORY;
-    if (!ok || !csv->places[PATH]) {
-        return ok;
-    }
-    if (!catalog_text(dataset, csv->file, LIMIT_BODY_BYTES, &text, error) ||
-        !find_columns(csv, error)) {
+    if (!catalog_text(dataset, csv->file, LIMIT_BODY_BYTES, &text, error)) {
         return false;
     }
     if (!delimited_read(text, ERROR_INVALID_ANNOTATION, survey_row, csv, error)) {
         /* A malformed table is passed over, unless its rows or headings show it to be ours. */
-        bool is_ours = csv->names_pictures || csv->places[LABEL];
+        bool is_ours = csv->names_pictures || (csv->places[PATH] && csv->places[LABEL]);
         return (error->code == ERROR_INVALID_ANNOTATION && !is_ours) ||
                catalog_blame(dataset, csv->file, 0, error);
     }
     if (!csv->names_pictures ||
-        (!csv->has_plain_path && (span_has(name, "lass") || span_has(name, "ategor")))) {
+        (csv->has_short_ids && (span_has(name, "lass") || span_has(name, "ategor")))) {
         return true;
     }
     if (!check_columns(csv, error)) {
         /* That is a fault only the second time, when a picture has turned out to need it. */
-        ok = !csv->file->is_table || catalog_blame(dataset, csv->file, csv->heading_line, error);
+        bool ok =
+            !csv->file->is_table || catalog_blame(dataset, csv->file, csv->heading_line, error);
         csv->file->is_table = true;
         return ok;
     }
@@ -432,11 +365,9 @@ static bool read_table(struct csv_reader *csv, struct error *error)
 
 bool csv_read_file(struct dataset *dataset, struct file *file, struct error *error)
 {
-    struct csv_reader csv = {dataset, file, .in_fractions = true};
+    struct csv_reader csv = {.dataset = dataset, .file = file};
     bool ok = read_table(&csv, error);
-    free((void *)csv.headings);
-    free(csv.contents);
-    buffer_free(&csv.heading_text);
+    buffer_free(&csv.headings);
     return ok;
 }
 

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 enum {
-    MOST_CANDIDATES = 64 /* more pictures than this of one key are not told apart */
+    SEARCH_EFFORT = 32,   /* for catalog_spend, however short the path */
+    MOST_CANDIDATES = 64, /* more pictures than this of one key are not told apart */
 };
 
 struct key {
@@ -141,7 +142,7 @@ static bool find(const struct search *search, bool is_path, struct match *match,
     path_take_last(&folder);
     *match = (struct match){0};
     if (search->path.size == 0 || search->path.size > LIMIT_PATH_BYTES) {
-        return true;
+        return catalog_spend(dataset, SEARCH_EFFORT + search->path.size, error);
     }
     buffer_truncate(sought, 0);
     path_append_key(search->path, sought);
@@ -165,7 +166,7 @@ static bool find(const struct search *search, bool is_path, struct match *match,
         }
     }
     *match = grade ? choose(search, best, grade) : *match;
-    return catalog_spend(dataset, folder.size + search->path.size, error);
+    return catalog_spend(dataset, SEARCH_EFFORT + folder.size + search->path.size, error);
 }
 
 bool match_path(struct dataset *dataset, const struct file *from, struct span path,

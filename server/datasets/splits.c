@@ -135,8 +135,7 @@ bool splits_read_list(struct dataset *dataset, struct file *list, enum split spl
         return false;
     }
     for (int pass = 0; pass < 2; pass++) {
-        struct span rest = text;
-        for (size_t lines = 0; rest.size > 0 && lines < LIMIT_ARCHIVE_FILES; lines++) {
+        for (struct span rest = text; rest.size > 0;) {
             struct span path = listed_path(text_trim(text_take_line(&rest)));
             struct match match;
             if (!match_path(dataset, list, path, &match, error)) {

@@ -151,7 +151,7 @@ static bool read_file(struct yolo_reader *yolo, struct file *file, struct match 
         catalog_note(dataset, NOTE_SECOND_ANNOTATION, file);
         return true;
     }
-    struct annotation start = {.file = file, .rank = RANK_YOLO, .in_fractions = true};
+    struct annotation start = {.file = file, .rank = RANK_YOLO};
     const struct yolo_classes *classes = NULL;
     struct span text = {0};
     uint32_t number = 0;

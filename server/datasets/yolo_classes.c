@@ -6,14 +6,13 @@
 #include <stdio.h>
 
 enum {
-    MOST_CLASS_FILES = 1000,
-    MOST_SPLIT_PATHS = 100, /* in all files together */
+    CLASS_EFFORT = 256, /* for catalog_spend, so that all the lists of classes stay small */
+    FILE_EFFORT = 64,   /* of trying a path on one file */
 };
 
 /* One file while it is read. */
 struct class_reader {
     struct dataset *dataset;
-    struct yolo_class_files *list;
     struct yolo_classes *classes;
     struct tree_reader tree; /* whose `line` is where a fault lies, in any form of file */
     int64_t stated_count;
@@ -66,11 +65,11 @@ static bool name_class(struct class_reader *reader, size_t number, struct span n
                        struct error *error)
 {
     struct buffer *labels = &reader->classes->labels;
-    if (number >= LIMIT_DATASET_LABELS || reader->list->class_count > LIMIT_DATASET_OBJECTS) {
+    if (number >= LIMIT_DATASET_LABELS) {
         return FAIL(error, ERROR_ARCHIVE_TOO_LARGE, "there may be at most %d classes",
                     LIMIT_DATASET_LABELS);
     }
-    for (; BUFFER_COUNT(labels, uint32_t) <= number; reader->list->class_count++) {
+    for (; BUFFER_COUNT(labels, uint32_t) <= number; reader->dataset->effort += CLASS_EFFORT) {
         if (!buffer_append(labels, &(uint32_t){0}, sizeof(uint32_t))) {
             return error_no_memory(error);
         }
@@ -122,9 +121,8 @@ static bool follow(struct class_reader *reader, struct span key, struct span pat
     if (path.size == 0 || !(split || name_among(key, NAMES("names")))) {
         return true;
     }
-    if (++reader->list->split_paths > MOST_SPLIT_PATHS) {
-        return FAIL(error, ERROR_ARCHIVE_TOO_LARGE, "there are more than %d paths of splits",
-                    MOST_SPLIT_PATHS);
+    if (!catalog_spend(reader->dataset, catalog_file_count(reader->dataset) * FILE_EFFORT, error)) {
+        return false;
     }
     struct file *text = match_text(reader->dataset, reader->classes->file, path);
     struct class_reader inner = *reader;
@@ -185,10 +183,9 @@ static bool read_yaml(struct class_reader *reader, struct span text, struct erro
                   count);
 }
 
-static bool read_file(struct dataset *dataset, struct yolo_class_files *list,
-                      struct yolo_classes *classes, struct error *error)
+static bool read_file(struct dataset *dataset, struct yolo_classes *classes, struct error *error)
 {
-    struct class_reader reader = {.dataset = dataset, .list = list, .classes = classes};
+    struct class_reader reader = {.dataset = dataset, .classes = classes};
     struct span name = catalog_name(dataset, classes->file);
     text_reader *read = yolo_classes_is_list(name) ? read_names : read_settings;
     classes->is_read = true;
@@ -222,7 +219,7 @@ static bool read_equals(struct dataset *dataset, struct yolo_class_files *list, 
         *next = near < wanted && near > *next ? near : *next;
         if (!catalog_spend(dataset, strlen(path) + strlen(catalog_path(dataset, list->asker)),
                            error) ||
-            (near == wanted && !classes->is_read && !read_file(dataset, list, classes, error))) {
+            (near == wanted && !classes->is_read && !read_file(dataset, classes, error))) {
             return false;
         }
         if (near != wanted || (rival && classes->labels.size == 0)) {
@@ -244,11 +241,6 @@ bool yolo_classes_find(struct dataset *dataset, struct yolo_class_files *list,
                        const struct file *boxes, const struct yolo_classes **classes,
                        struct error *error)
 {
-    if (BUFFER_COUNT(&list->files, struct yolo_classes) > MOST_CLASS_FILES) {
-        return FAIL(error, ERROR_ARCHIVE_TOO_LARGE,
-                    "more than %d files name classes; send one data.yaml or classes.txt",
-                    MOST_CLASS_FILES);
-    }
     if (!list->asker || list->asker->folder != boxes->folder || list->asker->part != boxes->part) {
         list->asker = boxes;
         list->nearest = NULL;

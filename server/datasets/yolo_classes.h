@@ -17,9 +17,7 @@ struct yolo_classes {
 
 /* A zeroed list is empty. */
 struct yolo_class_files {
-    struct buffer files;             /* of struct yolo_classes */
-    size_t class_count, split_paths; /* in all that were read */
-
+    struct buffer files;      /* of struct yolo_classes */
     const struct file *asker; /* the last file of boxes that asked, and the answer */
     const struct yolo_classes *nearest;
 };

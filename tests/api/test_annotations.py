@@ -140,7 +140,7 @@ ENTITIES = '<?xml version="1.0"?>\n<!DOCTYPE annotation [<!ENTITY a "aaaa">]>\n'
     ("CSV", "boxes.csv", "file,label,x,y,w,h\na.png,stop,1,1,8,8", 1, "xmin, ymin"),
     ("CSV", "boxes.csv", "file,label,x1,y1,x2,2y\na.png,stop,1,1,8,8", 1, "xmin, ymin"),
     ("CSV", "boxes.csv", "file,label,From X,From Y,To X,To Y\na.png,stop,1,1,8,8", 1, '"From X"'),
-    ("CSV", "_classes.csv", "file,a,b,note\na.png,1e0,0,x\nb.png,NA,1,y", 3, '"NA" under "a"'),
+    ("CSV", "boxes.csv", "file,a,b,note\na.png,1e0,0,x\nb.png,NA,1,y", 1, "0 and 1"),
     ("CSV", "boxes.csv", 'file,label\n"a.png,stop\nb.png,go', 2, "never closed"),
     ("CSV", "boxes.csv", "file,species\na.png,stop", 1, "?label_column="),
 ], ids=lambda value: str(value)[:20])

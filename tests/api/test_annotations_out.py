@@ -10,7 +10,7 @@ import yaml
 from PIL import Image
 
 from harness import ROOT, frames
-from harness.datasets import as_bytes, assumed, left_out, pack
+from harness.datasets import as_bytes, assumed, left_out, pack, placed
 from harness.models import settled, unchanged
 from harness.pictures import b64, decode, encode, examples, tar, untar
 from harness.videos import video
@@ -56,10 +56,6 @@ def taught_back(api, archive):
     return reply
 
 
-def objects_in(training):
-    return sorted((each["source"], each["label"], each["box"]) for each in training["patterns"])
-
-
 def assert_safe(paths):
     assert len({unicodedata.normalize("NFC", path).casefold() for path in paths}) == len(paths)
     for name in (name for path in paths for name in path.split("/")):
@@ -74,9 +70,9 @@ def test_finds_are_taught_back_beside_their_pictures(api, road, format, folder):
         annotations = annotations_of(road, tar(pictures), format)
     expected = found_in(road, tar(pictures))
     assert list(map(len, expected)) == [4, 4, 0]
-    reply = taught_back(api, pack(pictures, annotations))
-    assert reply["frame_count"] == len(pictures)
-    assert objects_in(reply) == [
+    archive = pack(pictures, annotations)
+    assert taught_back(api, archive)["frame_count"] == len(pictures)
+    assert sorted(placed(api, archive)) == [
         (path, *each) for path, found in zip(pictures, expected) for each in found]
 
 
@@ -134,11 +130,11 @@ def test_a_dataset_has_the_frames_as_they_stand_after_corrections(api):
     model.patch("/patterns", {"label": "c"}, label="b").ok()
     model.delete(f"/frames/{model.listed('frames')[3]['id']}").ok(204)
     for format in "coco", "yolo":
-        reply = taught_back(api, model.get("/dataset", format=format).ok())
-        assert reply["frame_count"] == 3
-        assert objects_in(reply) == [("images/1.jpg", "a", frames.PLACES[0]),
-                                     ("images/1.jpg", "c", frames.PLACES[1]),
-                                     ("images/2.jpg", "a", frames.PLACES[2])]
+        archive = model.get("/dataset", format=format).ok()
+        assert taught_back(api, archive)["frame_count"] == 3
+        assert placed(api, archive) == [("images/1.jpg", "a", frames.PLACES[0]),
+                                        ("images/1.jpg", "c", frames.PLACES[1]),
+                                        ("images/2.jpg", "a", frames.PLACES[2])]
 
 
 def test_a_region_to_ignore_is_a_crowd_or_is_painted_over(api):

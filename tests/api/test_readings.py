@@ -6,8 +6,8 @@ import pytest
 from PIL import Image
 
 from harness.datasets import (CLASSES, FRAMES, HEIGHT, NAMES, SIDE, WIDTH, assumed, coco_tree,
-                              each, expected, left_out, new_model, pack, picture, pixels, sign,
-                              stored, voc, voc_file, voc_object, yolo, yolo_polygons)
+                              each, expected, left_out, new_model, pack, picture, pixels, placed,
+                              sign, stored, voc, voc_file, voc_object, yolo, yolo_polygons)
 from harness.pictures import encode, png
 
 A = {"a.png": picture("a")}
@@ -25,8 +25,13 @@ def photo(api):
     return api.create(kind="photo")
 
 
-def boxes_of(model):
-    return [pattern["box"] for pattern in model.listed("patterns")]
+def preview(model, archive, **query):
+    """A dry run, which fits no detector."""
+    return model.train(archive, dry_run=True, **query)
+
+
+def boxes_of(api, archive, **query):
+    return [box for _, _, box in placed(api, archive, **query)]
 
 
 def coco_with(change):
@@ -64,15 +69,15 @@ def test_a_predicted_polygon_ends_in_a_confidence(model):
     assert stored(model) == expected(0, 1)
 
 
-def test_a_polygon_and_a_confidence_are_said_unless_asked_for(photo):
+def test_a_polygon_and_a_confidence_are_said_unless_asked_for(api, photo):
     archive = pack(YOLO, {"a.txt": "0 0.05 0.15 0.25 0.15 0.25 0.55\n1 0.85 0.8 0.2 0.4 0.93"})
-    reply = photo.train(archive)
+    reply = preview(photo, archive)
     assert reply["assumed"] == [{"reason": reason, "count": 1, "first": "a.txt"}
                                 for reason in ("polygons", "extra_numbers")]
-    assert boxes_of(photo) == BOXES
+    assert boxes_of(api, archive) == BOXES
     triangle = pack(YOLO, {"a.txt": "0 0.75 0.6 0.95 0.6 0.9 1"})
-    assert assumed(photo.train(triangle, assume="polygons")) == {}
-    assert boxes_of(photo) == BOXES[1:]
+    assert assumed(preview(photo, triangle, assume="polygons")) == {}
+    assert boxes_of(api, triangle, assume="polygons") == BOXES[1:]
 
 
 @pytest.mark.parametrize("assume", ["", "polygon", "crops,frames", ["crops", "frames"]])
@@ -112,10 +117,10 @@ def voc_with(box, extra=""):
     ({**A, "a.xml": voc("a", size=(HEIGHT, WIDTH))}, {"unscaled_boxes": 1}),
 ], ids=["corners", "sizes", "zero bbox", "negative", "reversed", "repeated", "empty beside full",
         "sides swapped"])
-def test_boxes_as_their_tools_mean_them(photo, files, notes):
-    reply = photo.train(pack(files))
+def test_boxes_as_their_tools_mean_them(api, photo, files, notes):
+    reply = preview(photo, pack(files))
     assert (len(reply["patterns"]), reply["frame_count"], assumed(reply)) == (2, 1, notes)
-    assert boxes_of(photo) == BOXES
+    assert boxes_of(api, pack(files)) == BOXES
 
 
 @pytest.mark.parametrize("degrees, bounds", [(90, [17, 4, 23, 16]), (180, [14, 7, 26, 13]),
@@ -123,12 +128,10 @@ def test_boxes_as_their_tools_mean_them(photo, files, notes):
 def test_a_rotated_box_gives_its_bounds(api, degrees, bounds):
     rotation = ("<attributes><attribute><name>x</name><value>y</value></attribute><attribute>"
                 f"<name>rotation</name><value>{degrees}</value></attribute></attributes>")
-    for files in (voc_with(lambda x, y: (15, 8, 26, 13), rotation),
-                  coco_with(lambda x, y: {"bbox": [14, 7, 12, 6],
+    for files in (voc_with(lambda x, y: (x + 13, y + 5, x + 24, y + 10), rotation),
+                  coco_with(lambda x, y: {"bbox": [x + 12, y + 4, 12, 6],
                                           "attributes": {"rotation": degrees}})):
-        photo = api.create(kind="photo")
-        photo.train(pack(files))
-        assert boxes_of(photo)[0] == pytest.approx(bounds)
+        assert boxes_of(api, pack(files))[0] == pytest.approx(bounds)
 
 
 @pytest.mark.parametrize("files, words", [
@@ -169,16 +172,15 @@ def test_a_picture_that_comes_twice_must_have_the_same_objects(photo, second):
     files = {**YOLO, "a.txt": yolo("a"), "b.png": picture("a")}
     photo.post("/train", pack(files, {"b.txt": second})).fails(
         400, "invalid_annotation", "a.png", "b.png")
-    photo.train(pack(files, {"b.txt": yolo("a")}))
-    assert boxes_of(photo) == BOXES
+    assert preview(photo, pack(files, {"b.txt": yolo("a")}))["added"] == len(BOXES)
 
 
 def test_a_box_around_a_whole_picture_makes_a_crop(photo):
     archive = pack({"classes.txt": CLASSES}, each("{}.png", sign, range(3)),
                    each("{}.txt", "{} 0.5 0.5 1 1".format, range(3)))
-    reply = photo.train(archive)
+    reply = preview(photo, archive)
     assert (reply["added"], reply["frame_count"], assumed(reply)) == (3, 0, {"crops": 3})
-    reply = photo.train(archive, assume="frames")
+    reply = preview(photo, archive, assume="frames")
     assert (reply["frame_count"], assumed(reply)) == (3, {})
 
 
@@ -226,7 +228,7 @@ def test_a_file_that_is_known_to_hold_no_labels_is_listed(model, name, text):
 def test_an_empty_file_of_any_name_is_named_where_nothing_gives_labels(photo, name):
     archive = pack(each("{}.png", picture), {name: ""})
     photo.post("/train", archive).fails(400, "invalid_annotation", name, "empty")
-    assert photo.train(pack(DAYS, {name: ""}), dry_run=True)["skipped"] == [name]
+    assert preview(photo, pack(DAYS, {name: ""}))["skipped"] == [name]
 
 
 def test_a_table_is_not_passed_over_for_its_name(model):
@@ -286,8 +288,8 @@ def test_boxes_of_another_stated_size_are_said_and_can_be_read_either_way(api):
 
 def test_a_picture_with_no_text_is_taught_as_empty_only_if_asked(photo):
     archive = pack(YOLO, {"a.txt": yolo("a"), "empty.png": picture("empty")})
-    assert left_out(photo.train(archive)) == {"no_annotation": 1}
-    assert photo.train(archive, assume="empty_frames")["frame_count"] == 2
+    assert left_out(preview(photo, archive)) == {"no_annotation": 1}
+    assert preview(photo, archive, assume="empty_frames")["frame_count"] == 2
 
 
 STOP = "停止"  # its bytes in GB2312 are valid UTF-8 too

@@ -40,6 +40,13 @@ def stored(model):
                   for pattern in model.listed("patterns"))
 
 
+def placed(api, archive, **query):
+    """The (source, label, box) of each object, as a model that fits no detector learns them."""
+    model = api.create(kind="hamming")
+    model.train(archive, **query)
+    return [(each["source"], each["label"], each["box"]) for each in model.listed("patterns")]
+
+
 def expected(*signs):
     return sorted((NAMES[number], to_text(SIGNS[number])) for number in signs or range(len(NAMES)))
 
