@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const float CERTAIN = 64; /* the log odds of a taught object */
-static const double SURE = 0.8;  /* the presence from which a subject is listed unnamed */
+static const float CERTAIN = 64;         /* the log odds of a taught object */
+static const float STATED_SLACK = 0.89F; /* so that a stated least size is served well */
+static const double SURE = 0.8;          /* the presence from which a subject is listed unnamed */
 
 /*
  * How much the memory's reading weighs, in log odds, beside those that the fit measured for the
@@ -164,7 +165,7 @@ static enum engram_status find_subjects(struct search *search, const struct engr
     float usual = engram_detector_min_size(search->detector->header.smallest, search->frame->width,
                                            search->frame->height);
     struct size_range sizes = {
-        query->min_size > 0 ? (float)query->min_size : fminf(most / 2, usual), most};
+        query->min_size > 0 ? STATED_SLACK * (float)query->min_size : fminf(most / 2, usual), most};
     enum engram_status status =
         engram_examine_frame(search->detector, &search->pyramid, sizes, work, &search->finds);
     if (status == ENGRAM_OK && query->taught) {

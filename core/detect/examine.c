@@ -6,7 +6,7 @@
 
 enum {
     STAGE = 256,                     /* trees of the verifier between two chances to give up */
-    ALWAYS_EXAMINED = 64,            /* proposals, shared among the families */
+    ALWAYS_EXAMINED = 40,            /* proposals, shared among the families */
     EXAMINED_SCORE = 2 * BOOST_UNIT, /* from which a further one is examined too */
 };
 

@@ -152,12 +152,12 @@ static int compare_floats(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* Rounds down to three binary digits. */
+/* Rounds down to four binary digits. */
 static float coarsened(float value)
 {
     int exponent;
-    float digits = floorf(8 * frexpf(value, &exponent));
-    return ldexpf(digits / 8, exponent);
+    float digits = floorf(16 * frexpf(value, &exponent));
+    return ldexpf(digits / 16, exponent);
 }
 
 /*

@@ -22,10 +22,11 @@ enum {
 
 static const float SCALE_STEP = 1.25992105F; /* three to an octave */
 static const float SAME_SUBJECT = 0.5F;      /* the overlap from which windows are merged */
-static const float DENSE_FROM = 3; /* times the least size: coarse scales are cheap, so six */
+static const float DENSE_FROM = 6; /* times the least size: coarse scales are cheap, so six */
 
-/* The size of the first scale's windows, in pixels. Every scan takes its scales from one series. */
-static const float FIRST_WINDOW = 9;
+/* Every scan takes its windows from one series of sizes: this, 10, 12.6, 15.9, 20 pixels and so on.
+ */
+static const float FIRST_WINDOW = 7.937F;
 
 /* A window that a cascade accepted. */
 struct hit {
@@ -186,13 +187,13 @@ static void measure_windows(struct scan *scan)
     }
 }
 
-/* A scale serves the sizes that are within half a step of its windows'. */
+/* A scale serves the sizes within half a step of its windows' well, and a whole step fairly. */
 static void plan_scales(struct scan *scan, struct size_range sizes)
 {
     const struct engram_image *frame = &scan->pyramid->frame;
     float half_step = sqrtf(SCALE_STEP);
     float window = FIRST_WINDOW;
-    while (window * half_step < sizes.least) {
+    while (window < sizes.least) {
         window *= SCALE_STEP;
     }
     float dense_from = DENSE_FROM * window;

@@ -21,7 +21,7 @@ static const struct round ROUNDS[] = {
     {60, 1, 4000, 16},
     {20, 1, 2000, 48},
     {70, 2, 3000, 96},
-    {300, 4, 8000, 256},
+    {340, 4, 8000, 256},
 };
 
 enum {
@@ -34,8 +34,13 @@ enum {
 
 /* A scene costs its painting as well as its scan, and is worth less than a photograph. */
 static const double SCENE_MEGAPIXELS = 0.4;
-static const double LEAST_SCENES = 0.15;    /* as a share of a round */
-static const double SUBJECTS_TO_A_SCAN = 1; /* in the footage that the scores are meant for */
+static const double LEAST_SCENES = 0.15; /* as a share of a round */
+
+/*
+ * The scores are meant for footage with about one subject in a frame. A frame is as large as four
+ * scenes, and has about three times as many look-alikes for its size.
+ */
+static const double SCENES_TO_A_FRAME = 12;
 
 /* Each family adds to the time of a scan, so the more there are, the sooner each gives up. */
 static const double HASTE = 0.07;
@@ -111,9 +116,9 @@ static enum engram_status grow_family(struct training *training, size_t index, s
     if (status != ENGRAM_OK || round + 1 < ROUND_COUNT) {
         return status;
     }
-    /* A scene is a quarter of a frame. */
-    double scans = (double)(pass->frames * pass->variants) + (double)pass->scenes / 4;
-    double expected = SUBJECTS_TO_A_SCAN * scans / (double)(HELD_OUT * training->family_count);
+    double scans =
+        (double)(pass->frames * pass->variants) + (double)pass->scenes / SCENES_TO_A_FRAME;
+    double expected = scans / (double)(HELD_OUT * training->family_count);
     status = engram_grow_verifier(family, samples, expected, training->work);
     training->steps_done += FAMILY_STEPS;
     return status != ENGRAM_OK || engram_work_proceed(training->work, "detector",

@@ -7,6 +7,7 @@
 
 #include "core/kernels/scan.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -72,7 +73,7 @@ static inline int16_t smaller(int16_t a, int16_t b)
 
 static inline int16_t magnitude(int16_t a)
 {
-    return larger(a, (int16_t)-a);
+    return (int16_t)abs(a);
 }
 
 /*

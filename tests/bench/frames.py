@@ -207,7 +207,8 @@ def drawings(options: argparse.Namespace, train: list[Frame], val: list[Frame]) 
         report_sunset("named in the sunset", daemon, sunset_frames(options.data))
         name, file = next(iter(drawings_in(options.data / "drawings/more").items()))
         report_moved("finds moved", daemon, val,
-                     partial(teach, daemon, "one more drawing", tar({name: file})))
+                     partial(teach, daemon, "one more drawing", tar({name: file}),
+                             label_from="folder"))
 
 
 def backgrounds(options: argparse.Namespace, train: list[Frame], val: list[Frame]) -> None:
