@@ -20,6 +20,13 @@ struct waiter {
     STAILQ_ENTRY(waiter) link;
 };
 
+enum sort {
+    SORT_SMALL,
+    SORT_LARGE,
+    SORT_LASTING,
+    SORT_COUNT
+};
+
 struct budget_line {
     STAILQ_HEAD(, waiter) waiters;
     size_t held;
@@ -27,15 +34,16 @@ struct budget_line {
 
 static struct {
     uint64_t limit;
+    uint64_t lasting_limit;
     uint64_t largest_share;
-    _Atomic uint64_t shared;  /* memory in shares */
     _Atomic uint64_t charged; /* memory in charges, which may take half of the limit */
     _Atomic uint64_t disk[BUDGET_WRITER + 1];
     pthread_mutex_t lock; /* guards the lines; no other lock is taken under it */
     pthread_cond_t changed;
-    struct budget_line lines[2][2]; /* by whether in the background, and whether large */
+    struct budget_line lines[SORT_COUNT][2]; /* for recall, and for the background */
 } budget = {
     .limit = MOST_MEMORY,
+    .lasting_limit = MOST_MEMORY,
     .largest_share = UINT64_MAX,
     .lock = PTHREAD_MUTEX_INITIALIZER,
     .changed = PTHREAD_COND_INITIALIZER,
@@ -44,17 +52,26 @@ static struct {
 void budget_configure(uint64_t process_memory)
 {
     budget.limit = process_memory / 4 < MOST_MEMORY ? process_memory / 4 : MOST_MEMORY;
+    budget.lasting_limit = process_memory / 4;
     budget.largest_share = process_memory / 4 * 3;
 }
 
-static bool may_go(const struct budget_line *line, const struct waiter *waiter, size_t bytes)
+static uint64_t held_by(enum sort sort)
 {
-    return STAILQ_FIRST(&line->waiters) == waiter &&
-           (line->held == 0 || budget.shared + budget.charged + bytes <= budget.limit);
+    return budget.lines[sort][false].held + budget.lines[sort][true].held;
+}
+
+static bool fits(enum sort sort, size_t bytes)
+{
+    if (sort == SORT_LASTING) {
+        return held_by(sort) + bytes <= budget.lasting_limit;
+    }
+    return held_by(SORT_SMALL) + held_by(SORT_LARGE) + budget.charged + bytes <= budget.limit;
 }
 
 /* With the lock. Returns false if the work was cancelled. */
-static bool wait_in_line(struct budget_line *line, size_t bytes, const struct engram_work *work)
+static bool wait_in_line(struct budget_line *line, enum sort sort, size_t bytes,
+                         const struct engram_work *work)
 {
     struct waiter waiter;
     if (STAILQ_EMPTY(&line->waiters)) {
@@ -62,7 +79,8 @@ static bool wait_in_line(struct budget_line *line, size_t bytes, const struct en
     }
     STAILQ_INSERT_TAIL(&line->waiters, &waiter, link);
     bool goes_on = true;
-    while (goes_on && !may_go(line, &waiter, bytes)) {
+    while (goes_on &&
+           (STAILQ_FIRST(&line->waiters) != &waiter || (line->held > 0 && !fits(sort, bytes)))) {
         struct timespec deadline = clock_timespec(clock_now() + CANCEL_CHECK_SECONDS);
         pthread_cond_clockwait(&budget.changed, &budget.lock, CLOCK_MONOTONIC, &deadline);
         pthread_mutex_unlock(&budget.lock);
@@ -74,8 +92,8 @@ static bool wait_in_line(struct budget_line *line, size_t bytes, const struct en
     return goes_on;
 }
 
-bool budget_take(struct budget_share *share, size_t bytes, const struct engram_work *work,
-                 struct error *error)
+static bool take(struct budget_share *share, enum sort sort, size_t bytes,
+                 const struct engram_work *work, struct error *error)
 {
     *share = (struct budget_share){0};
     if (bytes <= NEGLIGIBLE_SHARE) {
@@ -87,16 +105,27 @@ bool budget_take(struct budget_share *share, size_t bytes, const struct engram_w
                     "; shrink it, or give the daemon more memory",
                     bytes / MEBIBYTE, budget.largest_share / MEBIBYTE);
     }
-    struct budget_line *line = &budget.lines[pool_is_background()][bytes > LARGE_SHARE];
+    struct budget_line *line = &budget.lines[sort][pool_is_background()];
     pthread_mutex_lock(&budget.lock);
-    bool is_granted = wait_in_line(line, bytes, work);
+    bool is_granted = wait_in_line(line, sort, bytes, work);
     if (is_granted) {
         *share = (struct budget_share){line, bytes};
         line->held += bytes;
-        budget.shared += bytes;
     }
     pthread_mutex_unlock(&budget.lock);
     return is_granted || error_check(error, ENGRAM_CANCELLED);
+}
+
+bool budget_take(struct budget_share *share, size_t bytes, const struct engram_work *work,
+                 struct error *error)
+{
+    return take(share, bytes > LARGE_SHARE ? SORT_LARGE : SORT_SMALL, bytes, work, error);
+}
+
+bool budget_take_for_long(struct budget_share *share, size_t bytes, const struct engram_work *work,
+                          struct error *error)
+{
+    return take(share, SORT_LASTING, bytes, work, error);
 }
 
 void budget_release(struct budget_share *share)
@@ -104,7 +133,6 @@ void budget_release(struct budget_share *share)
     if (share->line) {
         pthread_mutex_lock(&budget.lock);
         share->line->held -= share->bytes;
-        budget.shared -= share->bytes;
         pthread_cond_broadcast(&budget.changed);
         pthread_mutex_unlock(&budget.lock);
     }

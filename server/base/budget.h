@@ -30,6 +30,10 @@ struct budget_share {
 bool budget_take(struct budget_share *share, size_t bytes, const struct engram_work *work,
                  struct error *error);
 
+/* The same for what is held for minutes, as by a video. These have a limit apart from the rest. */
+bool budget_take_for_long(struct budget_share *share, size_t bytes, const struct engram_work *work,
+                          struct error *error);
+
 /* Leaves the share empty. */
 void budget_release(struct budget_share *share);
 

@@ -159,7 +159,11 @@ def test_an_svg_reaches_no_file_and_no_server(api, tmp_path):
             assert_ring(*stored(api, svg(
                 f'<style>@import url("{place}/a.css");</style>'
                 f'<use xlink:href="{place}/secret.svg#a"/>'
-                f'<image width="100" height="80" xlink:href="{place}/secret.png"/>{OVAL}')))
+                f'<filter id="f"><feImage xlink:href="{place}/secret.png"/></filter>'
+                f'<rect width="100" height="80" filter="url(#f)"/>{OVAL}')))
+            linked = svg(f'<image width="100" height="80" xlink:href="{place}/secret.png"/>{OVAL}')
+            api.create(kind="photo").post("/train", linked, label="x").fails(
+                400, "invalid_picture", "embed")
         with pytest.raises(BlockingIOError):
             server.accept()
 

@@ -6,6 +6,7 @@
 #include "server/media/charset.h"
 #include "server/media/npy.h"
 #include "server/media/picture.h"
+#include "server/media/video.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -175,7 +176,8 @@ static bool choose_columns(struct table *table, struct error *error)
 static bool refuse_as_no_table(const struct table *table, struct error *error)
 {
     return FAIL(error, ERROR_UNSUPPORTED_FORMAT,
-                "%s is not a picture (" PICTURE_FORMATS "), a table of numbers (CSV, TSV or .npy), "
+                "%s is not a picture (" PICTURE_FORMATS "), a video (" VIDEO_FORMATS
+                "), a table of numbers (CSV, TSV or .npy), "
                 "a multipart form, an archive or JSON that begins with {; with curl, send a file "
                 "as --data-binary @FILE",
                 table->file.name ? "it" : "the body");

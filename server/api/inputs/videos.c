@@ -80,7 +80,8 @@ static bool play(struct playing *playing, struct error *error)
                                          : count;
     size_t used = picture_use_bytes(&options->use, video->facts.width, video->facts.height);
     struct budget_share share;
-    if (!budget_take(&share, video_memory(video) + count * (bytes + used), options->work, error)) {
+    if (!budget_take_for_long(&share, video_memory(video) + count * (bytes + used), options->work,
+                              error)) {
         return false;
     }
     playing->window_frames = count;

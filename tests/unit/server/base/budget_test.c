@@ -40,6 +40,23 @@ static void a_share_waits_only_for_its_like(void **state)
     assert_false(take(&huge, 769));
 }
 
+static void videos_hold_up_only_each_other(void **state)
+{
+    (void)state;
+    struct budget_share videos[3], pictures[2];
+    struct error error;
+    budget_configure(2048 * MEBIBYTE);
+    for (size_t i = 0; i < 3; i++) {
+        assert_int_equal(budget_take_for_long(&videos[i], 250 * MEBIBYTE, &impatient, &error),
+                         i < 2);
+    }
+    assert_true(take(&pictures[0], 100) && take(&pictures[1], 100));
+    for (size_t i = 0; i < 2; i++) {
+        budget_release(&videos[i]);
+        budget_release(&pictures[i]);
+    }
+}
+
 static struct budget_share background_share;
 static sem_t taken;
 
@@ -105,6 +122,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_share_waits_only_for_its_like),
+        cmocka_unit_test(videos_hold_up_only_each_other),
         cmocka_unit_test(recall_does_not_wait_for_background_work),
         cmocka_unit_test(bodies_move_to_disk_when_memory_is_short),
         cmocka_unit_test(only_the_key_that_used_up_the_disk_is_refused),
