@@ -5,7 +5,7 @@
 #     DATA=DIR                      adds the rows of DIR/pictograms, and of DIR/gtsdb beside YOLO
 #     GTSRB=DIR                     adds the photo rows; DIR holds Train, Test and Test.csv
 #     ROWS='hamming art1'           only some of: hopfield http hamming art1 photo photo_growth
-#                                   batch frames workers threads latency
+#                                   batch frames workers latency
 #   make bench-scale                time and memory at the usual size, and at ten times it
 #     ROWS='neurons models'         only some of: neurons patterns hamming million art1 art2
 #                                   examples models batch crops frame

@@ -11,13 +11,13 @@ from rows_hamming import hamming
 from rows_hopfield import hopfield
 from rows_inputs import batch
 from rows_photo import photo, photo_growth
-from rows_serving import http, latency, threads, workers
+from rows_serving import http, latency, workers
 from setting import Setting
 from table import print_cells, print_head
 
 FAMILIES = {family.__name__: family
             for family in (hopfield, http, hamming, art1, photo, photo_growth, batch, frames,
-                           workers, threads, latency)}
+                           workers, latency)}
 
 
 def main() -> None:

@@ -66,12 +66,6 @@ class Daemon:
         ctypes.CDLL(None).clock_getcpuclockid(self.process.pid, ctypes.byref(clock))
         return time.clock_gettime(clock.value)
 
-    def thread_seconds(self) -> dict[tuple[str, str], float]:
-        """The CPU time of each thread, by its name and id."""
-        return {((task / "comm").read_text().strip(), task.name):
-                int((task / "schedstat").read_text().split()[0]) / 1e9
-                for task in Path(f"/proc/{self.process.pid}/task").iterdir()}
-
 
 @contextmanager
 def running(program: Path, *flags: str) -> Iterator[tuple[Daemon, Path]]:

@@ -27,7 +27,6 @@ MODEL = "/v1/models/study"
 RECALL = f"{MODEL}/recall"
 CONNECTIONS = 32
 PAUSE_MILLISECONDS = 2
-PROJECTED_CORES = 16
 ROUNDS = 3
 
 
@@ -107,23 +106,6 @@ def http(setting: Setting) -> Iterator[Row]:
                    "Twice one core of Pillow and SciPy", 2 / peer_cost, "Same labels and bits")
     yield speed_row("The same, by the CPU time of the daemon and wrk", cost, "Pillow and SciPy",
                     peer_cost, "Same labels and bits")
-
-
-def threads(setting: Setting) -> Iterator[Row]:
-    """Runs the threads of a larger machine on this one, to see whether any of them is a cap."""
-    with serving_study(setting, "--workers", str(PROJECTED_CORES)) as (daemon, folder):
-        before = daemon.thread_seconds()
-        traffic = traffic_of(start_wrk(daemon, folder, 3, PROJECTED_CORES * 8, 0))
-        costs = {thread: (seconds - before.get(thread, 0)) / traffic.requests
-                 for thread, seconds in daemon.thread_seconds().items()}
-    total = sum(costs.values())
-    network = [cost for (name, _), cost in costs.items() if name == "network"]
-    # Any worker can take any request, so only the other threads can be a cap.
-    busiest = max(cost for (name, _), cost in costs.items() if name != "recall")
-    yield cost_row(f"CPU time of a request on {len(network)} network threads", sum(network),
-                   "On all threads", total)
-    yield rate_row("The most that the busiest of them could serve", 1 / busiest,
-                   f"The most that {PROJECTED_CORES} cores could", PROJECTED_CORES / total)
 
 
 def workers(setting: Setting) -> Iterator[Row]:
