@@ -23,15 +23,18 @@ struct scan {
     struct file *file;
     bool lacks_annotations; /* as for unread_check */
     bool has_folder_labels;
-    bool speaks;    /* of some picture */
-    bool is_needed; /* by one of those */
-    bool is_list;   /* so far, no line has more than a name */
+    bool is_json;
+    bool is_suspect; /* its name suggests the annotations that are lacking */
+    bool speaks;     /* of some picture */
+    bool is_needed;  /* by one of those */
+    bool is_list;    /* so far, no line has more than a name */
 };
 
 static bool name_suggests_labels(struct span name)
 {
-    return span_has(name, "nnotation") || span_has(name, "abel") || span_has(name, "lass") ||
-           span_has(name, "box") || span_has(name, "coco") || span_has(name, "instances");
+    return span_has(name, "nnotation") || span_has(name, "abel") || span_has(name, "box") ||
+           span_has(name, "coco") || span_has(name, "instances") ||
+           name_among(name_stem(name), NAMES("gt"));
 }
 
 /* Whether it may be a table, and is no text, so that we cannot tell what it speaks of. */
@@ -87,14 +90,16 @@ static bool scan_field(struct scan *scan, struct span field, struct error *error
         struct match match = {0};
         bool is_name = has_extension || scan->file->is_table;
         path = is_name && path.size <= LONGEST_NAME ? path : word;
-        while ((is_name || may_be_stem(word)) && !match.picture && path.size > 0) {
+        bool is_odd = is_name || may_be_stem(word);
+        while ((is_odd || scan->is_suspect) && !match.picture && path.size > 0) {
             if (!match_path(scan->dataset, scan->file, path, &match, error)) {
                 return false;
             }
             span_take_until(&path, " :");
         }
-        meet(scan, match);
-        if (has_extension && span_has(word, "\\u")) { /* JSON's escapes hide which picture it is */
+        /* Pictures that are numbered anew in each folder cannot be meant by a bare number. */
+        meet(scan, is_odd || !match.rival ? match : (struct match){0});
+        if (has_extension && scan->is_json && !match.picture) { /* it may be escaped, or renamed */
             scan->speaks = true;
             scan->is_needed |= scan->lacks_annotations;
         }
@@ -146,11 +151,11 @@ static bool check_silent(const struct scan *scan, struct span text, struct error
 {
     struct span name = catalog_name(scan->dataset, scan->file);
     if (is_empty(name, text_trim(text))) {
-        return ((scan->has_folder_labels || scan->dataset->has_boxes) &&
-                !name_suggests_labels(name) && !name_mentions_split(name)) ||
+        return ((scan->has_folder_labels || scan->dataset->has_boxes) && !scan->is_suspect) ||
                refuse(scan, "it is empty; export it again", error);
     }
-    return !(span_has(name, "nnotation") || span_has(text, "\"annotations\"")) ||
+    return !(span_has(name, "nnotation") || span_has(text, "\"annotations\"") ||
+             span_has(text, "\"category_id\"")) ||
            refuse(scan, "it seems to be the annotations, but names none of the pictures; " READABLE,
                   error);
 }
@@ -162,6 +167,9 @@ static bool check_file(struct scan scan, struct error *error)
     struct span name = catalog_name(dataset, file);
     struct span text;
     struct match namesake;
+    scan.is_json = name_has_extension(name, NAMES(".json", ".jsonl"));
+    scan.is_suspect =
+        scan.lacks_annotations && (name_suggests_labels(name) || name_mentions_split(name));
     if (is_opaque(name) || file->size > LIMIT_ANNOTATION_BYTES) {
         return !scan.lacks_annotations ||
                refuse(&scan, "it may hold annotations, in a form that is not read; " READABLE,

@@ -194,6 +194,8 @@ DAYS = {"monday/my sign.png": sign(0), "tuesday/img_0002.png": sign(1)}
     ("metadata.jsonl", '{"file_name": "tuesday\\/img_0002.png", "objects": {}}'),
     ("boxes.json", '{"img_0002": [[1, 1, 8, 8]]}'),
     ("boxes.json", json.dumps({"停止.png": "x"})),
+    ("project-1.json", '[{"image": "/data/upload/1/9f3c-img_0002.png", "choice": "stop"}]'),
+    ("finds.json", '[{"image_id": 2, "category_id": 0, "bbox": [1, 1, 8, 8]}]'),
     ("wider_train_bbx.txt", "tuesday/img_0002.png\n1\n1 1 8 8"),
     ("label_2/img_0002.txt", "Car 0.00 0 -1.58 587.01 173.33"),
     ("ann/img_0002.png.json", '{"exterior": [[1, 1], [8, 8]]}'),
@@ -224,7 +226,15 @@ def test_a_file_that_is_known_to_hold_no_labels_is_listed(model, name, text):
     assert reply["left_out"] == [{"reason": "unread_file", "count": 1, "first": name}]
 
 
-@pytest.mark.parametrize("name", ["out.json", "gt.txt", "signs.yaml"])
+@pytest.mark.parametrize("name, text", [("gt.txt", "1 stop\n2 go"), ("labels.json", '{"2": "go"}')])
+def test_bare_numbers_speak_of_pictures_unless_each_folder_has_them(model, name, text):
+    model.post("/train", pack({"a/1.png": sign(0), "b/2.png": sign(1), name: text})).fails(
+        400, "invalid_annotation", name)
+    twins = {f"{folder}/{stem}.png": sign(i) for i, folder in enumerate("ab") for stem in (1, 2)}
+    assert model.train(pack(twins, {name: text}))["skipped"] == [name]
+
+
+@pytest.mark.parametrize("name", ["out.json", "signs.txt", "signs.yaml"])
 def test_an_empty_file_of_any_name_is_named_where_nothing_gives_labels(photo, name):
     archive = pack(each("{}.png", picture), {name: ""})
     photo.post("/train", archive).fails(400, "invalid_annotation", name, "empty")
