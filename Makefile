@@ -95,7 +95,8 @@ $(BUILD)/%.a:
 
 # These loops only compute on their caller's memory, and TSan would slow a photo fit thirty times.
 $(BUILD)/core/kernels/scan_%.o $(BUILD)/core/kernels/vision_%.o \
-$(patsubst %,$(BUILD)/core/%.o,detect/boost photo/algebra photo/decoy photo/encoder): \
+$(patsubst %,$(BUILD)/core/%.o,detect/boost photo/algebra photo/encoder) \
+$(patsubst %,$(BUILD)/core/views/%.o,camera lay scene): \
     SANITIZE_thread :=
 # ASan checks the same loops in the scalar set, which the unit tests run.
 $(BUILD)/core/kernels/scan_avx%.o $(BUILD)/core/kernels/vision_avx%.o: SANITIZE_address :=

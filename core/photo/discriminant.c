@@ -113,8 +113,7 @@ static double dot(const double *a, const double *b, size_t count)
     return sum;
 }
 
-/* Takes the earlier axes out of axis `part`, and gives it unit length, or none if little is left.
- */
+/* Takes the earlier axes out of axis `part`, and gives it unit length; none, if little is left. */
 static void orthonormalise(const struct analysis *analysis, size_t part)
 {
     size_t count = analysis->between.rows;

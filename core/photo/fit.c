@@ -85,8 +85,7 @@ static void find_place(const struct fit *fit, size_t example)
     fit->places[example] = engram_photo_place(fit->photo, &image, code_of(fit, example));
 }
 
-/* By k-means on a sample. The first round gives each centre one code, and the others draw it to
- * many. */
+/* By k-means on a sample. The first round gives each centre one code; the rest draw it to many. */
 static enum engram_status place_centres(const struct fit *fit)
 {
     struct engram_photo *photo = fit->photo;

@@ -50,8 +50,9 @@ static void blend_in(struct blend *blend, const struct engram_photo *photo,
 }
 
 /*
- * The more looks were `taken`, the nearer a crop must be to a name to deserve another. No look may
- * carry a crop away from a negative example.
+ * A crop that has no name yet gets another look while there is hope. The likeness that this needs
+ * rises from `hopeless` to the threshold as the looks run out. A crop that is like a negative
+ * example gets none, since another look might carry it away from that example.
  */
 static bool deserves_look(const struct engram_photo *photo, const struct photo_ranking *ranking,
                           size_t taken)

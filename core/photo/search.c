@@ -9,9 +9,9 @@ enum {
 };
 
 /*
- * An example competes with the prototypes at a multiple of its distance: a large one, so that a
- * wrong label misleads little; or a small one, if it is an exception and clearly nearer than they
- * are.
+ * A label is as near as its prototype, or as its nearest example times a factor. The usual factor
+ * is large, so that one wrong label misleads little. A correction gets the small one, provided that
+ * its distance is below CLEARLY_NEARER times that of the nearest prototype.
  */
 static const double USUAL_FACTOR = 3;
 static const double EXCEPTION_FACTOR = 0.5;
@@ -178,16 +178,31 @@ static bool is_exception(const struct engram_photo *photo, const struct photo_co
            (1000 * engram_photo_score(photo, &ranking, &evidence) < photo->thresholds.min_score);
 }
 
+/* A drawing's code is a mean of views, and so as good as a prototype. */
+static double factor_of(const struct engram_photo *photo, struct photo_neighbour example,
+                        int32_t nearest_prototype)
+{
+    if (example.distance >= nearest_prototype) {
+        return USUAL_FACTOR;
+    }
+    const struct photo_place *place =
+        engram_rows_at(&photo->places, engram_photo_index(photo, example.code->serial));
+    if (place->weight == ENGRAM_PHOTO_DRAWING_WEIGHT) {
+        return 1;
+    }
+    return example.distance < CLEARLY_NEARER * nearest_prototype &&
+                   is_exception(photo, example.code)
+               ? EXCEPTION_FACTOR
+               : USUAL_FACTOR;
+}
+
 /* The nearest example of all stands in for its label's prototype, if it is near enough. */
 static void let_nearest_stand_in(const struct scan *scan)
 {
     struct photo_ranking *ranking = scan->ranking;
     struct photo_candidate favoured = {scan->nearest, scan->nearest};
-    bool is_correction =
-        scan->nearest.distance < CLEARLY_NEARER * ranking->candidates[0].best.distance &&
-        is_exception(scan->photo, scan->nearest.code);
-    favoured.best.distance =
-        (int32_t)(scan->nearest.distance * (is_correction ? EXCEPTION_FACTOR : USUAL_FACTOR));
+    double factor = factor_of(scan->photo, scan->nearest, ranking->candidates[0].best.distance);
+    favoured.best.distance = (int32_t)(factor * scan->nearest.distance);
     size_t place = place_of(ranking, scan->nearest.code->label);
     place -= place == ranking->count;
     if (ranks_before(scan->photo, &favoured, &ranking->candidates[place])) {
@@ -235,8 +250,8 @@ static double lead_over(const struct engram_photo *photo, struct photo_neighbour
         return 1;
     }
     int32_t apart = engram_photo_distance(&photo->projection, best.code, rival.code);
-    double least =
-        fmin(LEAST_APART, 10 * best.distance + 1); /* unless the match is all but exact */
+    /* A code that all but equals `best` is no matter of chance, however close the rival lies. */
+    double least = fmin(LEAST_APART, 10 * best.distance + 1);
     return fmin(1, (rival.distance - best.distance) / fmax(apart, least));
 }
 

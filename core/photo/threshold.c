@@ -24,7 +24,7 @@ static const double CLUTTER_HOPELESS = 0.3; /* gets no second look */
 /* What rival labels leave of a good likeness, where a lead is too small to be trusted. */
 static const double NEAR_TIE = 0.85;
 
-static const double LOWEST = 0.55;
+static const double LOWEST = 0.6;
 static const double HIGHEST = 0.9;
 
 struct trials {

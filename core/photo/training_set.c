@@ -6,18 +6,16 @@
 
 enum {
     MOST_EXAMPLES = 25000,
-    FEWEST_VIEWS = 2,      /* of each example; twice as many, if the examples are half as many */
+    FEWEST_VIEWS = 2,      /* of an example; a crop has twice as many up to MOST_EXAMPLES / 2 */
     MOST_VIEWS = 24,       /* of a crop */
-    CROP_VIEWS = 64,       /* more, shared among the crops of a label */
-    DRAWING_VIEWS = 24000, /* more, shared among all the drawings */
+    CROP_VIEWS = 64,       /* the further views that the crops of one label share */
+    DRAWING_VIEWS = 24000, /* the further views that all drawings share */
     FEWEST_CLUTTER = 128,  /* views */
     MOST_CLUTTER = 4096,
     VIEWS_TO_CLUTTER = 8,
     SMALL_LABEL = 10, /* so few crops do not show that the background varies */
 };
 
-/* The encoder ignores a picture's shape, and removes specks. */
-static const unsigned HAZARDS = VIEW_ALL_HAZARDS & ~(unsigned)(VIEW_SQUEEZED | VIEW_SPECKLED);
 static const double HAZARD_CHANCE = 0.3;
 static const double UPROOTED_CHANCE = 0.85;
 
@@ -176,7 +174,8 @@ static unsigned pick_hazards(const struct photo_training_set *set, struct photo_
                              struct engram_random *random)
 {
     bool is_held_out = view.number >= PHOTO_SPARE_VIEWS;
-    unsigned hazards = is_held_out ? 0 : engram_view_pick_hazard(random, HAZARDS, HAZARD_CHANCE);
+    unsigned hazards =
+        is_held_out ? 0 : engram_view_pick_hazard(random, VIEW_ALL_HAZARDS, HAZARD_CHANCE);
     if (!view.example || view.example->is_drawing) {
         return hazards;
     }

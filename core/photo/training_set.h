@@ -40,8 +40,7 @@ static inline size_t photo_group_weight(const struct photo_group *group)
     return group->count + (ENGRAM_PHOTO_DRAWING_WEIGHT - 1) * group->drawings;
 }
 
-/* Group 0 is clutter, and each label has a group, the largest first. Negative examples have none.
- */
+/* Group 0 is clutter, and each label has a group, the largest first. Negatives have none. */
 struct photo_training_set {
     const struct engram_photo_source *source;
     const struct photo_encoder *encoder;

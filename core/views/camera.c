@@ -105,17 +105,6 @@ void engram_view_expose(struct view_canvas picture, struct engram_random *random
     add_noise(picture, gain * mostly_low(random, 0, 5), random);
 }
 
-static void speckle(struct view_canvas picture, struct engram_random *random)
-{
-    float share = between(random, 0.02F, 0.25F);
-    for (size_t left = (size_t)(share * (float)(picture.width * picture.height)); left > 0;
-         left--) {
-        size_t y = engram_random_below(random, picture.height);
-        size_t x = engram_random_below(random, picture.width);
-        memset(picture.pixels + y * picture.stride + 3 * x, left % 2 ? UINT8_MAX : 0, 3);
-    }
-}
-
 static void drain_colour(struct view_canvas picture)
 {
     for (size_t y = 0; y < picture.height; y++) {
@@ -164,8 +153,5 @@ void engram_view_spoil(struct view_canvas picture, unsigned hazards, struct engr
     }
     if (hazards & VIEW_GREY) {
         drain_colour(picture);
-    }
-    if (hazards & VIEW_SPECKLED) {
-        speckle(picture, random);
     }
 }

@@ -77,8 +77,7 @@ static uint64_t widen(uint32_t texel)
     return (texel | (uint64_t)texel << 24) & LANES;
 }
 
-/* The mean of a square of pixels, of which at most 16 by 16 are read. Beyond the subject is clear.
- */
+/* The mean of a square of pixels, from at most 16 by 16 of them. Beyond the subject is clear. */
 static uint32_t mean_texel(const struct engram_image *subject, size_t left, size_t top, size_t side)
 {
     size_t step = (side + 15) / 16;
@@ -142,6 +141,7 @@ static void change_strokes(struct texture *texture, float growth)
             changed[i] = (uint8_t)(own + ((uint16_t)((uint8_t)(most - own) * share) >> 8)) ^ flip;
         }
         memcpy(texture->texels[y], changed, ROW_BYTES);
+        texture->texels[y][0] = texture->texels[y][texture->width + 1] = 0;
     }
 }
 

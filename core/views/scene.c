@@ -100,8 +100,7 @@ static void cut(struct span *span, float slope, float limit)
     }
 }
 
-/* In the row `y` below its centre, the leaf's own coordinates are along * x + along_0, and so on.
- */
+/* In the row `y` below its centre, a leaf's own coordinates are along * x + along_0, and so on. */
 static struct span span_of(const struct leaf *leaf, float y)
 {
     float along = leaf->cosine / leaf->length;

@@ -48,10 +48,6 @@ static struct view_canvas pick_canvas(struct view_buffer *buffer,
     float sides[2] = {(float)subject->width, (float)subject->height};
     float size = hazards & VIEW_NEAR ? NEAR_VIEW : mostly_low(random, SMALLEST_VIEW, LARGEST_VIEW);
     float scale = size / sqrtf(sides[0] * sides[1]);
-    if (hazards & VIEW_SQUEEZED) {
-        size_t axis = engram_random_below(random, 2);
-        sides[axis] *= between(random, 0.5F, 0.75F);
-    }
     size_t width = (size_t)clamped(sides[0] * scale, 8, VIEW_SIDE);
     size_t height = (size_t)clamped(sides[1] * scale, 8, VIEW_SIDE);
     return (struct view_canvas){buffer->pixels, width, height, 3 * width};

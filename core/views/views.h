@@ -28,23 +28,20 @@ static inline struct engram_image view_canvas_image(struct view_canvas canvas)
     return (struct engram_image){canvas.pixels, canvas.width, canvas.height, 3, canvas.stride};
 }
 
-/* What can spoil a picture, beyond the usual changes of pose and light. Each is one bit of a set.
- */
+/* What can spoil a picture, beyond the usual changes of pose and light. Each is a bit of a set. */
 enum view_hazard {
     VIEW_NOISY = 1 << 0,      /* a sensor's strong noise */
-    VIEW_SPECKLED = 1 << 1,   /* salt and pepper */
-    VIEW_GREY = 1 << 2,       /* no colour */
-    VIEW_INTERLACED = 1 << 3, /* every other row lies a few pixels aside */
-    VIEW_SMEARED = 1 << 4,    /* by motion */
-    VIEW_BLURRED = 1 << 5,    /* out of focus */
-    VIEW_HIDDEN = 1 << 6,     /* something covers about a quarter of the subject */
-    VIEW_CUT = 1 << 7,        /* up to a quarter of it lies beyond the picture's edge */
-    VIEW_SQUEEZED = 1 << 8,   /* it is far narrower or wider than it should be */
-    VIEW_ALL_HAZARDS = (1 << 9) - 1,
+    VIEW_GREY = 1 << 1,       /* no colour */
+    VIEW_INTERLACED = 1 << 2, /* every other row lies a few pixels aside */
+    VIEW_SMEARED = 1 << 3,    /* by motion */
+    VIEW_BLURRED = 1 << 4,    /* out of focus */
+    VIEW_HIDDEN = 1 << 5,     /* something covers about a quarter of the subject */
+    VIEW_CUT = 1 << 6,        /* up to a quarter of it lies beyond the picture's edge */
+    VIEW_ALL_HAZARDS = (1 << 7) - 1,
     /* The rest are no hazards, but are asked for in the same way. */
-    VIEW_ALTERED = 1 << 9,   /* its middle is mirrored or turned, so that it is something else */
-    VIEW_UPROOTED = 1 << 10, /* only a disc of a crop is kept, so that its background changes */
-    VIEW_NEAR = 1 << 11,     /* it is large enough to keep its detail */
+    VIEW_ALTERED = 1 << 7,  /* its middle is mirrored or turned, so that it is something else */
+    VIEW_UPROOTED = 1 << 8, /* only a disc of a crop is kept, so that its background changes */
+    VIEW_NEAR = 1 << 9,     /* it is large enough to keep its detail */
 };
 
 /* A hash of the pixels. Views that are seeded by it do not change when other examples do. */
@@ -63,9 +60,8 @@ void engram_view_clutter(struct view_canvas canvas, struct engram_random *random
  * Lays `subject` on `scene`, stretched to `box`, which may reach beyond the scene. It is a little
  * turned, and about as bright as what it covers. A drawing is also faded and shaded, and its
  * outline fills the box; a crop keeps its colours, and its rim fades into the scene. Of the hazards
- * it heeds only VIEW_HIDDEN, VIEW_ALTERED and VIEW_UPROOTED: cutting and squeezing are in the
- * choice of the box. Returns the box that a person would draw: around what the scene shows of a
- * drawing's outline, or else `box`.
+ * it heeds only VIEW_HIDDEN, VIEW_ALTERED and VIEW_UPROOTED. Returns the box that a person would
+ * draw: around what the scene shows of a drawing's outline, or else `box`.
  */
 struct engram_box engram_view_lay(struct view_canvas scene, const struct engram_image *subject,
                                   struct engram_box box, unsigned hazards,

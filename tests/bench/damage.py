@@ -22,6 +22,16 @@ def grain(pixels: Pixels, chance: Generator) -> Pixels:
     return np.asarray((pixels + chance.normal(0, 25, pixels.shape)).clip(0, 255), np.uint8)
 
 
+def grey(pixels: Pixels, chance: Generator) -> Pixels:
+    return np.asarray(Image.fromarray(pixels).convert("L"))
+
+
+def interlace(pixels: Pixels, chance: Generator) -> Pixels:
+    combed = pixels.copy()
+    combed[1::2, 3:] = pixels[1::2, :-3]
+    return combed
+
+
 def hidden_quarter(pixels: Pixels, chance: Generator) -> Pixels:
     """A rectangle of one colour, of half the width and half the height, anywhere."""
     height, width = pixels.shape[0] // 2, pixels.shape[1] // 2

@@ -22,7 +22,7 @@ from crops import archive
 from streets import clutter
 
 File = tuple[PurePath, bytes]
-Crop = tuple[str, bytes]  # a label and a PNG
+Crop = tuple[str, bytes]  # a label, and a picture or a drawing
 Model = Callable[[str, bytes], Any]
 Figures = dict[str, float]
 
@@ -31,6 +31,8 @@ DAMAGES = {
     "10% salt and pepper": damage.salt_and_pepper(0.1),
     "30% salt and pepper": damage.salt_and_pepper(0.3),
     "grain of σ = 25": damage.grain,
+    "grey": damage.grey,
+    "interlaced by 3 pixels": damage.interlace,
     "a quarter hidden": damage.hidden_quarter,
     "turned by 30°": damage.turn,
     "edges off by up to 20%": damage.loose_edges,
@@ -41,6 +43,12 @@ def read_sample(path: Path) -> list[File]:
     with tarfile.open(path) as tar:
         return [(PurePath(entry.name), file.read())
                 for entry in tar if (file := tar.extractfile(entry))]
+
+
+def read_drawings(folder: Path) -> list[Crop]:
+    """Each is labelled by the folder that it lies in, or else by its own name."""
+    return [(path.stem if path.parent == folder else path.parent.name, path.read_bytes())
+            for path in sorted(folder.rglob("*")) if path.suffix in (".png", ".svg")]
 
 
 def labelled(files: Iterable[File]) -> list[Crop]:
@@ -61,10 +69,14 @@ def spoilt(crops: Sequence[Crop], spoil: damage.Damage) -> Iterable[Crop]:
 
 
 def scores(model: Model, crops: Iterable[Crop]) -> Figures:
-    reply = model("/evaluate?label_from=folder", pack(crops))
-    right, unknown = reply["accuracy"], reply["unknown_rate"]
-    return {"top-1": reply["top1_accuracy"], "right": right, "unknown": unknown,
-            "wrong": max(0, 1 - right - unknown)}
+    """By `recall`, since `evaluate` would wait for the detector too."""
+    listed = list(crops)
+    results = model("/recall?top_k=1", pack(listed))["results"]
+    answers = [(label, result["label"], result["candidates"][0]["label"])
+               for (label, _), result in zip(listed, results, strict=True)]
+    return {"top-1": mean(first == label for label, _, first in answers),
+            "right": mean(name == label for label, name, _ in answers),
+            "wrong": mean(name not in (label, None) for label, name, _ in answers)}
 
 
 def means(runs: Iterable[Figures]) -> Figures:

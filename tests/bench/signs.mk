@@ -1,7 +1,8 @@
 # `make bench-signs DATA=DIR` measures the photo kind through the daemon, for docs/photo.md.
 #
-#   GTSRB=DIR               adds the sections `full` and `teaching`; DIR holds Train, Test, Test.csv
-#   SECTIONS='few damage'   only some of: unknown streets few rare damage labels full teaching
+#   GTSRB=DIR               holds Train, Test, Test.csv; adds full_drawings corrections full teaching
+#   SECTIONS='few damage'   only some of those, or of: drawings emblems unknown streets few rare
+#                           damage labels
 #   VALIDATE=1              asks about held-out training tracks and frames: use this to tune
 
 .PHONY: bench-signs

@@ -1,18 +1,20 @@
 """Measures the photo kind through the daemon, and prints the figures of docs/photo.md."""
 
 import argparse
+import csv
 import itertools
 import time
-from collections import Counter
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path, PurePath
 from typing import Any
 
+import emblems
 from crops import Gtsrb
 from daemon import Daemon, running
-from naming import (DAMAGES, Crop, Figures, File, Model, Trials, labelled, means, pack, read_sample,
-                    scores)
+from naming import (DAMAGES, Crop, Figures, File, Model, Trials, labelled, means, pack,
+                    read_drawings, read_sample, scores)
 from native import Native, spans
 from table import race
 
@@ -37,8 +39,8 @@ class Bench:
         self.daemon = daemon
         self.numbers = itertools.count()
 
-    def create(self) -> Model:
-        path = f"/v1/models/signs{next(self.numbers)}"
+    def create(self, name: str = "") -> Model:
+        path = "/v1/models/" + (name or f"signs{next(self.numbers)}")
         self.daemon.ask("PUT", path, json={"kind": "photo"})
         return lambda rest, body: self.daemon.ask("POST", path + rest, data=body)
 
@@ -52,10 +54,17 @@ class Bench:
         return self.trials(read_sample(folder / "train.tar"), read_sample(folder / "test.tar"))
 
     @cached_property
-    def gtsrb(self) -> Trials:
+    def gtsrb_files(self) -> list[list[File]]:
+        """Its training and test crops, under the labels of the sample."""
+        with (self.options.data / "gtsrb-sample/classes.csv").open() as table:
+            names = {row["class"]: row["label"] for row in csv.DictReader(table)}
         data = Gtsrb(self.options.gtsrb)
-        return self.trials(*([(PurePath(label, path.name), path.read_bytes())
-                              for label, path in part] for part in (data.train, data.test)))
+        return [[(PurePath(names[label], path.name), path.read_bytes()) for label, path in part]
+                for part in (data.train, data.test)]
+
+    @cached_property
+    def gtsrb(self) -> Trials:
+        return self.trials(*self.gtsrb_files)
 
     def unknown(self) -> None:
         report("all labels taught", scores(self.sample.whole, self.sample.test))
@@ -70,9 +79,32 @@ class Bench:
     def few(self) -> None:
         for count in 1, 5:
             report(f"{count} a label", means(self.sample.few(count, seed) for seed in DRAWS))
-        drawings = [(path.stem, path.read_bytes())
-                    for path in sorted(self.options.data.glob("pictograms/*.png"))]
-        report("only the drawings", scores(self.sample.taught(drawings), self.sample.test))
+
+    def read_drawings(self, *folders: str) -> list[Crop]:
+        return [crop for folder in folders for crop in read_drawings(self.options.data / folder)]
+
+    def try_drawings(self, what: str, taught: list[Crop], crops: Iterable[Crop]) -> None:
+        """The model is then deleted, or its detector would be fitted during the next trial."""
+        model, body = self.create("drawn"), pack(taught)
+        self.daemon.forget_peak()
+        start = self.daemon.cpu_seconds()
+        model("/train?label_from=folder", body)
+        print(f"{what}: taught in {self.daemon.cpu_seconds() - start:.1f} CPU-seconds,",
+              f"at a peak of {self.daemon.memory_bytes('VmHWM') >> 20} MiB")
+        report(what, scores(model, crops))
+        self.daemon.ask("DELETE", "/v1/models/drawn")
+
+    def drawings(self) -> None:
+        for folders in ["drawings/gtsrb"], ["drawings/gtsrb", "drawings/more"], ["pictograms"]:
+            self.try_drawings(" and ".join(folders), self.read_drawings(*folders), self.sample.test)
+        both = self.read_drawings("drawings/gtsrb") + self.sample.train
+        self.try_drawings("drawings/gtsrb and the sample", both, self.sample.test)
+
+    def emblems(self) -> None:
+        streets = self.options.data / "gtsdb/images/train"
+        for count in 40, 1000:
+            self.try_drawings(f"{count} emblems", emblems.drawings(count),
+                              emblems.photographs(count, 1000, streets))
 
     def rare(self) -> None:
         for count in 1, 5:
@@ -97,6 +129,30 @@ class Bench:
         report("GTSRB, 1% of the labels wrong", self.gtsrb.mislabelled())
         report("GTSRB, every fourth label left out", self.gtsrb.fold(0))
 
+    def full_drawings(self) -> None:
+        drawings = self.read_drawings("drawings/gtsrb")
+        for what, taught in ("alone", drawings), ("with GTSRB", drawings + self.gtsrb.train):
+            self.try_drawings(f"drawings/gtsrb {what}", taught, self.gtsrb.test)
+
+    def corrections(self) -> None:
+        """Of each track that a model mostly fails, frame 22 is taught, and 15 to 29 are asked."""
+        tracks: dict[str, list[Crop]] = defaultdict(list)
+        for path, png in self.gtsrb_files[0]:
+            tracks[path.stem.rpartition("_")[0]].append((path.parent.name, png))
+        model = self.create("corrected")
+        drawings = self.read_drawings("pictograms")
+        model("/train?label_from=folder", pack(drawings))
+        tried = (track for track in list(tracks.values())[::7] if len(track) == 30)
+        failed = list(itertools.islice(
+            (track for track in tried if scores(model, track[15:])["right"] < 0.3), 30))
+        others = [crop for track in failed for crop in track[15:22] + track[23:]]
+        report(f"{len(failed)} failed tracks", scores(model, others))
+        corrections = [track[22] for track in failed]
+        model("/train?label_from=folder", pack(corrections))  # too few to be fitted at once
+        report("with a correction each, at once", scores(model, others))
+        self.daemon.ask("DELETE", "/v1/models/corrected")
+        self.try_drawings("with those, after a fit", drawings + corrections, others)
+
     def teaching(self) -> None:
         native = Native(self.options.build / "libbench.so")
         files = spans([png for _, png in self.gtsrb.train])
@@ -115,8 +171,8 @@ class Bench:
         measure("one more example", lambda: model("/train?label=new", self.gtsrb.test[0][1]))
 
 
-SECTIONS = ("unknown", "streets", "few", "rare", "damage", "labels")
-GTSRB_SECTIONS = ("full", "teaching")
+SECTIONS = ("drawings", "emblems", "unknown", "streets", "few", "rare", "damage", "labels")
+GTSRB_SECTIONS = ("full_drawings", "corrections", "full", "teaching")
 
 
 def main() -> None:
@@ -129,7 +185,7 @@ def main() -> None:
     options = parser.parse_args()
     sections = options.section or SECTIONS + (GTSRB_SECTIONS if options.gtsrb else ())
     if set(sections) & set(GTSRB_SECTIONS) and not options.gtsrb:
-        parser.error("full and teaching need GTSRB=DIR")
+        parser.error(f"{', '.join(GTSRB_SECTIONS)} need GTSRB=DIR")
     with running(options.build / "engramd") as (daemon, _):
         bench = Bench(options, daemon)
         for name in sections:

@@ -59,8 +59,7 @@ enum engram_status engram_photo_fit(struct engram_photo **out, const struct engr
 /* The most bytes that a fit holds at once, beside the pixels. `count` includes the drawings. */
 size_t engram_photo_fit_memory(size_t count, size_t drawings, size_t labels);
 
-/* Whether a fit of examples that are worth this many crops takes at most about a second of one
- * core. */
+/* Whether a fit of what is worth this many crops takes at most about a second of one core. */
 bool engram_photo_fit_is_quick(size_t weight);
 
 /* Makes a model equal to `photo` that shares its storage. Either may be changed or freed alone. */

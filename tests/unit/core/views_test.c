@@ -53,7 +53,7 @@ static void a_seed_gives_the_same_views_everywhere(void **state)
         hash += engram_view_seed(&view);
         free((void *)ring.pixels);
     }
-    assert_int_equal(hash, UINT64_C(0xbde4a00e7cec4114));
+    assert_int_equal(hash, UINT64_C(0x9202b7a3329053e3));
 }
 
 static void nothing_is_painted_beside_a_canvas(void **state)
