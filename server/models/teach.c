@@ -149,11 +149,40 @@ static bool meet_entry(struct draft *draft, struct seen entry, struct span data,
     return check_same_label(model, stored, entry.label, error);
 }
 
+/*
+ * An object whose box has not moved keeps its data. A stored frame that is sent back to be edited
+ * is a JPEG, from which the same box would cut a worse twin.
+ */
+static bool prefer_stored_data(struct draft *draft, const struct example *example,
+                               struct span *data, struct error *error)
+{
+    const struct model *base = draft->base;
+    size_t index;
+    if (!example->frame || !id_rows_find(&base->frames, example->frame, &index)) {
+        return true;
+    }
+    const struct model_frame *frame = model_frame(base, index);
+    struct box box = example->origin.box;
+    for (size_t i = 0; i < frame->object_count; i++) {
+        const struct model_object *object = model_object(base, frame, i);
+        if (object->box.x1 == box.x1 && object->box.y1 == box.y1 && object->box.x2 == box.x2 &&
+            object->box.y2 == box.y2 && id_rows_find(&base->entries, object->entry, &index)) {
+            bool ok = lookup_data(&draft->lookup, index, error);
+            *data = ok && draft->lookup.is_found ? buffer_span(&draft->lookup.data) : *data;
+            return ok;
+        }
+    }
+    return true;
+}
+
 bool teach_pattern(struct draft *draft, const struct example *example, struct taught *taught,
                    struct error *error)
 {
-    struct entry_record entry = {
-        .count = 1, .digest = digest_of(example->data), .data = example->data};
+    struct entry_record entry = {.count = 1, .data = example->data};
+    if (!prefer_stored_data(draft, example, &entry.data, error)) {
+        return false;
+    }
+    entry.digest = digest_of(entry.data);
     const struct label *label = NULL;
     struct buffer ids = {0};
     bool ok = intern_label(draft->next, example->label, &label, error) &&
@@ -164,7 +193,7 @@ bool teach_pattern(struct draft *draft, const struct example *example, struct ta
                                            .label = example->label,
                                            .frame = i + 1 == count ? example->frame : 0,
                                            .origin = example->origin};
-        ok = meet_entry(draft, (struct seen){entry.digest, taught->id, label}, example->data,
+        ok = meet_entry(draft, (struct seen){entry.digest, taught->id, label}, entry.data,
                         &taught->is_created, error) &&
              add_teaching(draft, teaching, error);
     }

@@ -49,6 +49,15 @@ def test_the_same_frame_again_changes_nothing(model):
     assert model.show()["revision"] == before["revision"]
 
 
+def test_editing_a_stored_frame_keeps_the_examples_whose_boxes_stay(model):
+    before = model.listed("patterns", include="image")
+    edited = {**annotated(1, {0: "a", 1: "c", 2: "d"}),
+              "image": model.get("/frames/1", include="image").ok()["image"]}
+    reply = model.train([edited])
+    assert (reply["added"], reply["relabelled"]) == (1, 1)
+    assert model.listed("patterns", include="image")[:2] == [before[0], {**before[1], "label": "c"}]
+
+
 def test_a_new_annotation_replaces_the_old_until_it_is_taken_back(model):
     batch = model.train([annotated(1, {0: "c", 2: "d"})])["batch"]
     assert frames.stored(model)["1.png"] == {0: "c", 2: "d"}
