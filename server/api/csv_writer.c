@@ -1,6 +1,7 @@
 #include "server/api/csv_writer.h"
 
 #include "server/base/decimal.h"
+#include "server/media/delimited.h"
 
 static struct buffer *begin_cell(struct fields *fields)
 {
@@ -21,7 +22,7 @@ static void put_rounded(struct fields *fields, const char *name, double real)
 static void append_text(struct buffer *csv, const char *text)
 {
     char first = text[strspn(text, " ")];
-    buffer_printf(csv, "\"%s", first && strchr("=+-@\t\r", first) ? "'" : "");
+    buffer_printf(csv, "\"%s", first && strchr(CSV_FORMULA_STARTS "\t\r", first) ? "'" : "");
     for (; *text; text++) {
         buffer_append(csv, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
     }

@@ -1,9 +1,9 @@
 /* GET /v1/models/{name}/dataset: what was taught, as it stands, in a tar that train reads back. */
 #include "server/api/annotation_writer.h"
+#include "server/api/csv_writer.h"
 #include "server/api/file_names.h"
 #include "server/api/handlers.h"
 #include "server/datasets/names.h"
-#include "server/media/delimited.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -111,16 +111,6 @@ static bool find_folder(struct folder_writer *writer, const char *label, const c
     return ok;
 }
 
-/* In quotes, and after an apostrophe if a spreadsheet would take it for a formula. */
-static void append_cell(struct buffer *row, const char *text, const char *end)
-{
-    buffer_append(row, "\"'", text[0] && strchr(CSV_FORMULA_STARTS, text[0]) ? 2 : 1);
-    for (; *text; text++) {
-        buffer_append(row, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
-    }
-    buffer_printf(row, "\"%s", end);
-}
-
 static bool write_example(struct folder_writer *writer, size_t index, struct error *error)
 {
     const struct model *model = writer->call->model;
@@ -128,7 +118,7 @@ static bool write_example(struct folder_writer *writer, size_t index, struct err
     const char *label = model_label(model, index);
     const char *folder = NULL;
     struct buffer path = {0};
-    struct buffer row = {0};
+    struct csv_writer row = csv_writer_start();
     struct buffer png = {0};
     size_t known = string_set_count(&writer->labels);
     if (!find_folder(writer, label, &folder, error) || !lookup_data(lookup, index, error)) {
@@ -139,23 +129,26 @@ static bool write_example(struct folder_writer *writer, size_t index, struct err
         model_entry(model, index)->is_drawing && string_set_count(&writer->labels) == known;
     bool ok = buffer_printf(&path, "%s/%" PRId64 ".png", folder, model_entry(model, index)->id);
     if (ok) {
-        append_cell(&row, (const char *)path.data, ",");
-        append_cell(&row, label ? label : "", ",train\n");
+        fields_open_object(&row.fields, NULL);
+        fields_text(&row.fields, "file", (const char *)path.data);
+        fields_text(&row.fields, "label", label);
+        fields_text(&row.fields, "split", "train");
+        fields_close(&row.fields);
     }
-    ok = ((ok && !row.failed) || error_no_memory(error)) &&
-         spool_append(&writer->table, row.data, row.size, error) &&
+    ok = ((ok && !row.text.failed) || error_no_memory(error)) &&
+         spool_append(&writer->table, row.text.data, row.text.size, error) &&
          encoder_draw_png(model->settings.kind->encoder, &model->settings.shape,
                           buffer_span(&lookup->data), &png, error) &&
          tar_writer_add(&writer->tar, (const char *)path.data, buffer_span(&png), error);
     buffer_free(&path);
-    buffer_free(&row);
+    buffer_free(&row.text);
     buffer_free(&png);
     return ok;
 }
 
 static bool write_folders(struct api_call *call, struct error *error)
 {
-    static const char heading[] = "file,label,split\n";
+    static const char heading[] = "file,label,split\r\n";
     struct folder_writer writer = {
         call, {.output = &call->response->body}, .table = {.folder = call->response->body.folder}};
     size_t count = model_count(call->model);

@@ -182,13 +182,16 @@ def test_any_label_and_source_comes_back(api, labels):
 
 def test_drawings_come_back_as_drawings_and_background_frames_not_at_all(api):
     model = api.create(kind="photo")
-    drawings = {f"signs/{name}.png": examples()[name] for name in ("danger", "stop")}
-    assert assumed(model.train(tar(drawings))) == {"file_names": 2}
+    drawings = {f"signs/{name}.png": examples()[name] for name in ("danger", "stop", "parking")}
+    assert assumed(model.train(tar(drawings))) == {"file_names": 3}
     model.train(frames.picture(0), background=True)
     assert list(untar(model.get("/dataset", format="yolo").ok())) == ["data.yaml"]
-    copy = taught_back(api, model.get("/dataset", format="folders").ok())
+    model.patch("/patterns", {"label": "stop"}, label="danger").ok()
+    archive = model.get("/dataset", format="folders").ok()
+    assert "labels.csv" in untar(archive)  # or stop/ might be a category
+    copy = taught_back(api, archive)
     assert [(each["label"], each["drawing"]) for each in copy["patterns"]] == [
-        ("danger", True), ("stop", True)]
+        ("stop", True), ("stop", True), ("parking", True)]
 
 
 def test_a_negative_does_not_come_back_as_a_label(api):
