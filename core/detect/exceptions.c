@@ -24,7 +24,8 @@ struct review {
     const struct engram_detector_source *source;
     const struct lesson *lesson;
     struct engram_work alone;
-    struct frame_exceptions *found; /* for each frame, from the newest */
+    size_t frames[MAX_FRAMES];      /* the annotated ones, from the newest */
+    struct frame_exceptions *found; /* for each of those */
 };
 
 static bool is_masked(const struct engram_frame *frame, struct engram_box box)
@@ -81,11 +82,8 @@ static enum engram_status review_pixels(const struct review *review,
 static enum engram_status review_frame(void *argument, size_t age)
 {
     const struct review *review = argument;
-    size_t index = review->lesson->frames[review->lesson->frame_count - 1 - age];
+    size_t index = review->frames[age];
     const struct engram_frame *frame = &review->source->frames[index];
-    if (frame->is_unannotated) {
-        return ENGRAM_OK;
-    }
     struct view_canvas canvas;
     enum engram_status status = engram_frame_read(review->source, index, &canvas);
     if (status == ENGRAM_OK) {
@@ -101,9 +99,14 @@ enum engram_status engram_exceptions_learn(struct engram_detector *detector,
                                            const struct lesson *lesson,
                                            const struct engram_work *work)
 {
-    size_t count = lesson->frame_count < MAX_FRAMES ? lesson->frame_count : MAX_FRAMES;
-    struct review review = {detector, source, lesson, engram_work_alone(work),
-                            calloc(count + 1, sizeof *review.found)};
+    struct review review = {detector, source, lesson, .alone = engram_work_alone(work)};
+    size_t count = 0;
+    for (size_t i = lesson->frame_count; i-- > 0 && count < MAX_FRAMES;) {
+        if (!source->frames[lesson->frames[i]].is_unannotated) {
+            review.frames[count++] = lesson->frames[i];
+        }
+    }
+    review.found = calloc(count + 1, sizeof *review.found);
     enum engram_status status =
         review.found ? engram_parallel_try(work, count, review_frame, &review) : ENGRAM_NO_MEMORY;
     for (size_t i = 0; status == ENGRAM_OK && i < count; i++) {

@@ -14,7 +14,9 @@ enum {
 
 static inline float subject_variety(const struct subject *subject)
 {
-    return engram_image_is_drawing(&subject->image) ? 1 : 1.0F / PHOTOGRAPHS_TO_A_DRAWING;
+    return engram_image_is_drawing(&subject->image) && !subject->keeps_frame
+               ? 1
+               : 1.0F / PHOTOGRAPHS_TO_A_DRAWING;
 }
 
 /*

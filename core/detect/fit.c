@@ -94,6 +94,7 @@ static enum engram_status fit_late(struct fit *fit)
         status = engram_parallel_try(fit->work, late->subject_count, try_subject, fit);
     }
     struct lesson missed = fit->plan.settled; /* for its frames */
+    missed.smallest = late->smallest;
     missed.subjects = late->subjects;
     missed.subject_count = 0;
     for (size_t i = 0; i < late->subject_count; i++) {

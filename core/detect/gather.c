@@ -102,6 +102,8 @@ static struct engram_box shake(struct engram_random *random, struct engram_box b
 static void add_misplaced(struct picture *picture, size_t family, struct engram_box subject)
 {
     struct engram_box box = shape_over(picture->training->families[family].shape, subject);
+    /* The refiners also see boxes that they have moved, and must leave a right one alone. */
+    box = happens(&picture->random, 0.5) ? subject : box;
     box = shake(&picture->random, box, 0.1F, 0.22F, 0.06F);
     bool is_mirrored = happens(&picture->random, 0.5);
     float left = (subject.left - box.left) / box_width(box);

@@ -195,7 +195,8 @@ static int compare_subjects(const void *left, const void *right)
     const struct subject *a = left;
     const struct subject *b = right;
     int order = (a->key > b->key) - (a->key < b->key);
-    return order ? order : memcmp(&a->box, &b->box, sizeof a->box);
+    uint64_t boxes[2] = {hash_box(0, a->box), hash_box(0, b->box)};
+    return order ? order : (boxes[0] > boxes[1]) - (boxes[0] < boxes[1]);
 }
 
 /* Keeps the drawings, and the photographs, that have the lowest keys. */
@@ -257,8 +258,8 @@ static void fill_plan(const struct engram_detector_source *source, float *scratc
 
 static bool allocate(struct lesson *lesson, size_t subjects, size_t frames)
 {
-    lesson->subjects = malloc(subjects * sizeof *lesson->subjects);
-    lesson->frames = malloc((frames + 1) * sizeof *lesson->frames);
+    lesson->subjects = calloc(subjects, sizeof *lesson->subjects);
+    lesson->frames = calloc(frames + 1, sizeof *lesson->frames);
     return lesson->subjects && lesson->frames;
 }
 

@@ -3,8 +3,8 @@
  *
  * Boosted trees come out quite different after the least change to what they learn from. So most of
  * them learn from a part of the source that seldom changes, the settled part: the drawings, crops
- * and frames up to a round count of each, a sample of their subjects that is picked by hash, and
- * boxes on a coarse grid. What came after the round count is late.
+ * and frames up to a round count of each, a sample of their subjects that is picked by hash, and of
+ * the other boxes only masks on a coarse grid. What came after the round count is late.
  */
 #ifndef CORE_DETECT_PLAN_H
 #define CORE_DETECT_PLAN_H

@@ -30,14 +30,14 @@ static void split(const uint8_t *pixels, size_t count, uint8_t *red, uint8_t *gr
         __m256i second = _mm256_set_m128i(load_half(pixels + 64), load_half(pixels + 16));
         __m256i third = _mm256_set_m128i(load_half(pixels + 80), load_half(pixels + 32));
 #pragma GCC unroll 3
-        for (char c = 0; c < SCAN_COLOURS; c++) {
+        for (int c = 0; c < SCAN_COLOURS; c++) {
             __m256i in_second = _mm256_cmpeq_epi8(thirds, _mm256_set1_epi8((char)((c + 2) % 3)));
             __m256i in_third = _mm256_cmpeq_epi8(thirds, _mm256_set1_epi8((char)((c + 1) % 3)));
             __m256i samples =
                 _mm256_blendv_epi8(_mm256_blendv_epi8(first, second, in_second), third, in_third);
             _mm256_storeu_si256(
-                (void *)(colours[(size_t)c] + done),
-                _mm256_shuffle_epi8(samples, _mm256_add_epi8(order, _mm256_set1_epi8(c))));
+                (void *)(colours[c] + done),
+                _mm256_shuffle_epi8(samples, _mm256_add_epi8(order, _mm256_set1_epi8((char)c))));
         }
     }
     split_plainly(pixels, count - done, red + done, green + done, blue + done);

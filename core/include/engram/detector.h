@@ -43,7 +43,7 @@ struct engram_frame {
     const struct engram_box *ignored; /* neither objects nor background */
     size_t ignored_count;
     bool is_unannotated; /* it has no boxes, and yet may show subjects */
-    uint64_t key;        /* a hash of its pixels */
+    uint64_t key;        /* a hash that changes whenever its pixels do */
 };
 
 /*

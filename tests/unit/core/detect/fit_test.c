@@ -15,6 +15,7 @@ enum {
 };
 
 static const struct scene ASKED = {9, 400, 300, {{300, 180, 330, 210}, {60, 100, 80, 160}}};
+static const struct scene THIN = {9, 400, 300, {{300, 180, 330, 210}, {60, 100, 76, 196}}};
 
 static uint8_t drawings[SUBJECTS][SIDE * SIDE * 4];
 static struct scene scenes[SETTLED + 1];
@@ -24,7 +25,7 @@ static size_t reads;
 static struct engram_image drawing_at(void *context, size_t subject)
 {
     (void)context;
-    size_t width = subject == RING ? SIDE : SIDE / 3;
+    size_t width = subject == RING ? SIDE : SIDE / 6;
     for (size_t y = 0; y < SIDE; y++) {
         for (size_t x = 0; x < width; x++) {
             const char *colour = subject_colour(subject, (float)(2 * x + 1) / (float)width - 1,
@@ -95,7 +96,7 @@ static void drawings_alone_are_found_in_their_own_shapes(void **state)
     (void)state;
     struct engram_detector *detector =
         fit((struct engram_detector_source){.crop_count = SUBJECTS, .crop = drawing_at});
-    assert_int_equal(found_in(detector, &ASKED), 1 << RING | 1 << LIGHT);
+    assert_int_equal(found_in(detector, &THIN), 1 << RING | 1 << LIGHT);
     engram_detector_free(detector);
 }
 
