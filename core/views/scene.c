@@ -168,8 +168,8 @@ static void mottle(struct view_canvas patch, const struct style *style,
     for (int height = 0; height <= UINT8_MAX; height++) {
         float share = clamped(0.5F + contrast * ((float)height / UINT8_MAX - level), 0, 1);
         for (size_t c = 0; c < 3; c++) {
-            tones[height][c] =
-                to_byte(0.5F * dark.colour[c] * (1 - share) + 1.5F * light.colour[c] * share);
+            tones[height][c] = to_byte(0.5F * (float)dark.colour[c] * (1 - share) +
+                                       1.5F * (float)light.colour[c] * share);
         }
     }
     size_t across = (size_t)(256 / mostly_low(random, 1.5F, 8)); /* 256ths of the grid to a pixel */
