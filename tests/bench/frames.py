@@ -1,7 +1,6 @@
 """Measures the detector through the daemon, with default settings: see docs/pipeline.md."""
 
 import argparse
-import base64
 import collections
 import io
 import json
@@ -23,7 +22,7 @@ from daemon import Daemon, running
 
 MODEL = "/v1/models/road"
 TIMED_FRAMES = 40
-SUNSET_FRAME, SUNSET_BOX = 43, [1045, 271, 1117, 342]
+SUNSET_FRAME, SUNSET_BOX = 43, "1045,271,1117,342"
 WHEEL_FRAME, WHEEL_BOX = "00040.jpg", [763, 559, 817, 610]
 
 
@@ -92,8 +91,9 @@ def model(options: argparse.Namespace, has_crops: bool = False) -> Iterator[Daem
 
 
 def teach(daemon: Daemon, name: str, body: bytes, **query: str) -> None:
-    """Shows what it costs until the model has settled."""
-    daemon.forget_peak()
+    """Shows what it costs until the model has settled. A new daemon need not rest before a fit."""
+    daemon.stop()
+    daemon.start()
     before = daemon.cpu_seconds()
     daemon.ask("POST", f"{MODEL}/train", data=body, params=query)
     settle(daemon)
@@ -252,12 +252,8 @@ def german(options: argparse.Namespace, train: list[Frame], val: list[Frame]) ->
         report_speed(daemon, val)
         files = sunset_frames(options.data)
         report_sunset("named in the sunset", daemon, files)
-        daemon.ask("POST", f"{MODEL}/train", json={"inputs": [{
-            "image": base64.b64encode(files[SUNSET_FRAME]).decode(), "boxes": [SUNSET_BOX],
-            "label": "speed-60"}]})
-        report_sunset("  once one 60 is taught", daemon, files)
-        settle(daemon)
-        report_sunset("  and after the refit", daemon, files)
+        teach(daemon, "one 60 of the sunset", files[SUNSET_FRAME], label="speed-60", box=SUNSET_BOX)
+        report_sunset("named in the sunset", daemon, files)
 
 
 def corrections(options: argparse.Namespace, train: list[Frame], val: list[Frame]) -> None:
