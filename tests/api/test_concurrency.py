@@ -3,6 +3,7 @@ import functools
 import itertools
 import os
 import statistics
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -140,8 +141,12 @@ def test_soak_leaves_memory_and_descriptors_flat(start_daemon):
     turns, reads, samples = itertools.count(), itertools.count(), []
 
     road = daemon.api.create("road", kind="photo")
-    road.train(parts=as_parts(examples()))
-    drive = [("file", path.name, path.read_bytes()) for path in (ROOT / "examples/drive").iterdir()]
+    road.train(parts=as_parts({label: examples()[label] for label in ("danger", "speed-30")}))
+    clip = subprocess.check_output(  # small, so that one in flight does not show in the samples
+        ["ffmpeg", "-v", "error", "-ss", "3", "-t", "1", "-i", ROOT / "examples/drive/drive.mp4",
+         "-vf", "fps=4,scale=480:-1", "-f", "matroska", "-"])
+    track = (ROOT / "examples/drive/drive.gpx").read_bytes()
+    drive = [("video", "a.mkv", clip), ("track", "a.gpx", track)]
 
     def write():
         writer = writers[next(turns) % len(writers)]
@@ -149,8 +154,9 @@ def test_soak_leaves_memory_and_descriptors_flat(start_daemon):
         writer.answered.clear()
 
     def survey():
-        road.post("/survey", parts=drive, fps=0.5, include="images").ok()
-        road.post("/survey", parts=drive, fps=0.1, start_time="2000-01-01T00:00Z").ok(400)
+        start = "2024-05-17T09:30:03Z"
+        assert road.post("/survey", parts=drive, start_time=start, include="images").ok()["signs"]
+        road.post("/survey", parts=drive).fails(400, "invalid_input", "start_time")
 
     def read():
         for kind, each in itertools.product(zoo.KINDS, (daemon, replica)):
@@ -159,6 +165,7 @@ def test_soak_leaves_memory_and_descriptors_flat(start_daemon):
             client.model(kind).post("/recall", b'{"inputs": [{"image": "AAAA"}]}', check=False)
             client.close()
 
+    survey()  # which waits for the detector
     with repeating(write, read, survey, pause=float(os.environ.get("SOAK_PAUSE", 0.05))):
         for _ in range(300):
             time.sleep(seconds / 300)
