@@ -39,7 +39,7 @@ struct surveyor {
     struct engram_sign *tracks; /* each becomes a sign, joins one, or is dropped */
     size_t track_count;
     struct site *sites;   /* of each of the survey's signs */
-    bool has_long_tracks; /* most sightings are in tracks of DENSE_TRACK */
+    bool has_long_tracks; /* they hold most of the sightings in photographs */
 };
 
 static void free_sign(struct engram_sign *sign)
@@ -69,11 +69,14 @@ static bool gather_tracks(struct surveyor *surveyor, const size_t *track_of)
     for (size_t i = 0; i < count; i++) {
         surveyor->tracks[track_of[i]].sighting_count++;
     }
-    size_t in_long_tracks = 0;
+    size_t photographed[2] = {0}; /* sightings in short tracks, and in long ones */
     for (size_t i = 0; i < count; i++) {
         struct engram_sign *track = &surveyor->tracks[track_of[i]];
         if (!track->sightings) {
-            in_long_tracks += track->sighting_count >= DENSE_TRACK ? track->sighting_count : 0;
+            size_t shot = surveyor->drive->sightings[i].shot;
+            if (surveyor->drive->shots[shot].is_photograph) {
+                photographed[track->sighting_count >= DENSE_TRACK] += track->sighting_count;
+            }
             track->sightings = calloc(track->sighting_count, sizeof *track->sightings);
             track->sighting_count = 0;
         }
@@ -83,7 +86,7 @@ static bool gather_tracks(struct surveyor *surveyor, const size_t *track_of)
         track->sightings[track->sighting_count++] = i;
     }
     qsort(surveyor->tracks, surveyor->track_count, sizeof *surveyor->tracks, compare_tracks);
-    surveyor->has_long_tracks = 2 * in_long_tracks > count;
+    surveyor->has_long_tracks = photographed[1] > photographed[0];
     return true;
 }
 
