@@ -17,7 +17,7 @@ ROUTES = [(method, template) for method, template, _ in contract.operations()]
 # Written out here, apart from the daemon and the spec, so that a new route needs the write key
 # until someone decides otherwise. A job that writes is guarded by its own test.
 OPEN = re.compile(r"GET /(|healthz|readyz|openapi\.yaml|console/.*|v2/health/(live|ready))")
-READS = re.compile(r"GET .*|POST .*/(recall|detect|audit|discover|evaluate|infer|index)"
+READS = re.compile(r"GET .*|POST .*/(recall|detect|survey|audit|discover|evaluate|infer|index)"
                    r"|DELETE /v1/jobs/{id}")
 
 
