@@ -122,7 +122,7 @@ export function inventory(model, survey, files, notes) {
   const unplaced = map.isDrawn && survey.unplaced_frame_count;
   const overview = h(
     "section",
-    { class: "card stack" },
+    { class: "card stack", onkeydown: steps.onkeydown },
     map.isDrawn ? map.element : hint(NO_POSITIONS),
     list,
     Boolean(unplaced) && hint(`${counted(Number(unplaced), "frame")} had no position.`),

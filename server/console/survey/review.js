@@ -28,7 +28,8 @@ export const verdictBadge = ({ verdict }) =>
 export function reviewSteps(model, signs, footage, { onStep, onVerdict }) {
   const activity = new Activity();
   const teaches = h("input", { type: "checkbox", checked: true });
-  let isBusy = false;
+  /** @type {() => boolean} */
+  const isBusy = () => steps.element.ariaBusy !== null;
 
   /**
    * Crops that are taught again take the new label, so a later verdict undoes an earlier one.
@@ -37,9 +38,9 @@ export function reviewSteps(model, signs, footage, { onStep, onVerdict }) {
   async function teach({ id, best, images }, label) {
     const inputs = images.map((image) => ({ id: `${best.source} #${id}`, image }));
     const query = { ...labelQuery(label), drawing: false };
-    isBusy = true;
+    steps.element.ariaBusy = "true";
     const reply = await activity.run(teachingCall(model, { query, json: { inputs } }));
-    isBusy = false;
+    steps.element.ariaBusy = null;
     const amount = counted(images.length, "crop");
     if (reply)
       activity.say(success(`Taught ${amount} of #${id} as `, labelText(label, "not a sign"), "."));
@@ -59,7 +60,7 @@ export function reviewSteps(model, signs, footage, { onStep, onVerdict }) {
 
     /** @param {Label} label Null removes the sign. */
     async function mend(label) {
-      if (isBusy || (teaches.checked && !(await teach(sign, label)))) return;
+      if (isBusy() || (teaches.checked && !(await teach(sign, label)))) return;
       // The model's score was for the label that the model gave.
       decide(label === null ? { verdict: "removed" } : { verdict: "mended", label, score: null });
     }
@@ -75,7 +76,7 @@ export function reviewSteps(model, signs, footage, { onStep, onVerdict }) {
     const isRemoved = sign.verdict === "removed";
     const others = sign.candidates.filter(({ label }) => isRemoved || label !== sign.label);
     const other = new LabelField(model, "Or another label");
-    const keep = () => isBusy || decide({ verdict: sign.verdict ?? "kept" });
+    const keep = () => isBusy() || decide({ verdict: sign.verdict ?? "kept" });
     return [
       subjectOf(model, sign),
       row(

@@ -58,7 +58,7 @@ export function stepper(noun, count, draw) {
   }
 
   go(0);
-  return { element, focus, go, redraw: () => go(index) };
+  return { element, focus, onkeydown, go, redraw: () => go(index) };
 }
 
 /** @type {(key: string, ...rest: Parameters<typeof button>) => HTMLButtonElement} */

@@ -71,7 +71,7 @@ export function surveyView(model) {
     onReply,
     showsOmissions: true,
   });
-  const privacy = hint("The daemon keeps none of it, and the map asks no other server.");
+  const privacy = hint("The footage is not stored, and the map asks no other server.");
 
   showLabels();
   return {
