@@ -1,4 +1,5 @@
 """Whole frames: teaching a dataset, and correcting and teaching what is detected."""
+import base64
 import io
 import json
 import shutil
@@ -176,9 +177,8 @@ def open_with_a_drawn_box(page, file):
     page.type("Box 2", "missed")
 
 
-def test_a_drawn_box_outlasts_detecting_again_and_a_reload(page, road, write_files):
-    file = write_files({"a.png": scene(20, ("stop", 40, 40))}) / "a.png"
-    open_with_a_drawn_box(page, file)
+def test_a_drawn_box_outlasts_detecting_again(page, road, write_files):
+    open_with_a_drawn_box(page, write_files({"a.png": scene(20, ("stop", 40, 40))}) / "a.png")
     page.click("Start again")
     page.sees("dialog", "Discard your changes?")
     page.click("Cancel", "footer button")
@@ -189,14 +189,18 @@ def test_a_drawn_box_outlasts_detecting_again_and_a_reload(page, road, write_fil
     page.sees(".success", "Taught the frame")
     assert saved_labels(road) == ["missed", "stop"]
 
-    page.open("models/m/detect")
-    page.choose(file)
-    page.until(lambda: page.all(".editable rect") and page.all("button", "Teach this frame"))
+
+def test_stored_boxes_that_were_not_on_show_are_not_erased(page, road, write_files):
+    picture = scene(20, ("stop", 40, 40))
+    open_with_a_drawn_box(page, write_files({"a.png": picture}) / "a.png")
+    road.train([{"image": base64.b64encode(picture).decode(),
+                 "objects": [{"box": [150, 120, 190, 160], "label": "theirs"}]}])
     page.click("Teach this frame")
-    page.sees(".warning", "that you had not seen")
+    page.sees(".warning", "stored with 1 object that you had not seen")
+    assert page.value("Box 3") == "theirs"
     page.click("Teach this frame")
     page.sees(".success", "Taught the frame")
-    assert saved_labels(road) == ["missed", "stop"]
+    assert saved_labels(road) == ["missed", "stop", "theirs"]
 
 
 def test_a_change_during_teaching_stays_unsaved(page, road, proxy, write_files):

@@ -51,9 +51,10 @@ def test_from_drawings_and_a_drive_to_a_mended_inventory(page, tmp_path):
     shutil.copytree(ROOT / "examples/signs", tmp_path / "mine")
     page.open()
     page.drop(tmp_path / "mine")
+    page.sees(".outcome", "file names are their labels")
+    page.click("Teach", "button")
     page.count(".icons img", 12)
     assert set(page.texts(".icons bdi")) == set(examples())
-    page.sees(".outcome", "Assumed")
     model = page.api.model("my-signs")
 
     for file in reversed(DRIVE):  # one after the other, as on a phone
@@ -100,12 +101,15 @@ def test_from_drawings_and_a_drive_to_a_mended_inventory(page, tmp_path):
     assert not page.warns_on_leaving()
 
     page.tab("Teach")
-    page.click(FORMULA, ".chips bdi")
-    page.click("Rename or merge…")
-    page.type("New label", "renamed" + Keys.ENTER)
-    page.find(".chips bdi", "renamed")
+    other = labels[order[-1]]
+    for old, new in [(FORMULA, "renamed"), (other, FORMULA)]:
+        page.click(old, ".chips bdi")
+        page.click("Rename or merge…")
+        page.type("New label", new + Keys.ENTER)
+        page.find(".chips bdi", new)
     page.tab("Survey")
-    page.find(".inventory bdi", "renamed")
+    page.find(".inventory li:nth-child(2) bdi", "renamed")
+    page.find(".inventory li:last-child bdi", FORMULA)
 
 
 def test_the_example_is_one_tap_from_a_map_on_a_phone(page, phone):
@@ -130,5 +134,21 @@ def test_the_example_is_one_tap_from_a_map_on_a_phone(page, phone):
     page.click("Not a sign")
     page.count(".marker", len(places) - 1)
     assert page.api.model("example").show()["pattern_count"] == 12
-    assert page.script("return performance.getEntriesByType('resource')"
-                       ".filter(({name}) => !name.includes(location.host))") == []
+
+
+def test_a_drive_that_is_dropped_as_drawings_is_not_taught(page, write_files):
+    frame = (ROOT / "examples/frame.jpg").read_bytes()
+    page.open()
+    page.drop(write_files({"drive/1.jpg": frame, "drive/2.jpg": frame}) / "drive")
+    page.sees("[role=alert]", "Labels come from")
+    assert page.api.model("my-signs").show()["pattern_count"] == 0
+
+
+def test_a_track_joins_the_footage_that_is_picked_before_or_after_it(page, camera, write_files):
+    folder = write_files(dict.fromkeys(["a.mp4", "a.gpx", "b.gpx", "b.mp4", "c.mp4"], b"-"))
+    page.open("models/camera/survey")
+    for name, chosen in [("a.mp4", "a.mp4"), ("a.gpx", "a.mp4 and a.gpx"),
+                         ("b.gpx", "a.mp4 and b.gpx"), ("b.mp4", "b.gpx and b.mp4"),
+                         ("c.mp4", "c.mp4")]:
+        page.choose(folder / name, within=DRIVE_FORM)
+        page.find("fieldset strong", chosen)

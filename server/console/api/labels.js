@@ -27,13 +27,18 @@ export async function readLabels(name) {
 }
 
 /**
- * The new name of each earlier label that is gone, going by the example that stood for it.
+ * The new name of each earlier label that is gone or has passed to other examples, going by the
+ * example that stood for it.
  * @type {(model: Model, earlier: LabelUse[]) => Promise<Map<Label, string>>}
  */
 export async function renamesSince(model, earlier) {
-  const present = new Set((await allLabels(model)).map(({ label }) => label));
+  const present = new Map((await allLabels(model)).map((use) => [use.label, use.pattern_id]));
+  const owners = new Map(earlier.map((use) => [use.pattern_id, use.label]));
+  /** @param {LabelUse} use */
+  const hasMoved = ({ label }) =>
+    !present.has(label) || (owners.get(present.get(label)) ?? label) !== label;
   const renames = new Map();
-  for (const { label, pattern_id: id } of earlier.filter((use) => !present.has(use.label))) {
+  for (const { label, pattern_id: id } of earlier.filter(hasMoved)) {
     /** @type {Call<Entry>} */
     const call = { method: "GET", path: modelPath(model.name, "patterns", Number(id)) };
     const entry = await send(call).catch(() => undefined);

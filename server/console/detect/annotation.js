@@ -176,6 +176,7 @@ export class Annotation {
     [this.storedId, this.#seen] = [reply.frames?.[0].id, objects];
     const named = objects.filter(({ label }) => label !== null).length;
     const isCurrent = edits === this.#edits;
+    if (isCurrent) for (const item of this.items) item.isOwn = item.isTyped = false;
     this.activity.say(
       success(`Taught the frame, with ${counted(named, "object")}.`),
       relabelWarning(reply),

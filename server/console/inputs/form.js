@@ -26,7 +26,7 @@ import { rowsInput } from "./rows.js";
  * @property {string} title Of the job.
  * @property {string} [prompt] What to drop.
  * @property {Child} [example] A button that picks something, if the example signs will not do.
- * @property {Query} [usual] How the options start out.
+ * @property {(files: PickedFile[]) => Query} [usual] How the options start out.
  * @property {Child} [fields] Its own, beside those that say how to read the inputs.
  * @property {() => Query} [query]
  * @property {(preview?: Reply) => boolean | Promise<boolean>} [mayStart] Asks if something is lost.
@@ -51,6 +51,7 @@ export function inputsForm(model, purpose) {
   let idempotencyKey;
   /** @type {{revision: number, reply: Promise<Reply | undefined>} | undefined} */
   let previewed;
+  let wasTrackLast = false;
 
   const activity = new Activity();
   const options = optionFields(model, route);
@@ -99,11 +100,13 @@ export function inputsForm(model, purpose) {
    */
   function take(files, given) {
     const before = chosen?.files?.picked ?? [];
-    const footage = before.filter((file) => !isTrack(file));
-    const lacksTrack = footage.length === 0 && !files.some(isTrack);
-    const kept = files.every(isTrack) ? footage : lacksTrack ? before : [];
+    const lacksTrack = !files.some(isTrack);
+    const kept = files.every(isTrack)
+      ? before.filter((file) => !isTrack(file))
+      : before.filter((file) => isTrack(file) && lacksTrack && wasTrackLast);
+    wasTrackLast = files.every(isTrack);
     rows.value = "";
-    if (kept.length === 0 || given) options.reset(files, { ...usual, ...given });
+    if (kept.length === 0 || given) options.reset(files, { ...usual?.(files), ...given });
     choose(chosenFiles(model, [...kept, ...files]));
     onEdit();
   }
@@ -178,6 +181,7 @@ export function inputsForm(model, purpose) {
   choose();
   return {
     element,
+    pick: onFiles,
     /** @type {typeof take} Sends these without a click. */
     start(files, given) {
       take(files, given);

@@ -25,7 +25,7 @@ export const READINGS = {
 const REASONS = {
   ...READINGS,
   file_names: "The drawings' file names are their labels",
-  folder_names: "Drawings that share a folder have its name as their label",
+  folder_names: `The folders' names are the labels. “${CONTROLS.label_from}” can change this`,
   class_numbers: "The classes have no names, so their numbers are the labels",
   reversed_corners: "A box's corners were in the wrong order",
   unread_file: "A file that holds no labels, or was not needed",

@@ -75,7 +75,11 @@ export function reviewSteps(model, signs, footage, { onStep, onVerdict }) {
 
     const isRemoved = sign.verdict === "removed";
     const others = sign.candidates.filter(({ label }) => isRemoved || label !== sign.label);
-    const other = new LabelField(model, "Or another label");
+    const other = new LabelField(model, "Or another label", {
+      placeholder: "Esc leaves the field",
+    });
+    // A name that is typed at once must not be taken for shortcuts.
+    other.input.toggleAttribute("data-first", sign.label === null && !sign.verdict);
     const keep = () => isBusy() || decide({ verdict: sign.verdict ?? "kept" });
     return [
       subjectOf(model, sign),
@@ -89,7 +93,7 @@ export function reviewSteps(model, signs, footage, { onStep, onVerdict }) {
         h(
           "div",
           { class: "row tools" },
-          keyButton("O", "Other", () => other.input.focus()),
+          keyButton("O", "Other", () => isBusy() || other.input.focus()),
           other.element,
           h("button", {}, "Name it"),
         ),

@@ -1,6 +1,7 @@
 // The form that teaches many inputs, after a preview of what they would change.
 /** @import { Query } from "../api/call.js" */
 /** @import { Model, Training } from "../api/types.js" */
+/** @import { PickedFile } from "../api/upload.js" */
 import { nounOf } from "../api/kinds.js";
 import { inputsForm } from "../inputs/form.js";
 import { h } from "../ui/dom.js";
@@ -12,7 +13,7 @@ import { mayRelabel, relabelWarning } from "./teaching.js";
 
 /**
  * @param {Model} model
- * @param {{prompt?: string, usual?: Query}} [wording] As for `inputsForm`.
+ * @param {{prompt?: string, usual?: (files: PickedFile[]) => Query}} [wording] As for `inputsForm`.
  */
 export function teachingForm(model, wording) {
   /** @param {Training} training */

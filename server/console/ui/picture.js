@@ -79,7 +79,7 @@ export function crop(bitmap, box, longestSide = THUMBNAIL_SIDE) {
  * Holds the place of a picture until it is there.
  * @param {Promise<Element | undefined>} coming
  */
-export function awaited(coming) {
+function awaited(coming) {
   const slot = h("div", { class: "picture" });
   coming
     .catch(() => undefined)

@@ -75,7 +75,7 @@ export function detectView(model) {
 
   /** @param {Annotation[]} next Takes the place of the frames on show. */
   function replace(next) {
-    for (const frame of frames) markUnsaved(frame, false);
+    for (const frame of frames) if (!next.includes(frame)) markUnsaved(frame, false);
     [frames, current] = [next, undefined];
     tiles.clear();
     turner.hidden = true;
@@ -84,7 +84,6 @@ export function detectView(model) {
       strip,
       frames.length > 1 && card(counted(frames.length, "frame"), localList(look, frames, tile)),
     );
-    fill(tools);
     if (frames.length > 0) open(frames[0]);
     else fill(stage);
   }
@@ -102,6 +101,7 @@ export function detectView(model) {
     const files = new Files(picked);
     const pictures = (await files.pictures()).filter((file) => !isVideo(file));
     replace(pictures.map((file) => new Annotation(model, file)));
+    fill(tools);
     const hasVideo = picked.some(isVideo);
     if (frames.length === 0 && !hasVideo)
       return fill(stage, problem(`there is no picture in ${files.name}`));
@@ -117,6 +117,7 @@ export function detectView(model) {
     if (!(await mayReplace())) return;
     const frame = await Annotation.stored(model, id).catch((error) => fill(stage, problem(error)));
     if (frame) replace([frame]);
+    fill(tools);
   }
 
   /** @param {Annotation} frame */

@@ -41,7 +41,6 @@ export function surveyView(model) {
   function onReply(survey, { files }) {
     const frames = counted(survey.frame_count, "frame");
     const notes = stack(omissionNotes(survey));
-    shown?.close();
     shown =
       survey.signs.length > 0
         ? inventory(model, survey, /** @type {Files} */ (files), notes)
@@ -54,8 +53,9 @@ export function surveyView(model) {
   }
 
   const drawings = teachingForm(model, {
-    prompt: "Drop a folder of drawings: SVG or PNG, each named for its sign",
-    usual: { drawing: true },
+    prompt: "Drop a folder of drawings: SVG or PNG, named for their signs or in a folder for each",
+    // A drive that is dropped here by mistake is not forced to be drawings.
+    usual: (files) => ({ drawing: files.every(({ path }) => /\.(svg|png)$/i.test(path)) }),
   });
   /** @type {() => Promise<void>} */
   const useExample = async () => drive.start(await fetchDrive(), { fov: DRIVE_FOV });
@@ -67,7 +67,12 @@ export function surveyView(model) {
     example: button("Survey the example drive", useExample, "quiet"),
     query: () => ({ include: "images" }),
     mayStart: () => !shown?.isUnsaved() || mayDiscard("Your review has not been downloaded."),
-    onStart: () => setTimeout(() => reveal(drive.element)),
+    onStart() {
+      shown?.close();
+      shown = undefined;
+      fill(result);
+      setTimeout(() => reveal(drive.element));
+    },
     onReply,
     showsOmissions: true,
   });
@@ -84,7 +89,7 @@ export function surveyView(model) {
     ),
     update: () => Promise.all([showLabels(), shown?.update()]),
     start(errand) {
-      if (errand.drawings) drawings.start(errand.drawings);
+      if (errand.drawings) drawings.pick(errand.drawings);
       else useExample();
     },
   };

@@ -71,7 +71,7 @@ export function welcome() {
     controls.disabled = false;
   }
 
-  const prompt = "Drop a folder of your signs' drawings: SVG or PNG, each named for its sign";
+  const prompt = "Drop a folder of your signs' drawings: SVG or PNG";
   const controls = h(
     "fieldset",
     { class: "stack" },
