@@ -25,9 +25,9 @@ enum {
     CODE_SIZE = offsetof(struct photo_code, parts) + AXES,
 };
 
-/* Cosines in all the whitened features, where two pictures of one thing reach about 0.3. */
-static const double VIGILANCE = 0.27;
-static const double MERGING_VIGILANCE = 0.205;
+/* Cosines in all the whitened features, where two pictures of one thing reach about 0.25. */
+static const double VIGILANCE = 0.24;
+static const double MERGING_VIGILANCE = 0.18;
 
 /* Bounds on both, as cosines between codes. */
 static const double LOWEST_VIGILANCE = 0.46;

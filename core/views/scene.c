@@ -232,11 +232,13 @@ void engram_view_clutter(struct view_canvas canvas, struct engram_random *random
     drop_leaves(canvas, &style, 0, (1U << engram_random_below(random, CLUTTER_DOUBLINGS)) - 1,
                 random);
     /* A search for subjects tends to put a blob in the middle, often with another inside it. */
-    for (float size = 0.4F * (float)side; size > 2 && happens(random, 0.5); size *= 0.7F) {
+    float size = 0.4F * (float)side;
+    while (size > 2 && happens(random, 0.5)) {
         struct leaf blob = pick_leaf(random, &style, size);
         blob.length = size * between(random, 0.7F, 1.1F);
         blob.x = (float)canvas.width * between(random, 0.45F, 0.55F);
         blob.y = (float)canvas.height * between(random, 0.45F, 0.55F);
         drop_leaf(canvas, &blob);
+        size *= 0.7F;
     }
 }
