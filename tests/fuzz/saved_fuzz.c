@@ -7,6 +7,7 @@
 #include "tests/unit/core/photo/blank.h"
 
 #include <engram/hopfield.h>
+#include <engram/random.h>
 
 enum {
     PATCH_BYTES = 4,
