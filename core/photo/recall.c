@@ -20,7 +20,8 @@ static const struct photo_look LOOKS[] = {
 };
 
 enum {
-    LOOK_COUNT = sizeof LOOKS / sizeof LOOKS[0]
+    LOOK_COUNT = sizeof LOOKS / sizeof LOOKS[0],
+    FRAMINGS = 2, /* the first of them, which only zoom */
 };
 
 /* A weighted sum of the codes of several looks. */
@@ -138,6 +139,27 @@ enum engram_status engram_photo_recall(const struct engram_photo *photo,
     return engram_photo_examine(photo, image, top_k, matches, found, &evidence);
 }
 
+/* Unlike a recall, it takes fixed looks, so that it owes nothing to the examples since the fit. */
+static void blend_framings(const struct engram_photo *photo, const struct engram_image *stored,
+                           struct blend *blend)
+{
+    struct photo_code code;
+    engram_photo_code(&photo->projection, stored, &code);
+    struct photo_picture picture;
+    size_t more = engram_image_is_drawing(stored) ? 0 : FRAMINGS;
+    if (more > 0) {
+        engram_photo_picture_init(&picture, stored);
+    }
+    for (size_t taken = 0; taken <= more; taken++) {
+        if (taken > 0) {
+            look_at(photo, &picture, &LOOKS[taken - 1], &code);
+        }
+        for (size_t i = 0; i < photo->projection.axes.count; i++) {
+            blend->direction[i] += (float)code.parts[i];
+        }
+    }
+}
+
 /* A longer code is folded onto itself, which keeps its distances to others about as they were. */
 enum engram_status engram_photo_embed(const struct engram_photo *photo,
                                       const struct engram_image *image, double *embedding)
@@ -148,13 +170,13 @@ enum engram_status engram_photo_embed(const struct engram_photo *photo,
     if (status != ENGRAM_OK) {
         return status;
     }
-    struct photo_code code;
-    engram_photo_code(&photo->projection, &stored, &code);
+    struct blend blend = {0};
+    blend_framings(photo, &stored, &blend);
     double square = 0;
     for (size_t i = 0; i < ENGRAM_PHOTO_EMBEDDING; i++) {
         embedding[i] = 0;
         for (size_t part = i; part < photo->projection.axes.count; part += ENGRAM_PHOTO_EMBEDDING) {
-            embedding[i] += code.parts[part];
+            embedding[i] += blend.direction[part];
         }
         square += embedding[i] * embedding[i];
     }

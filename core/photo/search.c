@@ -18,7 +18,7 @@ static const double EXCEPTION_FACTOR = 0.5;
 static const double CLEARLY_NEARER = 0.6;
 
 /* Two labels of one thing lie so close that any lead is chance. They count as this far apart. */
-static const double LEAST_APART = 0.1 * PHOTO_RIGHT_ANGLE;
+static const double LEAST_APART = 0.15 * PHOTO_RIGHT_ANGLE;
 
 /* A lead over a negative example is worth more, since the nearest of many is nearer by chance. */
 static const double NEGATIVE_LEAD = 2;

@@ -114,7 +114,8 @@ def test_min_score_overrides_the_calibrated_threshold(api):
 
 def test_file_names_are_labels_only_when_asked_for(api):
     model = api.create(kind="photo")
-    model.post("/train", parts=as_parts(examples())).fails(400, "missing_label", "label_from=name")
+    reply = model.post("/train?drawing=false", parts=as_parts(examples()))
+    reply.fails(400, "missing_label", "label_from=name")
     assert model.show()["pattern_count"] == 0
 
 
