@@ -69,15 +69,20 @@ static void meet(struct scan *scan, struct match match)
                        (match.rival && match.rival->is_unannotated);
 }
 
+static bool has_digit(struct span word)
+{
+    bool has_one = false;
+    for (size_t i = 0; i < word.size; i++) {
+        has_one |= isdigit(word.data[i]) != 0;
+    }
+    return has_one;
+}
+
 /* Whether a word without an extension is odd enough to mean the picture of that name. */
 static bool may_be_stem(struct span word)
 {
-    bool has_digit = false;
-    for (size_t i = 0; i < word.size; i++) {
-        has_digit |= isdigit(word.data[i]) != 0;
-    }
     return !span_has(word, ".") &&
-           (span_has(word, "/") || (has_digit && word.size >= SHORTEST_STEM));
+           (span_has(word, "/") || (has_digit(word) && word.size >= SHORTEST_STEM));
 }
 
 /* A name may hold spaces, so each word that may end one is tried with the words before it too. */
@@ -91,7 +96,8 @@ static bool scan_field(struct scan *scan, struct span field, struct error *error
         bool is_name = has_extension || scan->file->is_table;
         path = is_name && path.size <= LONGEST_NAME ? path : word;
         bool is_odd = is_name || may_be_stem(word);
-        while ((is_odd || scan->is_suspect) && !match.picture && path.size > 0) {
+        bool may_be_id = scan->is_suspect && has_digit(word);
+        while ((is_odd || may_be_id) && !match.picture && path.size > 0) {
             if (!match_path(scan->dataset, scan->file, path, &match, error)) {
                 return false;
             }
@@ -136,11 +142,11 @@ static bool refuse(const struct scan *scan, const char *cause, struct error *err
     return catalog_blame(scan->dataset, scan->file, 0, error);
 }
 
-/* As a failed export leaves it: with nothing, or with headings alone. */
+/* As a failed export leaves it: with nothing, or with the headings of annotations alone. */
 static bool is_empty(struct span name, struct span text)
 {
     struct span line = text_take_line(&text);
-    bool has_columns = span_has(line, ",") || span_has(line, ";") || span_has(line, "\t");
+    bool has_columns = name_suggests_labels(line) || span_has(line, "file");
     return text.size == 0 && name_has_extension(name, NAMES(READ_EXTENSIONS, ".jsonl")) &&
            (name_among(line, NAMES("", "{}", "[]")) ||
             (has_columns && name_has_extension(name, NAMES(".csv", ".tsv"))));
