@@ -140,7 +140,7 @@ def test_deleting_works_on_a_disk_that_engram_filled(disk, cramped, kind, path, 
     is_photo = kind == "photo"
     model = cramped.api.create(kind=kind, **({} if is_photo else {"input": {"length": 8000}}))
     fill(model, noisy_frames if is_photo else long_bits)
-    assert (disk.view / "engram.db").stat().st_size > 3 << 20
+    assert sum(file.stat().st_size for file in disk.view.glob("engram.db*")) > 3 << 20
     if restarts:
         cramped.restart(kill=True)
     assert model.delete(path, **query).status in (200, 204)
