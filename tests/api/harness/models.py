@@ -15,11 +15,16 @@ KINDS = TRAINING_KINDS + CLUSTERING_KINDS
 
 
 def teach(model, pictures):
-    """Trains or clusters {label: PNG}, whichever the model's kind does."""
-    if model.show()["kind"] in CLUSTERING_KINDS:
+    """Trains or clusters {label: PNG}, whichever the model's kind does.
+
+    On `photo` they are crops, since drawings would leave a detector to be fitted.
+    """
+    kind = model.show()["kind"]
+    if kind in CLUSTERING_KINDS:
         model.cluster(parts=as_parts(pictures))
     else:
-        model.train(parts=as_parts(pictures), label_from="name")
+        as_crops = {"drawing": "false"} if kind == "photo" else {}
+        model.train(parts=as_parts(pictures), label_from="name", **as_crops)
     return model
 
 
