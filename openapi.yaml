@@ -1375,7 +1375,8 @@ paths:
       x-setup: taught
       x-sample: |
         job=$(curl -s -X POST -H 'Prefer: respond-async' 'http://localhost:8080/v1/models/api-sample/evaluate' | jq -r .id)
-        curl --fail --retry 9 --retry-all-errors "http://localhost:8080/v1/jobs/$job/result"
+        until curl -s "http://localhost:8080/v1/jobs/$job" | jq -e .http_status; do sleep 0.1; done
+        curl "http://localhost:8080/v1/jobs/$job/result"
       responses:
         "200":
           description: The reply.

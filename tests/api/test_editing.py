@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from pytest import approx
 
-from harness.models import CLUSTERING_KINDS, TRAINING_KINDS, answers, taught, unchanged
+from harness.models import CLUSTERING_KINDS, TRAINING_KINDS, answers, taught, teach, unchanged
 from harness.pictures import as_inputs, as_parts, examples, random_bits
 
 
@@ -44,7 +44,7 @@ def test_after_relabelling_it_answers_as_if_taught_so(api, kind):
     assert model.patch(f"/patterns/{stop['id']}", {"label": "danger"}).ok() == {
         **stop, "label": "danger"}
     fresh = taught(api, kind, signs_without("stop"))
-    fresh.train(examples()["stop"], label="danger")
+    teach(fresh, {"danger": examples()["stop"]})
     assert_same_answers(model, fresh)
     assert model.train(examples()["stop"], label="danger")["patterns"][0]["id"] == stop["id"]
 

@@ -33,7 +33,7 @@ def read_yolo(images: Path, labels: Path, names: Any) -> list[Frame]:
     for path in sorted(images.glob("*.jpg")):
         width, height = Image.open(path).size
         table = np.loadtxt(labels / f"{path.stem}.txt", ndmin=2)
-        rows = dict.fromkeys(map(tuple, table.tolist()))  # a repeated row counts once
+        rows = dict.fromkeys(tuple(row) for row in table.tolist())  # a repeated row counts once
         frames.append(Frame(path, [
             (names[int(number)], [(x - w / 2) * width, (y - h / 2) * height,
                                   (x + w / 2) * width, (y + h / 2) * height])
