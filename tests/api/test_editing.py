@@ -46,7 +46,8 @@ def test_after_relabelling_it_answers_as_if_taught_so(api, kind):
     fresh = taught(api, kind, signs_without("stop"))
     teach(fresh, {"danger": examples()["stop"]})
     assert_same_answers(model, fresh)
-    assert model.train(examples()["stop"], label="danger")["patterns"][0]["id"] == stop["id"]
+    teach(model, {"danger": examples()["stop"]})
+    assert model.listed("patterns")[-1] == {**stop, "label": "danger"}
 
 
 @pytest.mark.parametrize("change", [
