@@ -160,6 +160,16 @@ static bool decode_again(struct picture_use use, struct span bytes, struct pictu
     return ok;
 }
 
+static bool check_not_empty(struct picture *picture, struct error *error)
+{
+    if (longer_side(picture) >= LEAST_SIDE) {
+        return true;
+    }
+    picture_free(picture);
+    return FAIL(error, ERROR_INVALID_PICTURE,
+                "the drawing is empty: nothing in it stands out from its background");
+}
+
 bool drawing_decode(struct picture_use use, struct span bytes, bool is_stated,
                     struct picture *picture, struct error *error)
 {
@@ -177,10 +187,27 @@ bool drawing_decode(struct picture_use use, struct span bytes, bool is_stated,
         use.svg_side = LARGE_SVG_SIDE;
         ok = decode_again(use, bytes, picture, error) && find_outline(picture, is_svg, error);
     }
-    if (ok && longer_side(picture) >= LEAST_SIDE) {
+    if (!ok) {
+        picture_free(picture);
+    }
+    return ok && check_not_empty(picture, error);
+}
+
+bool drawing_convert(struct picture_use use, const struct engram_image *pixels, bool is_bgr,
+                     struct picture *picture, struct error *error)
+{
+    use.alpha = ALPHA_IF_IT_SHOWS;
+    if (!picture_convert(use, pixels, is_bgr, picture, error)) {
+        return false;
+    }
+    if (has_clear_surround(picture)) {
+        cut_to_outline(picture);
+        return check_not_empty(picture, error);
+    }
+    if (picture->image.channels != RGBA) {
         return true;
     }
     picture_free(picture);
-    return ok && FAIL(error, ERROR_INVALID_PICTURE,
-                      "the drawing is empty: nothing in it stands out from its background");
+    use.alpha = ALPHA_NEVER;
+    return picture_convert(use, pixels, is_bgr, picture, error);
 }

@@ -13,4 +13,9 @@
 bool drawing_decode(struct picture_use use, struct span bytes, bool is_stated,
                     struct picture *picture, struct error *error);
 
+/* The same for pixels, as picture_convert takes them. Only a transparent surround makes a drawing.
+ */
+bool drawing_convert(struct picture_use use, const struct engram_image *pixels, bool is_bgr,
+                     struct picture *picture, struct error *error);
+
 #endif

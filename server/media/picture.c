@@ -100,7 +100,8 @@ bool picture_convert(struct picture_use use, const struct engram_image *pixels, 
         return false;
     }
     uint8_t *end = picture->pixels + picture->image.height * picture->image.stride;
-    for (uint8_t *pixel = picture->pixels; is_bgr && pixel < end; pixel += 3) {
+    for (uint8_t *pixel = picture->pixels; is_bgr && pixel < end;
+         pixel += picture->image.channels) {
         uint8_t blue = pixel[0];
         pixel[0] = pixel[2];
         pixel[2] = blue;

@@ -225,7 +225,7 @@ def test_a_refit_never_replaces_a_later_fit(daemon):
                      for number, row in enumerate(pixels)}))
     batch, (label, png) = archive(crops(MANY, seed=5)), UNSEEN[0]
     jobs = {"Prefer": "respond-async"}
-    assert model.train(examples()["stop"], label="stop")["refit_pending"]
+    assert model.train(examples()["stop"], label="stop", drawing="false")["refit_pending"]
     idle = cpu_seconds(daemon)
     wait_until(lambda: cpu_seconds(daemon) > idle + 0.05)
     large = model.post("/train", batch, headers=jobs).headers["Location"]
@@ -244,7 +244,7 @@ def test_the_last_teaching_wins(api):
     first, = model.train(png, label="stop")["patterns"]
     for label in ("oops", "stop"):
         assert model.train(png, label=label)["patterns"] == [
-            {"id": first["id"], "label": label, "created": False}]
+            {"id": first["id"], "label": label, "created": False, "drawing": False}]
         assert name(model, png) == label
 
 

@@ -321,7 +321,12 @@ static bool load_picture(struct decoding *decoding, struct picture *picture, str
         return ok;
     }
     if (pixels->channels == 4 || (pixels->channels == 3 && content->pixels.is_bgr)) {
-        return picture_convert(use, pixels, content->pixels.is_bgr, picture, error);
+        bool is_bgr = content->pixels.is_bgr;
+        bool ok = source->drawing == DRAWING_NO
+                      ? picture_convert(use, pixels, is_bgr, picture, error)
+                      : drawing_convert(use, pixels, is_bgr, picture, error);
+        decoding->is_drawing = picture->image.channels == 4;
+        return ok;
     }
     /* The frames of a video have a share together. */
     decoding->raw.image = pixels;
