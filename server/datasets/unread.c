@@ -22,7 +22,7 @@ struct scan {
     struct dataset *dataset;
     struct file *file;
     bool lacks_annotations; /* as for unread_check */
-    bool has_folder_labels;
+    bool has_path_labels;
     bool is_json;
     bool is_suspect; /* its name suggests the annotations that are lacking */
     bool speaks;     /* of some picture */
@@ -157,7 +157,7 @@ static bool check_silent(const struct scan *scan, struct span text, struct error
 {
     struct span name = catalog_name(scan->dataset, scan->file);
     if (is_empty(name, text_trim(text))) {
-        return ((scan->has_folder_labels || scan->dataset->has_boxes) && !scan->is_suspect) ||
+        return ((scan->has_path_labels || scan->dataset->has_boxes) && !scan->is_suspect) ||
                refuse(scan, "it is empty; export it again", error);
     }
     return !(span_has(name, "nnotation") || span_has(text, "\"annotations\"") ||
@@ -213,7 +213,8 @@ bool unread_check(struct dataset *dataset, bool lacks_annotations, struct error 
 {
     struct scan scan = {dataset, .lacks_annotations = lacks_annotations, .is_list = true};
     FOR_EACH_PICTURE (picture, dataset) {
-        scan.has_folder_labels |= picture->use == USE_FOLDER;
+        scan.has_path_labels |=
+            picture->use == USE_FOLDER || (picture->use == USE_PICTURE && picture->is_loose);
     }
     FOR_EACH_TEXT (file, dataset, NULL) {
         scan.file = file;
