@@ -313,8 +313,9 @@ static void pose_by_fixes(const struct engram_drive *drive, struct route *route,
 }
 
 /*
- * Photographs are taken at even steps of time or of distance, so each step is given the same time.
- * A far longer one is a leap to another place, which a gap keeps apart.
+ * Photographs are mostly taken at even steps, so each step is given the same time, unless it
+ * differs by more than fixes scatter. A far longer one is a leap to another place, which a gap
+ * keeps apart.
  */
 static void time_photographs(struct route *route, double *times)
 {
@@ -328,8 +329,9 @@ static void time_photographs(struct route *route, double *times)
     for (size_t i = 0; i < route->count; i++) {
         if (i > 0) {
             double usual = stride * (double)(nodes[i].order - nodes[i - 1].order);
-            bool is_leap = distance_between(&nodes[i - 1], &nodes[i]) > LEAP * usual;
-            time += is_leap ? 2 * LONGEST_GAP : usual / PHOTOGRAPH_SPEED;
+            double step = distance_between(&nodes[i - 1], &nodes[i]);
+            double way = fabs(step - usual) > SHORTEST_STRIDE ? fmax(step, SHORTEST_STRIDE) : usual;
+            time += step > LEAP * usual ? 2 * LONGEST_GAP : way / PHOTOGRAPH_SPEED;
         }
         nodes[i].time = times[nodes[i].order] = time;
     }

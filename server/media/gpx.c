@@ -175,7 +175,9 @@ bool gpx_read(struct span file, struct buffer *fixes, bool *is_cut_off, struct e
     bool ok = (reader.parser || error_no_memory(error)) &&
               charset_to_utf8(file, NULL, &decoded, &whole, error);
     if (ok) {
-        struct span text = text_trim(whole); /* expat allows nothing before a declaration */
+        /* expat allows nothing before a declaration, nor the zeros that a loss of power leaves. */
+        size_t size = whole.size ? strnlen((const char *)whole.data, whole.size) : 0;
+        struct span text = text_trim(span_of(whole.data, size));
         ok = parse(&reader, text, is_cut_off);
         if (reader.failed_line) {
             size_t first_line = text_line_at(whole, (size_t)(text.data - whole.data));

@@ -70,6 +70,9 @@ static bool read_facts(const char *text, struct video_facts *facts, struct error
         .duration = fmax(0, strtod(fact(text, "duration"), NULL)),
         .start_time = time_of(fact(text, "TAG:creation_time")),
     };
+    if (*fact(text, "TAG:com.android.version")) { /* Android dates a video when it ends */
+        facts->start_time -= facts->duration;
+    }
     return picture_check_size(width, height, error);
 }
 
@@ -85,7 +88,7 @@ bool video_open(struct video *video, struct span bytes, const struct spool *spoo
     }
     video->demuxer = demuxers[format];
     const char *wanted = "stream=width,height,sample_aspect_ratio:stream_side_data=rotation:"
-                         "format=duration:format_tags=creation_time";
+                         "format=duration:format_tags=creation_time,com.android.version";
     struct converter_job job = video->job;
     job.arguments =
         NAMES("ffprobe", "-v", "error", "-threads", "1", "-skip_frame", "nokey", "-f",

@@ -148,6 +148,13 @@ def test_photographs_five_metres_apart_are_ordered_by_number_and_placed_by_exif(
         (1, None)}
 
 
+def test_missing_photographs_move_no_sign(road):
+    drive = Drive([sign("no-entry", 45), sign("roundabout", 100)], (48.1, 11.5))
+    kept = [*range(7), *range(11, 20)]
+    assert_lists(road.post("/survey", tar(
+        {f"{number}.jpg": drive.photograph(5 * number, 0.5) for number in kept})).ok(), drive)
+
+
 def test_photographs_with_only_a_time_are_ordered_and_placed_by_it(road):
     drive, files = short_drive(), {}
     for number in range(8):
@@ -172,6 +179,25 @@ def test_a_drive_split_over_files_is_one_drive(road, short, second_start):
     assert_lists(reply, short_drive())
     assert sources_of(reply["signs"][0]) == {"part9.mp4", "part10.mp4"}
     assert ("consecutive_videos" in reasons(reply, "assumed")) == (second_start in (None, START))
+
+
+def test_parts_whose_clocks_mark_their_ends_are_laid_by_their_starts(road, short):
+    files = {"1.mp4": short(0, 2, START + timedelta(seconds=0.4)),
+             "2.mp4": short(2, 20, START + timedelta(seconds=4)),
+             "a.gpx": short_drive().gpx(0).encode()}
+    assert_lists(road.post("/survey", tar(files), fov=FOV, start_time=START.isoformat()).ok(),
+                 short_drive())
+
+
+def test_an_android_video_is_dated_by_its_end(road, short, tmp_path):
+    (tmp_path / "in.mp4").write_bytes(short())
+    subprocess.run(["ffmpeg", "-v", "error", "-i", "in.mp4", "-c", "copy", "-metadata",
+                    f"creation_time={(START + timedelta(seconds=4)).isoformat()}",
+                    "-metadata", "com.android.version=14", "-movflags", "use_metadata_tags",
+                    "a.mp4"], cwd=tmp_path, check=True)
+    cut_off = short_drive().gpx(0).rpartition("</trkseg>")[0].encode() + bytes(100)
+    body = tar({"a.mp4": (tmp_path / "a.mp4").read_bytes(), "a.gpx": cut_off})
+    assert_lists(road.post("/survey", body, fov=FOV).ok(), short_drive())
 
 
 def test_a_sign_that_is_passed_again_is_listed_once(road, short):

@@ -103,14 +103,15 @@ def test_oblong_pixels_become_square(model):
 
 def test_videos_lie_among_pictures_in_archives_and_forms(model):
     files = {"a.png": frames.picture(0), "drive/B.MOV": clip("a.mov"), "notes.ts": b"let a = 1",
-             "drive/._B.MOV": b"litter", "drive/B.LRV": clip(), "unnamed": clip("a.ts")}
+             "drive/._B.MOV": b"litter", "drive/B.LRV": clip(), "drive/B.LRF": clip(),
+             "unnamed": clip("a.ts")}
     for body in {"body": tar(files)}, {"body": zipped(files)}, {
             "parts": [("file", name, content) for name, content in files.items()]}:
         reply = model.post("/detect", fps=0.25, **body).ok()
         assert [(each["input"], each["id"], each.get("frame")) for each in reply["results"]] == [
             (0, "a.png", None), (1, "drive/B.MOV", 0), (1, "drive/B.MOV", 40), (2, "unnamed", 0),
             (2, "unnamed", 40)]
-        assert reply["skipped"] == ["notes.ts", "drive/._B.MOV", "drive/B.LRV"]
+        assert reply["skipped"] == ["notes.ts", "drive/._B.MOV", "drive/B.LRV", "drive/B.LRF"]
 
 
 def test_a_video_may_be_as_large_as_an_archive(model):

@@ -32,10 +32,10 @@ static bool has_ending(const char *path, const char *ending)
            strcasecmp(path + strlen(path) - strlen(ending), ending) == 0;
 }
 
-/* A GoPro keeps a small copy of a video as .LRV. */
+/* A GoPro keeps a small copy of a video as .LRV, and a DJI camera as .LRF. */
 static bool is_litter(const char *path)
 {
-    return archive_path_is_litter(path) || has_ending(path, ".lrv");
+    return archive_path_is_litter(path) || has_ending(path, ".lrv") || has_ending(path, ".lrf");
 }
 
 static bool is_side_file(const struct input_options *options, const char *path)

@@ -53,6 +53,19 @@ static void sort_clips(struct clip *clips, size_t count)
     qsort(clips, count, sizeof *clips, have_clocks ? compare_by_clock : compare_by_name);
 }
 
+/* The parts of one recording show this: a clock follows the last by its own video's length. */
+static bool clocks_mark_ends(const struct clip *clips, size_t count)
+{
+    size_t ends = 0;
+    size_t starts = 0;
+    for (size_t i = 1; i < count && clips[i].is_video; i++) {
+        double step = clips[i].clock - clips[i - 1].clock;
+        ends += fabs(step - clips[i].duration) < CLOCK_STEP;
+        starts += step == 0 || fabs(step - clips[i - 1].duration) <= 2 * CLOCK_STEP;
+    }
+    return ends > starts;
+}
+
 /* The state of a pass through the sorted clips. */
 struct laying {
     struct timeline *timeline;
@@ -160,6 +173,10 @@ bool timeline_build(struct timeline *timeline, struct footage *footage, struct e
     struct clip *clips = BUFFER_ITEMS(&footage->clips, struct clip);
     size_t count = BUFFER_COUNT(&footage->clips, struct clip);
     sort_clips(clips, count);
+    bool mark_ends = clocks_mark_ends(clips, count);
+    for (size_t i = 0; mark_ends && i < count; i++) {
+        clips[i].clock -= clips[i].duration;
+    }
     struct camera camera = footage->camera;
     bool is_stated = !isnan(camera.start_time);
     struct laying laying = {
