@@ -316,8 +316,9 @@ static void pose_by_fixes(const struct engram_drive *drive, struct route *route,
  * Photographs are mostly taken at even steps, so each step is given the same time, unless it
  * differs by more than fixes scatter. A far longer one is a leap to another place, which a gap
  * keeps apart.
+ * Returns the time of a usual step.
  */
-static void time_photographs(struct route *route, double *times)
+static double time_photographs(struct route *route, double *times)
 {
     struct node *nodes = route->nodes;
     double logs = 0;
@@ -335,6 +336,7 @@ static void time_photographs(struct route *route, double *times)
         }
         nodes[i].time = times[nodes[i].order] = time;
     }
+    return stride / PHOTOGRAPH_SPEED;
 }
 
 static void pose_photographs(const struct engram_drive *drive, struct route *route, double *times,
@@ -346,12 +348,15 @@ static void pose_photographs(const struct engram_drive *drive, struct route *rou
             add_node(route, drive->shots[i].fix, i);
         }
     }
-    time_photographs(route, times);
+    double step = time_photographs(route, times);
     drop_stale_nodes(route);
     smooth(route);
     for (size_t i = 0; i < drive->shot_count; i++) {
         if (drive->shots[i].fix) {
             poses[i] = pose_at(route, times[i]);
+            bool follows_one = i > 0 && drive->shots[i - 1].fix;
+            poses[i].missed =
+                follows_one ? (float)fmax(0, (times[i] - times[i - 1]) / step - 1) : 0;
         }
     }
 }

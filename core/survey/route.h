@@ -11,6 +11,7 @@ struct pose {
     float drift;         /* and that it does share: the receiver's own */
     float heading;       /* in radians clockwise from north */
     float heading_error; /* large for a camera that stands */
+    float missed; /* photographs that would, at usual steps, have come just before this one */
     bool is_known;
 };
 

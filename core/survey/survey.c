@@ -320,7 +320,7 @@ enum engram_status engram_survey(struct engram_survey *survey, const struct engr
     enum engram_status status =
         surveyor.poses && track_of ? engram_route_poses(drive, surveyor.poses) : ENGRAM_NO_MEMORY;
     if (status == ENGRAM_OK) {
-        status = engram_track(drive, work, track_of, &surveyor.track_count);
+        status = engram_track(drive, surveyor.poses, work, track_of, &surveyor.track_count);
     }
     if (status == ENGRAM_OK) {
         status = list_signs(&surveyor, track_of, work);

@@ -275,8 +275,9 @@ static bool may_share_signs(const struct engram_shot *a, const struct engram_sho
                 ELSEWHERE);
 }
 
-enum engram_status engram_track(const struct engram_drive *drive, const struct engram_work *work,
-                                size_t *track_of, size_t *track_count)
+enum engram_status engram_track(const struct engram_drive *drive, const struct pose *poses,
+                                const struct engram_work *work, size_t *track_of,
+                                size_t *track_count)
 {
     struct tracker *tracker = calloc(1, sizeof *tracker);
     if (!tracker) {
@@ -284,13 +285,15 @@ enum engram_status engram_track(const struct engram_drive *drive, const struct e
     }
     tracker->drive = drive;
     size_t first = drive->sighting_count;
+    double steps = 0; /* from the last shot, if they were all photographs */
     for (size_t i = drive->shot_count; i-- > 0 && engram_work_proceed(work, NULL, 0, 0);) {
         const struct engram_shot *shot = &drive->shots[i];
         if (drive->is_stills || (i + 1 < drive->shot_count && !may_share_signs(shot, shot + 1))) {
             tracker->count = 0;
         }
         tracker->motion = shot->is_photograph ? &PHOTOGRAPHS : &VIDEO;
-        tracker->now = shot->is_photograph ? (double)i * PHOTOGRAPH_SECONDS : shot->time;
+        tracker->now = shot->is_photograph ? -steps * PHOTOGRAPH_SECONDS : shot->time;
+        steps += 1 + poses[i].missed;
         size_t end = first;
         while (first > 0 && drive->sightings[first - 1].shot == i) {
             first--;
