@@ -14,8 +14,8 @@ static const struct photo_look LOOKS[] = {
     {.shift = {0.07F, 0.04F}},
     {.shift = {-0.07F, 0.04F}},
     {.shift = {0, -0.08F}},
-    {.turn = 0.55F, .widen = -0.12F},
-    {.turn = -0.55F, .widen = -0.12F},
+    {.turn = 0.45F, .widen = -0.08F},
+    {.turn = -0.45F, .widen = -0.08F},
     {.widen = 0.36F},
 };
 

@@ -19,7 +19,7 @@ enum {
 static const double OWN_REFUSED = 0.1;
 static const double ALTERED_REFUSED = 0.92;
 static const double CLUTTER_REFUSED = 0.98;
-static const double CLUTTER_HOPELESS = 0.6; /* gets no second look */
+static const double CLUTTER_HOPELESS = 0.3; /* gets no second look */
 
 /* What rival labels leave of a good likeness, where a lead is too small to be trusted. */
 static const double NEAR_TIE = 0.85;
