@@ -150,7 +150,7 @@ def test_photographs_five_metres_apart_are_ordered_by_number_and_placed_by_exif(
 
 def test_missing_photographs_move_no_sign(road):
     drive = Drive([sign("no-entry", 45), sign("no-entry", 90)], (48.1, 11.5))
-    kept = [*range(7), *range(12, 18)]
+    kept = [*range(8), *range(12, 18)]
     assert_lists(road.post("/survey", tar(
         {f"{number}.jpg": drive.photograph(5 * number, 0.5) for number in kept})).ok(), drive)
 
