@@ -71,6 +71,6 @@ export function wordingOf(error) {
   const end = own.lastIndexOf("; ", start);
   if (end < 0) return text.replace(PARAMETER, (_, name) => controlFor(name));
   const controls = new Set(Array.from(own.matchAll(PARAMETER), ([, name]) => controlFor(name)));
-  const advice = controls.size > 0 ? `set ${[...controls].join(" or ")}` : ADVICE[code];
+  const advice = ADVICE[code] ?? (controls.size > 0 && `set ${[...controls].join(" or ")}`);
   return [text.slice(0, end), advice].filter(Boolean).join("; ");
 }

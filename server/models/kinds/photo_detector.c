@@ -260,8 +260,7 @@ static bool check(const struct model *model, struct error *error)
     }
     return FAIL(error, ERROR_NO_DETECTOR,
                 "model '%s' has frames but nothing to look for; teach it drawings, labelled crops, "
-                "or frames "
-                "with objects of at least %d pixels",
+                "or frames with objects of at least %d pixels",
                 model->record.name, ENGRAM_DETECTOR_MIN_SIZE);
 }
 
