@@ -83,7 +83,11 @@ run: $(BUILD)/engramd
 clean:
 	rm -rf $(BUILD)
 
-$(BUILD)/engramd: $(BUILD)/server/main.o $(BUILD)/libserver.a $(BUILD)/libengram.a
+# ASan checks these loops in the unit tests. In the daemon it would slow each fit several times.
+UNCHECKED_address := $(patsubst %,$(BUILD)/unchecked/core/%.o,detect/boost views/camera views/lay \
+                       views/scene)
+
+$(BUILD)/engramd: $(BUILD)/server/main.o $(UNCHECKED_$(SANITIZE)) $(BUILD)/libserver.a $(BUILD)/libengram.a
 	@echo "  LD $@"
 	@$(LINK) -o $@ $^ $(SERVER_LIBS)
 
@@ -105,6 +109,11 @@ $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	@echo "  CC $<"
 	@$(COMPILE) $(call isa_flags,$<) -MMD -MP -c -o $@ $<
+
+$(BUILD)/unchecked/%.o: SANITIZE_address :=
+$(BUILD)/unchecked/%.o: %.c $(BUILD)/%.o
+	@mkdir -p $(@D)
+	@$(COMPILE) -c -o $@ $<
 
 # The console reads the spec as JSON.
 $(BUILD)/server/console/openapi.json: openapi.yaml
