@@ -84,7 +84,7 @@ static bool wait_in_line(struct budget_line *line, enum sort sort, size_t bytes,
         struct timespec deadline = clock_timespec(clock_now() + CANCEL_CHECK_SECONDS);
         pthread_cond_clockwait(&budget.changed, &budget.lock, CLOCK_MONOTONIC, &deadline);
         pthread_mutex_unlock(&budget.lock);
-        goes_on = engram_work_proceed(work, NULL, 0, 0);
+        goes_on = engram_work_proceed(work, "waiting", 0, 1);
         pthread_mutex_lock(&budget.lock);
     }
     STAILQ_REMOVE(&line->waiters, &waiter, waiter, link);

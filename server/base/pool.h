@@ -62,7 +62,7 @@ bool pool_withdraw(struct pool *pool, struct pool_task *task);
 
 /*
  * For a running task to ask often, from any thread. Returns false if it has turned out long, and
- * long tasks have all their threads. It should then give up, and be submitted again as a long one.
+ * long tasks have all their threads. It may then give up, and be submitted again as a long one.
  */
 bool pool_lets_continue(struct pool *pool, struct pool_task *task, double now);
 

@@ -4,8 +4,11 @@
 #include "server/http/jobs.h"
 
 #include <pthread.h>
+#include <string.h>
 
 #define UNMETERED_SECONDS 0.1
+#define HEAVY_SECONDS                                                                              \
+    0.05 /* of CPU time: with less, a request is slow only as the machine is busy */
 
 static void run_in_parallel(void *context, size_t count, engram_task *task, void *argument)
 {
@@ -14,15 +17,14 @@ static void run_in_parallel(void *context, size_t count, engram_task *task, void
 }
 
 /* The CPU clock costs a system call, so it is first read when the handler has run for a while. */
-static bool is_over_limit(struct work *work, double now)
+static double metered_seconds(struct work *work, double now)
 {
     if (now - work->started_at < UNMETERED_SECONDS) {
-        return false;
+        return 0;
     }
     double cpu = clock_seconds(work->cpu_clock);
     double first = 0;
-    return !atomic_compare_exchange_strong(&work->first_cpu, &first, cpu) &&
-           cpu - first > work->limit;
+    return atomic_compare_exchange_strong(&work->first_cpu, &first, cpu) ? 0 : cpu - first;
 }
 
 static enum halt find_halt(struct work *work, const char *stage, size_t done, size_t total)
@@ -37,10 +39,12 @@ static enum halt find_halt(struct work *work, const char *stage, size_t done, si
     if (work->pool && now > *work->halt_at) {
         return HALT_DAEMON_STOPPING;
     }
-    if (work->pool && !pool_lets_continue(work->pool, &work->task, now)) {
+    double seconds = metered_seconds(work, now);
+    if (work->pool && !pool_lets_continue(work->pool, &work->task, now) &&
+        (seconds > HEAVY_SECONDS || (stage && strcmp(stage, "waiting") == 0))) {
         return HALT_TOO_LONG;
     }
-    return is_over_limit(work, now) ? HALT_OVER_LIMIT : HALT_NONE;
+    return seconds > work->limit ? HALT_OVER_LIMIT : HALT_NONE;
 }
 
 static bool proceed(void *context, const char *stage, size_t done, size_t total)
