@@ -69,6 +69,12 @@ static bool load_fitted(const struct loading *loading, struct model *model, size
     if (!ok || is_restored) {
         return ok;
     }
+    /* Recall needs only the first state. But a replica that starts may have no writer to wait for.
+     */
+    bool will_follow = registry_store(loading->registry) || loading->may_retry;
+    if (state > 0 && !is_saved && fit->is_stale && will_follow) {
+        return true;
+    }
     /* A fit that was put off from saving is only repeated, so it keeps its number. */
     model->states[state].fit.number -= !is_saved && !fit->is_stale && fit->number > 0;
     return state_fit(model, state, examples, loading->work, error);

@@ -103,7 +103,7 @@ def test_forgetting_the_last_pattern_empties_the_model_and_frees_no_id(daemon):
 @pytest.mark.parametrize("kind", TRAINING_KINDS)
 def test_training_again_stores_nothing(daemon, kind):
     model = daemon.api.create(kind=kind)
-    parts = as_parts(examples())
+    parts = as_parts(examples("noisy"))
     first = model.train(parts=parts + parts[:1], label_from="name")
     stored = [{**pattern, "created": False} for pattern in first["patterns"]]
     assert first["added"] == len(parts) and first["patterns"][-1] == stored[0]

@@ -24,6 +24,14 @@ def test_a_long_refit_holds_up_no_short_one(start_daemon):
     assert large.show()["refit_pending"]
 
 
+def test_a_restart_does_not_wait_for_a_first_detector(start_daemon):
+    daemon = start_daemon("--workers", 1)
+    model = fitting(daemon)
+    daemon.restart(kill=True)
+    assert model.recall(examples()["stop"])[0]["label"] == "stop"
+    assert model.show()["refit_pending"]
+
+
 def test_deleting_a_model_ends_its_refit(start_daemon):
     daemon = start_daemon("--workers", 1)
     model = fitting(daemon)
