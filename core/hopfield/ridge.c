@@ -10,6 +10,7 @@
  */
 #include "core/hopfield/ridge.h"
 
+#include "core/dot.h"
 #include "core/kernels/count.h"
 #include "core/kernels/set.h"
 #include "core/kernels/sweep.h"
@@ -121,15 +122,6 @@ static void solve(const struct engram_ridge *ridge, double *values)
     for (size_t i = 0; i < count; i++) {
         values[i] *= ridge->reciprocals[i];
     }
-}
-
-static double dot(const double *a, const double *b, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        sum += a[i] * b[i];
-    }
-    return sum;
 }
 
 /*

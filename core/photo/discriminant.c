@@ -11,6 +11,8 @@
  */
 #include "core/photo/discriminant.h"
 
+#include "core/dot.h"
+
 #include <engram/random.h>
 
 #include "core/photo/scatter.h"
@@ -102,15 +104,6 @@ static void find_direction(void *argument, size_t index)
         return;
     }
     add_scaled(direction, -1, matrix_row(analysis->scatter.means, 0));
-}
-
-static double dot(const double *a, const double *b, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        sum += a[i] * b[i];
-    }
-    return sum;
 }
 
 /* Takes the earlier axes out of axis `part`, and gives it unit length; none, if little is left. */

@@ -6,6 +6,7 @@
  */
 #include "core/survey/place.h"
 
+#include "core/dot.h"
 #include "core/survey/estimate.h"
 #include "core/survey/sighting.h"
 
@@ -160,15 +161,6 @@ static void invert(double matrix[UNKNOWNS][UNKNOWNS])
             }
         }
     }
-}
-
-static double dot(const double *a, const double *b, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        sum += a[i] * b[i];
-    }
-    return sum;
 }
 
 struct fit {

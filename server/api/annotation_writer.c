@@ -45,7 +45,7 @@ bool annotation_writer_start(struct annotation_writer *writer, struct error *err
 {
     struct http_response *response = writer->call->response;
     bool is_tar = writer->has_pictures || !writer->is_coco;
-    response->content_type = is_tar ? TAR_MEDIA_TYPE : "application/json";
+    response->content_type = is_tar ? TAR_MEDIA_TYPE : HTTP_JSON;
     writer->tar.output = &response->body;
     writer->images = writer->annotations = (struct spool){.folder = response->body.folder};
     return number_classes(writer, error);

@@ -30,7 +30,7 @@ bool reply_check_size(size_t size, struct error *error)
 
 bool reply_append(struct http_response *response, struct span text, struct error *error)
 {
-    response->content_type = "application/json";
+    response->content_type = HTTP_JSON;
     return reply_check_size(response->body.size + text.size, error) &&
            spool_append(&response->body, text.data, text.size, error);
 }

@@ -7,8 +7,8 @@
 #include <string.h>
 
 #define UNMETERED_SECONDS 0.1
-#define HEAVY_SECONDS                                                                              \
-    0.05 /* of CPU time: with less, a request is slow only as the machine is busy */
+/* With less CPU time than this, a request is slow only because the machine is busy. */
+#define HEAVY_SECONDS 0.05
 
 static void run_in_parallel(void *context, size_t count, engram_task *task, void *argument)
 {

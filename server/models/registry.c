@@ -51,7 +51,8 @@ void model_list_insert(struct model_list *list, size_t place, struct model *mode
     list->count++;
 }
 
-struct model *model_list_take(struct model_list *list, size_t place)
+/* Gives up a reference to the caller. */
+static struct model *model_list_take(struct model_list *list, size_t place)
 {
     struct model *model = list->items[place];
     list->count--;

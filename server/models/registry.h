@@ -24,9 +24,6 @@ bool model_list_reserve(struct model_list *list, size_t extra);
 /* Takes over a reference. There must be space for it. */
 void model_list_insert(struct model_list *list, size_t place, struct model *model);
 
-/* Gives up a reference to the caller. */
-struct model *model_list_take(struct model_list *list, size_t place);
-
 void model_list_sort_by_age(struct model_list *list);
 
 /* Releases the references, and leaves the list empty. */

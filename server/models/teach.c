@@ -162,11 +162,10 @@ static bool prefer_stored_data(struct draft *draft, const struct example *exampl
         return true;
     }
     const struct model_frame *frame = model_frame(base, index);
-    struct box box = example->origin.box;
     for (size_t i = 0; i < frame->object_count; i++) {
         const struct model_object *object = model_object(base, frame, i);
-        if (object->box.x1 == box.x1 && object->box.y1 == box.y1 && object->box.x2 == box.x2 &&
-            object->box.y2 == box.y2 && id_rows_find(&base->entries, object->entry, &index)) {
+        if (box_equals(object->box, example->origin.box) &&
+            id_rows_find(&base->entries, object->entry, &index)) {
             bool ok = lookup_data(&draft->lookup, index, error);
             *data = ok && draft->lookup.is_found ? buffer_span(&draft->lookup.data) : *data;
             return ok;

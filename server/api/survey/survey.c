@@ -19,7 +19,7 @@ static const struct format {
     bool holds_images;
     bool (*write)(const struct inventory *inventory, struct error *error);
 } formats[] = {
-    {"json", "application/json", "application/json", true, inventory_write_json},
+    {"json", HTTP_JSON, HTTP_JSON, true, inventory_write_json},
     {"geojson", "application/geo+json", "application/geo+json", true, inventory_write_geojson},
     {"csv", "text/csv", "text/csv; charset=utf-8", false, inventory_write_csv},
 };
