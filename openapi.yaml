@@ -3353,8 +3353,8 @@ components:
         suggested_min_score:
           $ref: "#/components/schemas/OptionalShare"
           description: >-
-            The threshold that names the most of these inputs at the wanted `precision`; null if none
-            reaches it.
+            The threshold that names the most of these inputs at the wanted `precision`, which is
+            the one in force if that does as well; null if none reaches it.
         mean_overlap:
           description: On `hopfield`, the mean overlap of the settled state with the true pattern.
           type: [number, "null"]
