@@ -4,9 +4,10 @@
 
 /**
  * @typedef {object} Upload A body that is made of the user's files.
- * @property {(onStep: OnStep) => Promise<Blob>} read
+ * @property {(onStep: OnStep) => Promise<Blob | FormData>} read
  * @property {string} [file] The name of the file that is the body.
  * @property {string} [command] Or else a shell command that writes it.
+ * @property {string[]} [parts] If it is a form: its files, which any command's output follows.
  */
 
 /** @typedef {Record<string, string | number | boolean | string[] | null | undefined>} Query */

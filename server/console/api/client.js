@@ -98,7 +98,7 @@ async function exchange(call, watch) {
   return send({ method: "GET", path: `v1/jobs/${reply.id}/result`, saveAs: call.saveAs });
 }
 
-/** @type {(call: Call<unknown>, watch: Watch) => Promise<Blob | string | undefined>} */
+/** @type {(call: Call<unknown>, watch: Watch) => Promise<Blob | FormData | string | undefined>} */
 async function bodyOf({ upload, text, json }, { signal, onProgress }) {
   if (!upload) return text ?? JSON.stringify(json);
   return upload.read((done, total) => {

@@ -1,5 +1,5 @@
 // Writes a call as a command for a POSIX shell.
-/** @import { Call } from "./call.js" */
+/** @import { Call, Upload } from "./call.js" */
 import { headersOf, urlOf } from "./call.js";
 import { getKey } from "./key.js";
 
@@ -17,6 +17,14 @@ export function quote(word) {
  */
 export const quotePath = (path) => quote(`./${path}`);
 
+/** @param {Upload} upload */
+function uploadOptions({ file, command, parts }) {
+  if (!parts) return [`--data-binary ${file ? quote(`@./${file}`) : "@-"}`];
+  // Without these inner quotes, curl ends a name at a comma or a semicolon.
+  const sources = parts.map((path) => `"./${path.replace(/["\\]/g, "\\$&")}"`);
+  return [...sources, ...(command ? ["-"] : [])].map((source) => `-F ${quote(`file=@${source}`)}`);
+}
+
 /**
  * The command names the key only by its variable.
  * @param {Call<unknown>} call
@@ -28,7 +36,7 @@ export function curlCommand(call) {
     getKey() && KEY_OPTION,
     ...headersOf(call).map(([name, value]) => `-H ${quote(`${name}: ${value}`)}`),
     text !== undefined && `--data-raw ${quote(text)}`,
-    upload && `--data-binary ${upload.file ? quote(`@./${upload.file}`) : "@-"}`,
+    ...(upload ? uploadOptions(upload) : []),
     saveAs && `--fail -o ${quote(saveAs)}`,
   ];
   return (upload?.command ? `${upload.command} |\n` : "") + lines.filter(Boolean).join(" \\\n  ");

@@ -22,7 +22,7 @@ export const cancellation = () => new ApiError({ error: "cancelled", code: "canc
 /**
  * @param {Call<unknown>} call
  * @param {string} key
- * @param {Blob | string} [body]
+ * @param {Blob | FormData | string} [body]
  * @param {Watch} [watch]
  * @returns {Promise<Response>}
  */

@@ -13,12 +13,10 @@ const SMALL_FILE_BYTES = 1 << 20;
 const encoder = new TextEncoder();
 
 /**
- * Whether the files are one archive, which the daemon takes as it is.
- * @param {PickedFile[]} files
+ * One that the user picked itself. Those inside a folder are files like any other.
+ * @param {PickedFile} file
  */
-export function isArchive(files) {
-  return files.length === 1 && /^[^/]+\.(tar|tgz|gz|zip)$/i.test(files[0].path);
-}
+export const isArchive = ({ path }) => /^[^/]+\.(tar|tgz|gz|zip)$/i.test(path);
 
 /**
  * @param {PickedFile} file
@@ -27,12 +25,33 @@ export function isArchive(files) {
 export const uploadOne = ({ path, blob }) => ({ read: async () => blob, file: path });
 
 /**
- * The tar is packed once, however often it is sent.
+ * The daemon opens no archive inside another, so archives go beside the other files, in a form.
  * @param {PickedFile[]} files
  * @returns {Upload}
  */
 export function uploadAll(files) {
-  if (isArchive(files)) return uploadOne(files[0]);
+  const [archives, loose] = [files.filter(isArchive), files.filter((file) => !isArchive(file))];
+  if (archives.length === 0) return uploadTar(loose);
+  if (files.length === 1) return uploadOne(files[0]);
+  const rest = loose.length > 0 ? uploadTar(loose) : undefined;
+  return {
+    async read(onStep) {
+      const form = new FormData();
+      for (const { path, blob } of archives) form.append("file", blob, path);
+      if (rest) form.append("file", /** @type {Blob} */ (await rest.read(onStep)), "-");
+      return form;
+    },
+    parts: archives.map(({ path }) => path),
+    command: rest?.command,
+  };
+}
+
+/**
+ * The tar is packed once, however often it is sent.
+ * @param {PickedFile[]} files
+ * @returns {Upload}
+ */
+function uploadTar(files) {
   const names = new Set(files.map(({ path }) => path.split("/")[0]));
   /** @type {Blob | undefined} */
   let packed;

@@ -47,12 +47,14 @@ export class Files {
   }
 
   #index() {
-    const members = async () =>
-      isArchive(this.picked)
-        ? membersOf(this.picked[0].blob).catch(() => [])
-        : this.picked.map(({ path, blob }) => ({ path, open: async () => blob }));
-    return (this.#byPath ??= members().then(
-      (all) => new Map(all.map(({ path, open }) => [plain(path), { path: plain(path), open }])),
+    /** @param {PickedFile} file */
+    const members = (file) =>
+      isArchive(file)
+        ? membersOf(file.blob).catch(() => [])
+        : [{ path: file.path, open: async () => file.blob }];
+    return (this.#byPath ??= Promise.all(this.picked.map(members)).then(
+      (all) =>
+        new Map(all.flat().map(({ path, open }) => [plain(path), { path: plain(path), open }])),
     ));
   }
 }

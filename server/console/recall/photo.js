@@ -102,7 +102,7 @@ function pictureParts(subject) {
     const reply = await activity.run(call);
     if (!reply) return activity.error ? fill(list) : undefined;
     // A correction would give its label to every picture of an archive.
-    if (isArchive([file]) || reply.results.length > asked.length) {
+    if (isArchive(file) || reply.results.length > asked.length) {
       return fill(list, h("li", {}, await manyResults(model, reply, chosenFiles(model, [file]))));
     }
     asked.forEach(({ show }, i) => show(reply.results[i], i));
