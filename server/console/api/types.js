@@ -118,6 +118,7 @@
  * @property {{label: Label, count: number}[]} [labels]
  * @property {number} [frame_count]
  * @property {number} pattern_count
+ * @property {number} revision
  * @property {number} [stable]
  */
 

@@ -1,5 +1,5 @@
 // A survey's signs as a list and on a map, with the review of whichever is chosen.
-/** @import { Model, Survey } from "../api/types.js" */
+/** @import { Label, Model, Survey } from "../api/types.js" */
 /** @import { Files } from "../inputs/files.js" */
 /** @import { Reviewed } from "./review.js" */
 import { allLabels, renamesSince } from "../api/labels.js";
@@ -29,7 +29,8 @@ const sureness = ({ label, score }) => (label === null ? -1 : Number(score));
  */
 export function inventory(model, survey, files, notes) {
   /** @type {Reviewed[]} */
-  const signs = [...survey.signs].sort((a, b) => sureness(a) - sureness(b));
+  const asSeen = survey.signs.map((sign) => ({ ...sign, earlier: [] }));
+  const signs = [...asSeen].sort((a, b) => sureness(a) - sureness(b));
   const footage = new Footage(files, survey.sources);
   const map = new SignMap(model, survey.route, signs, choose);
   const tally = h("span", { class: "hint", role: "status" });
@@ -91,13 +92,18 @@ export function inventory(model, survey, files, notes) {
     map.refresh();
   }
 
+  /** @param {Label} label It may be gone now, with its crops under another, yet was not renamed. */
+  function onTaught(label) {
+    labels = labels.then((uses) => uses.filter((use) => use.label !== label));
+  }
+
   /** A label that has been renamed since the survey is renamed here too. */
   async function update() {
     const earlier = await labels;
     labels = allLabels(model).catch(() => earlier);
     const renames = await renamesSince(model, earlier).catch(() => new Map());
     if (renames.size === 0) return;
-    for (const each of signs.flatMap((sign) => [sign, ...sign.candidates])) {
+    for (const each of signs.flatMap((sign) => [sign, ...sign.candidates, ...sign.earlier])) {
       each.label = renames.get(each.label) ?? each.label;
     }
     signs.forEach(showRow);
@@ -105,8 +111,7 @@ export function inventory(model, survey, files, notes) {
     steps.redraw();
   }
 
-  const kept = () =>
-    survey.signs.filter((/** @type {Reviewed} */ { verdict }) => verdict !== "removed");
+  const kept = () => asSeen.filter(({ verdict }) => verdict !== "removed");
 
   /** @type {(format: string, write: typeof signsAsCsv) => HTMLElement} */
   const saver = (format, write) =>
@@ -115,7 +120,7 @@ export function inventory(model, survey, files, notes) {
       setUnsaved(false);
     });
 
-  const steps = reviewSteps(model, signs, footage, { onStep, onVerdict });
+  const steps = reviewSteps(model, signs, footage, { onStep, onVerdict, onTaught });
   const review = h("section", { class: "card", "aria-label": "Review" }, steps.element);
   signs.forEach(showRow);
   showTally();

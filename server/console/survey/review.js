@@ -1,7 +1,8 @@
 // Steps through a survey's signs. Mending or removing one also teaches its crops.
+/** @import { Call } from "../api/call.js" */
 /** @import { Candidate, Label, Model, Sign } from "../api/types.js" */
 /** @import { Footage } from "./footage.js" */
-import { labelQuery } from "../api/kinds.js";
+import { entriesPath, labelQuery } from "../api/kinds.js";
 import { mayRevive, teachingCall } from "../teach/teaching.js";
 import { Activity } from "../ui/activity.js";
 import { h } from "../ui/dom.js";
@@ -12,8 +13,15 @@ import { checkField, emptyState, form, hint, labelText, row, stack, success } fr
 import { picture } from "../ui/picture.js";
 import { keyButton, stepper } from "../ui/stepper.js";
 
-/** @typedef {Sign & {verdict?: "kept" | "mended" | "removed"}} Reviewed */
-/** @typedef {{onStep: (sign?: Reviewed) => void, onVerdict: (sign: Reviewed) => void}} Listener */
+/** @typedef {{label: Label, score: number | null, verdict?: "kept" | "mended" | "removed"}} Standing */
+/** @typedef {Sign & Standing & {earlier: Standing[]}} Reviewed With how it stood before each verdict. */
+
+/**
+ * @typedef {object} Listener
+ * @property {(sign?: Reviewed) => void} onStep
+ * @property {(sign: Reviewed) => void} onVerdict Also when one is undone.
+ * @property {(label: Label) => void} onTaught With the label that the crops may have left.
+ */
 
 /** @param {Reviewed} sign */
 export const verdictBadge = ({ verdict }) =>
@@ -25,26 +33,59 @@ export const verdictBadge = ({ verdict }) =>
  * @param {Footage} footage
  * @param {Listener} listener
  */
-export function reviewSteps(model, signs, footage, { onStep, onVerdict }) {
+export function reviewSteps(model, signs, footage, { onStep, onVerdict, onTaught }) {
   const activity = new Activity();
   const teaches = h("input", { type: "checkbox", checked: true });
+  /** @type {{sign: Reviewed, batch?: number}[]} The verdicts so far, with what each taught. */
+  const history = [];
+  const undoButton = keyButton("U", "Undo", undo);
+  undoButton.disabled = true;
+  let ownRevision = 0; // a key can be pressed before `model` has caught up with the last verdict
+  const revision = () => Math.max(model.revision, ownRevision);
   /** @type {() => boolean} */
   const isBusy = () => steps.element.ariaBusy !== null;
 
+  /** @type {<Reply extends {revision: number}>(sign: Sign, call: Call<Reply>) => Promise<Reply | undefined>} */
+  async function change({ label }, call) {
+    steps.element.ariaBusy = "true";
+    const reply = await activity.run(call);
+    steps.element.ariaBusy = null;
+    if (reply && reply.revision > revision()) {
+      ownRevision = reply.revision;
+      onTaught(label);
+    }
+    return reply;
+  }
+
   /**
-   * Crops that are taught again take the new label, so a later verdict undoes an earlier one.
-   * @type {(sign: Sign, label: Label) => Promise<boolean>}
+   * Crops that are taught again take the new label, so a later verdict replaces an earlier one.
+   * @param {Sign} sign
+   * @param {Label} label
    */
-  async function teach({ id, best, images }, label) {
+  async function teach(sign, label) {
+    const { id, best, images } = sign;
     const inputs = images.map((image) => ({ id: `${best.source} #${id}`, image }));
     const query = { ...labelQuery(label), drawing: false };
-    steps.element.ariaBusy = "true";
-    const reply = await activity.run(teachingCall(model, { query, json: { inputs } }));
-    steps.element.ariaBusy = null;
+    const reply = await change(sign, teachingCall(model, { query, json: { inputs } }));
     const amount = counted(images.length, "crop");
     if (reply)
       activity.say(success(`Taught ${amount} of #${id} as `, labelText(label, "not a sign"), "."));
-    return reply !== undefined;
+    return reply;
+  }
+
+  async function undo() {
+    const { sign, batch } = history[history.length - 1];
+    if (isBusy()) return;
+    if (batch !== undefined) {
+      const call = { method: "DELETE", path: entriesPath(model), query: { batch } };
+      const job = `Taking back a batch of ${model.name}`;
+      if (!(await change(sign, { ...call, revision: revision(), job }))) return;
+    }
+    history.pop();
+    undoButton.disabled = history.length === 0;
+    onVerdict(Object.assign(sign, sign.earlier.pop()));
+    activity.say(success(`Undid the verdict on #${sign.id}`, batch ? ", and its teaching." : "."));
+    steps.go(signs.indexOf(sign));
   }
 
   const steps = stepper("Sign", signs.length, (index, move) => {
@@ -52,17 +93,26 @@ export function reviewSteps(model, signs, footage, { onStep, onVerdict }) {
     onStep(sign);
     if (!sign) return emptyState("That was the last", "The downloads have your labels.");
 
-    /** @param {Partial<Reviewed>} change */
-    function decide(change) {
-      onVerdict(Object.assign(sign, change));
+    /** @type {(standing: Partial<Standing>, batch?: number) => void} */
+    function decide(standing, batch) {
+      sign.earlier.push({ label: sign.label, score: sign.score, verdict: sign.verdict });
+      history.push({ sign, batch });
+      undoButton.disabled = false;
+      onVerdict(Object.assign(sign, standing));
       move(1);
     }
 
     /** @param {Label} label Null removes the sign. */
     async function mend(label) {
-      if (isBusy() || (teaches.checked && !(await teach(sign, label)))) return;
+      if (isBusy()) return;
+      const taught = teaches.checked ? await teach(sign, label) : null;
+      if (taught === undefined) return;
+      const batch = taught?.added || taught?.relabelled ? Number(taught.batch) : undefined;
       // The model's score was for the label that the model gave.
-      decide(label === null ? { verdict: "removed" } : { verdict: "mended", label, score: null });
+      decide(
+        label === null ? { verdict: "removed" } : { verdict: "mended", label, score: null },
+        batch,
+      );
     }
 
     /** @type {(candidate: Candidate, place: number) => HTMLElement} */
@@ -102,7 +152,7 @@ export function reviewSteps(model, signs, footage, { onStep, onVerdict }) {
     ];
   });
   steps.element.append(
-    checkField("Teach the model what I mend or remove", teaches),
+    row(undoButton, checkField("Teach the model what I mend or remove", teaches)),
     activity.element,
   );
   return steps;
