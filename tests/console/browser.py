@@ -178,10 +178,11 @@ class Page:
         else:
             chooser.send_keys("\n".join(map(str, paths)))
 
-    def drop(self, *paths):
+    def drop(self, *paths, within="main"):
         """Drags files or folders from the desktop onto the drop zone."""
         box = self.script("arguments[0].scrollIntoView({block: 'center'});"
-                          "return arguments[0].getBoundingClientRect()", self.find(".dropzone"))
+                          "return arguments[0].getBoundingClientRect()",
+                          self.find(f"{within} .dropzone"))
         data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
         for stage in ("dragEnter", "dragOver", "drop"):
             self.driver.execute_cdp_cmd("Input.dispatchDragEvent", {

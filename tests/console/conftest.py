@@ -1,6 +1,7 @@
 """One browser for all the tests, and a daemon of its own for each."""
 import contextlib
 import itertools
+import shutil
 
 import pytest
 
@@ -8,8 +9,10 @@ pytest.register_assert_rewrite("harness", "browser")
 
 from browser import Page, start_chromium, start_firefox  # noqa: E402 (see the line above)
 from harness.daemon import Daemon  # noqa: E402
-from harness.pictures import as_parts, examples  # noqa: E402
+from harness.models import settled  # noqa: E402
+from harness.pictures import as_parts, examples, tar  # noqa: E402
 from proxy import Proxy  # noqa: E402
+from scenes import yolo_dataset  # noqa: E402
 
 
 def running(start, tmp_path_factory):
@@ -81,6 +84,32 @@ def signs(page):
     model = page.api.create("signs")
     model.train(parts=as_parts(examples()))
     return model
+
+
+@pytest.fixture(scope="session")
+def fitted(tmp_path_factory):
+    with Daemon(tmp_path_factory.mktemp("fitted")) as daemon:
+        model = daemon.api.create("m", kind="photo")
+        model.train(tar(yolo_dataset()))
+        settled(model)
+    return daemon.database
+
+
+@pytest.fixture
+def road(page, fitted):
+    """A model that knows the dataset. Its database is copied, since a fit takes long."""
+    page.daemon.stop()
+    shutil.copy(fitted, page.daemon.database)
+    page.url = page.daemon.start().url
+    return page.api.model("m")
+
+
+@pytest.fixture
+def road_without_stop(road):
+    """It finds a stop sign but cannot name it, since two labels fit equally well."""
+    for example in road.listed("patterns", label="stop")[::2]:
+        road.patch(f"/patterns/{example['id']}", {"label": "twin"}).ok()
+    return settled(road)
 
 
 @pytest.fixture

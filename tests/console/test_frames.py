@@ -2,43 +2,14 @@
 import base64
 import io
 import json
-import shutil
 import tarfile
 
 import numpy as np
-import pytest
-from PIL import Image
 from selenium.webdriver.common.keys import Keys
 
 from browser import shell
 from harness import ROOT
-from harness.daemon import Daemon
-from harness.models import settled
-from harness.pictures import encode, examples, tar
-
-WIDTH, HEIGHT, SIDE = 320, 200, 48
-NAMES = ["stop", "parking", "danger"]
-
-
-def scene(seed, *signs):
-    """A frame with signs, each given as (name, left, top)."""
-    ground = np.random.default_rng(seed).integers(60, 200, (5, 8, 3), np.uint8)
-    frame = Image.fromarray(ground).resize((WIDTH, HEIGHT), Image.BICUBIC).convert("RGBA")
-    for name, left, top in signs:
-        sign = Image.open(io.BytesIO(examples()[name])).convert("RGBA").resize((SIDE, SIDE))
-        frame.alpha_composite(sign, (left, top))
-    return encode(frame.convert("RGB"))
-
-
-def yolo_dataset():
-    files = {"road/data.yaml": f"names: {NAMES}".encode()}
-    for i in range(15):
-        split, left, top = "train" if i < 12 else "val", 20 + 15 * i, 20 + 37 * i % 110
-        files[f"road/images/{split}/{i}.png"] = scene(i, (NAMES[i % 3], left, top))
-        centre = (left + SIDE / 2) / WIDTH, (top + SIDE / 2) / HEIGHT
-        line = " ".join(map(str, [i % 3, *centre, SIDE / WIDTH, SIDE / HEIGHT]))
-        files[f"road/labels/{split}/{i}.txt"] = line.encode()
-    return files
+from scenes import HEIGHT, SIDE, WIDTH, scene, yolo_dataset
 
 
 def at(x, y):
@@ -83,12 +54,8 @@ def test_from_a_dataset_to_a_corrected_frame(page, write_files):
     assert np.allclose(taught["box"], [100, 60, 100 + SIDE, 60 + SIDE], atol=10)
 
 
-def test_what_a_detector_cannot_name_is_discovered_and_what_it_misses_is_shown(page, write_files):
-    model = page.api.create("m", kind="photo")
-    model.train(tar(yolo_dataset()))
-    for example in model.listed("patterns", label="stop")[::2]:  # so that neither label wins
-        model.patch(f"/patterns/{example['id']}", {"label": "twin"}).ok()
-    page.until(lambda: not model.show()["refit_pending"])
+def test_what_a_detector_cannot_name_is_discovered_and_what_it_misses_is_shown(
+        page, road_without_stop, write_files):
     folder = write_files({**yolo_dataset(), "new/a.png": scene(20, ("stop", 40, 40))})
     page.open("models/m/evaluate")
     page.drop(folder / "road")
@@ -107,7 +74,7 @@ def test_what_a_detector_cannot_name_is_discovered_and_what_it_misses_is_shown(p
     page.count(".gallery canvas", 1)
     page.press("halt", Keys.ENTER)
     page.sees(".success", "Taught 1 picture as halt")
-    taught, = model.listed("patterns", label="halt")
+    taught, = road_without_stop.listed("patterns", label="halt")
     assert taught["source"].startswith("new/a.png@")
 
 
@@ -147,31 +114,13 @@ def test_the_first_frame_is_drawn_by_hand_and_can_be_forgotten(page, camera, wri
 MISSED = [270, 10, 310, 50]  # a box around no sign, so no detector finds it
 
 
-@pytest.fixture(scope="module")
-def fitted(tmp_path_factory):
-    with Daemon(tmp_path_factory.mktemp("fitted")) as daemon:
-        model = daemon.api.create("m", kind="photo")
-        model.train(tar(yolo_dataset()))
-        settled(model)
-    return daemon.database
-
-
-@pytest.fixture
-def road(page, fitted):
-    """A model that knows the dataset. Its database is copied, since a fit takes long."""
-    page.daemon.stop()
-    shutil.copy(fitted, page.daemon.database)
-    page.url = page.daemon.start().url
-    return page.api.model("m")
-
-
 def saved_labels(model):
     return sorted(each["label"] for each in model.listed("frames")[-1]["objects"])
 
 
-def open_with_a_drawn_box(page, file):
+def open_with_a_drawn_box(page, path):
     page.open("models/m/detect")
-    page.choose(file)
+    page.choose(path)
     page.count(".editable rect", 1)
     page.drag(".editable", at(*MISSED[:2]), at(*MISSED[2:]))
     page.type("Box 2", "missed")
@@ -214,6 +163,32 @@ def test_a_change_during_teaching_stays_unsaved(page, road, proxy, write_files):
     page.click("Teach this frame")
     page.until(lambda: not page.warns_on_leaving())
     assert saved_labels(road) == ["later", "stop"]
+
+
+def test_forgetting_a_frame_leaves_the_others_unsaved(page, road, write_files):
+    folder = write_files({"a.png": scene(20, ("stop", 40, 40)), "b.png": scene(21)})
+    open_with_a_drawn_box(page, folder)
+    page.click("Next frame")
+    page.click("Teach that it shows nothing")
+    page.sees(".facts", "13 frames")
+    page.click("Forget this frame…")
+    page.click("Forget")
+    page.sees(".facts", "12 frames")
+    assert page.value("Box 2") == "missed" and page.warns_on_leaving()
+    assert page.all("button", "Download the detections…")
+
+
+def test_a_typed_label_that_is_renamed_after_teaching_does_not_come_back(page, road, write_files):
+    open_with_a_drawn_box(page, write_files({"a.png": scene(20, ("stop", 40, 40))}) / "a.png")
+    page.click("Teach this frame")
+    page.sees(".success", "Taught the frame")
+    page.settle()
+    page.drag(".editable", at(290, 30), at(280, 40))
+    road.patch("/patterns", {"label": "renamed"}, label="missed").ok()
+    page.click("Teach this frame")
+    page.sees("dialog", "Bring a label back?")
+    page.click("Cancel", "footer button")
+    assert saved_labels(road) == ["renamed", "stop"]
 
 
 def test_a_stored_frame_is_edited_and_what_was_taught_is_downloaded(page, road):

@@ -7,8 +7,10 @@ import shutil
 import pytest
 from selenium.webdriver.common.keys import Keys
 
+from browser import shell
 from harness import ROOT
-from harness.pictures import examples, tar
+from harness.pictures import examples, tar, zipped
+from scenes import scene
 
 DRIVE = [ROOT / "examples/drive/drive.gpx", ROOT / "examples/drive/drive.mp4"]
 DRIVE_FORM = ".card:nth-child(2) form"
@@ -152,3 +154,90 @@ def test_a_track_joins_the_footage_that_is_picked_before_or_after_it(page, camer
                          ("c.mp4", "c.mp4")]:
         page.choose(folder / name, within=DRIVE_FORM)
         page.find("fieldset strong", chosen)
+
+
+@pytest.fixture
+def stills(write_files):
+    return write_files({f"stills/{name}.png": scene(20 + i, (name, 100, 60))
+                        for i, name in enumerate(["stop", "parking", "danger"])}) / "stills"
+
+
+def survey_stills(page, stills):
+    page.open("models/m/survey")
+    page.choose(stills, within=DRIVE_FORM)
+    page.click("More options", f"{DRIVE_FORM} summary")
+    page.click("The photographs show different places", "label")
+    page.click("Survey", "form button")
+    page.count(".inventory li", 3)
+
+
+def examples_of(model):
+    return [(each["id"], each["label"]) for each in model.listed("patterns")]
+
+
+def test_verdicts_are_undone_in_turn_with_what_they_taught(page, road, stills):
+    survey_stills(page, stills)
+    rows, before = page.texts(".inventory li"), examples_of(road)
+    page.press("o", "typo", Keys.ENTER)
+    page.sees(".success", "as typo")
+    page.settle()
+    misspelt = page.texts(".inventory li"), examples_of(road)
+    page.press(Keys.LEFT, "o", "meant", Keys.ENTER)
+    page.sees(".success", "as meant")
+    page.settle()
+    page.press("k", "n")
+    page.sees(".success", "as not a sign")
+    assert page.texts(".inventory .badge") == ["mended", "kept", "removed"]
+
+    for left in (2, 1):
+        page.press("u")
+        page.count(".inventory .badge", left)
+    page.press("u")
+    page.sees(".inventory", "typo")
+    page.settle()
+    assert (page.texts(".inventory li"), examples_of(road)) == misspelt
+    page.click("Undo")
+    page.count(".inventory .badge", 0)
+    page.settle()
+    assert (page.texts(".inventory li"), examples_of(road)) == (rows, before)
+    assert len(road.listed("batches")) == 1 and not page.all("button", "Undo")
+
+
+def test_a_typed_name_is_not_taken_for_shortcuts(page, road_without_stop, proxy, stills):
+    survey_stills(page, stills)
+    page.find(".sign strong", "Unknown")
+    page.press("no-entry-1", Keys.ENTER)
+    page.sees(".success", "Taught")
+    assert page.texts(".inventory li:first-child bdi") == ["no-entry-1"]
+
+    with proxy.holding("POST .*/train") as is_holding:  # the field would vanish in mid-word
+        page.press("n")
+        page.until(is_holding.is_set)
+        page.press("o")
+        assert page.script("return document.activeElement.tagName") != "INPUT"
+    page.count(".inventory .badge", 2)
+
+
+def test_a_review_cannot_go_on_under_the_survey_that_replaces_it(page, road, proxy, stills):
+    survey_stills(page, stills)
+    page.press("k")
+    with proxy.holding("POST .*/survey") as is_holding:
+        page.click("Survey", "form button")
+        page.sees("dialog", "Your review has not been downloaded")
+        page.click("Discard")
+        page.until(is_holding.is_set)
+        assert page.texts(".inventory") == [] and not page.warns_on_leaving()
+    page.count(".inventory li", 3)
+
+
+def test_an_archive_is_surveyed_with_a_track_that_lies_beside_it(page, road, write_files):
+    name = 'my "drive", 1;.zip'
+    track, video = [path.read_bytes() for path in DRIVE]
+    folder = write_files({name: zipped({"day/drive.mp4": video}), "drive.gpx": track})
+    page.open("models/m/survey")
+    page.drop(folder / name, folder / "drive.gpx", within=DRIVE_FORM)
+    page.click("Survey", "form button")
+    page.find(".marker")
+    signs = surveyed(page)
+    shows_its_frame(page, signs[listed_ids(page)[0]])
+    assert json.loads(shell(page.curl(DRIVE_FORM), folder))["signs"] == list(signs.values())

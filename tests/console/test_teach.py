@@ -3,6 +3,7 @@ import csv
 import io
 
 import numpy as np
+import pytest
 from selenium.webdriver import ActionChains
 from selenium.webdriver.common.keys import Keys
 
@@ -135,20 +136,29 @@ def test_cancelling_a_job_stores_nothing(page, write_files):
     assert model.show()["pattern_count"] == 0
 
 
-def test_a_job_that_the_user_did_not_cancel_is_an_error(page):
-    """A daemon that stops cancels its jobs in just this way."""
-    model = page.api.create("m")
+@pytest.mark.parametrize("is_killed", [False, True], ids=["stopped", "killed"])
+def test_a_restart_during_teaching_is_an_error_and_teaching_again_works(page, is_killed):
+    daemon, model = page.daemon, page.api.create("m")
+    daemon.flags += ["--listen", f"127.0.0.1:{daemon.port}"]
     page.open("models/m/teach")
     page.click("Use the example signs")
     page.sees(".preview", "12 patterns")
-    with write_lock(page.daemon):
-        model.post("/train?label=first", examples("noisy")["stop"],
-                   headers={"Prefer": "respond-async"}).ok(202)
+    with write_lock(daemon):  # another change waits for it, and the page's job for that one
+        model.patch(body={"max_sweeps": 7}, headers={"Prefer": "respond-async"}).ok(202)
         page.click("Teach", "button")
-        queued, = page.until(lambda: [job for job in page.api.get("/v1/jobs").ok()["jobs"]
-                                      if job["status"] in ("queued", "running")][1:])
-        page.api.delete(f"/v1/jobs/{queued['id']}").ok()
-    page.sees("[role=alert]", "the daemon stopped this before its end")
+        page.sees(".stage", "queued")
+        if is_killed:
+            daemon.kill()
+            page.sees(".stage", "reconnecting")
+        else:
+            daemon.process.terminate()
+            page.sees("[role=alert]", "the daemon stopped this before its end")
+    daemon.restart()
+    page.sees("[role=alert]", "a restart")
+    assert model.show()["pattern_count"] == 0
+    page.click("Teach", "button")
+    page.sees(".success", "Learned 12 patterns")
+    assert all("Failed to load resource" in message for message in page.logged())
 
 
 def test_relabel_forget_and_forget_a_label(page, signs):
