@@ -91,7 +91,8 @@ export function reviewSteps(model, signs, footage, { onStep, onVerdict, onTaught
   const steps = stepper("Sign", signs.length, (index, move) => {
     const sign = signs[index];
     onStep(sign);
-    if (!sign) return emptyState("That was the last", "The downloads have your labels.");
+    if (!sign)
+      return [emptyState("That was the last", "The downloads have your labels."), row(undoButton)];
 
     /** @type {(standing: Partial<Standing>, batch?: number) => void} */
     function decide(standing, batch) {
@@ -136,6 +137,7 @@ export function reviewSteps(model, signs, footage, { onStep, onVerdict, onTaught
       row(
         keyButton("K", isRemoved ? "Leave it out" : "Keep", keep, "primary"),
         !isRemoved && keyButton("N", "Not a sign", () => mend(null)),
+        undoButton,
       ),
       others.length > 0 && h("div", { class: "row candidate-keys" }, others.map(choice)),
       form(
@@ -152,7 +154,7 @@ export function reviewSteps(model, signs, footage, { onStep, onVerdict, onTaught
     ];
   });
   steps.element.append(
-    row(undoButton, checkField("Teach the model what I mend or remove", teaches)),
+    checkField("Teach the model what I mend or remove", teaches),
     activity.element,
   );
   return steps;

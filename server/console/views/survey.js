@@ -25,7 +25,7 @@ export function surveyView(model) {
   /** @type {ReturnType<typeof inventory> | undefined} */
   let shown;
 
-  const fitting = hint("The model is still learning to find these. A survey waits for that.");
+  const fitting = hint("The model is still learning to find your signs. A survey waits for that.");
 
   async function showLabels() {
     fitting.hidden = !model.refit_pending;
@@ -82,8 +82,8 @@ export function surveyView(model) {
   return {
     element: stack(
       halves(
-        card("1. Your signs", labels, fitting, drawings.element),
-        card("2. A drive", drive.element, privacy),
+        card("1. Your signs", labels, drawings.element),
+        card("2. A drive", drive.element, fitting, privacy),
       ),
       result,
     ),
