@@ -49,7 +49,7 @@ def shows_its_frame(page, sign):
     assert difference < 25
 
 
-def test_from_drawings_and_a_drive_to_a_mended_inventory(page, tmp_path):
+def test_dropped_drawings_become_labels_with_icons(page, tmp_path):
     shutil.copytree(ROOT / "examples/signs", tmp_path / "mine")
     page.open()
     page.drop(tmp_path / "mine")
@@ -57,8 +57,14 @@ def test_from_drawings_and_a_drive_to_a_mended_inventory(page, tmp_path):
     page.click("Teach", "button")
     page.count(".icons img", 12)
     assert set(page.texts(".icons bdi")) == set(examples())
-    model = page.api.model("my-signs")
+    page.sees(DRIVE_FORM + " + .hint:not([hidden])", "A survey waits for that")
 
+
+def test_from_a_drive_to_a_mended_inventory(page):
+    model = page.api.create("m", kind="photo")  # of frames, which fit far sooner than drawings
+    model.train(tar({str(path.relative_to(ROOT)): path.read_bytes()
+                     for path in ROOT.glob("examples/road/**/*.*")}))
+    page.open("models/m/survey")
     for file in reversed(DRIVE):  # one after the other, as on a phone
         page.choose(file, within=DRIVE_FORM)
     page.click("More options", f"{DRIVE_FORM} summary")
@@ -74,7 +80,7 @@ def test_from_drawings_and_a_drive_to_a_mended_inventory(page, tmp_path):
     page.count(".marker", len(signs))
 
     page.click("Download GeoJSON")
-    assert json.loads(page.downloaded("my-signs-signs.geojson"))["features"] == expected
+    assert json.loads(page.downloaded("m-signs.geojson"))["features"] == expected
     page.click(None, ".inventory li:last-child button")
     shows_its_frame(page, signs[order[-1]])
     page.script("arguments[0].dispatchEvent(new Event('click'))", page.all(".marker")[0])
@@ -93,10 +99,10 @@ def test_from_drawings_and_a_drive_to_a_mended_inventory(page, tmp_path):
     del labels[removed]
     assert page.warns_on_leaving()
     page.click("Download GeoJSON")
-    features = json.loads(page.downloaded("my-signs-signs.geojson"))["features"]
+    features = json.loads(page.downloaded("m-signs.geojson"))["features"]
     assert {each["properties"]["id"]: each["properties"]["label"] for each in features} == labels
     page.click("Download CSV")
-    rows = csv.DictReader(io.StringIO(page.downloaded("my-signs-signs.csv").decode("utf-8-sig")))
+    rows = csv.DictReader(io.StringIO(page.downloaded("m-signs.csv").decode("utf-8-sig")))
     row, = [each for each in rows if each["id"] == str(mended)]
     assert row["label"] == f"'{FORMULA}"
     assert float(row["latitude"]) == pytest.approx(signs[mended]["position"]["latitude"])
