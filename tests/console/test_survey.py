@@ -181,14 +181,18 @@ def examples_of(model):
     return [(each["id"], each["label"]) for each in model.listed("patterns")]
 
 
-def test_verdicts_are_undone_in_turn_with_what_they_taught(page, road, stills):
+def test_verdicts_are_undone_in_turn_with_what_they_taught(page, road, proxy, stills):
     survey_stills(page, stills)
     rows, before = page.texts(".inventory li"), examples_of(road)
     page.press("o", "typo", Keys.ENTER)
     page.sees(".success", "as typo")
     page.settle()
     misspelt = page.texts(".inventory li"), examples_of(road)
-    page.press(Keys.LEFT, "o", "meant", Keys.ENTER)
+    with proxy.holding("GET /v1/jobs/"):  # the page sees "typo" gone before it learns why
+        page.press(Keys.LEFT, "o", "meant", Keys.ENTER)
+        page.until(lambda: road.listed("patterns", label="meant"))
+        page.tab("Settings")
+        page.tab("Survey")
     page.sees(".success", "as meant")
     page.settle()
     page.press("k", "n")

@@ -2,7 +2,7 @@
 /** @import { Label, Model, Survey } from "../api/types.js" */
 /** @import { Files } from "../inputs/files.js" */
 /** @import { Reviewed } from "./review.js" */
-import { allLabels, renamesSince } from "../api/labels.js";
+import { allLabels, readLabels, renamesSince } from "../api/labels.js";
 import { fill, h, reveal } from "../ui/dom.js";
 import { download } from "../ui/download.js";
 import { counted, decimal, whole } from "../ui/format.js";
@@ -42,6 +42,7 @@ export function inventory(model, survey, files, notes) {
   );
   let isUnsaved = false;
   let labels = allLabels(model).catch(() => []);
+  let lastTurn = Promise.resolve();
 
   /** @param {boolean} value */
   const setUnsaved = (value) => markUnsaved(list, (isUnsaved = value), model);
@@ -92,15 +93,23 @@ export function inventory(model, survey, files, notes) {
     map.refresh();
   }
 
-  /** @param {Label} label It may be gone now, with its crops under another, yet was not renamed. */
-  function onTaught(label) {
-    labels = labels.then((uses) => uses.filter((use) => use.label !== label));
-  }
+  /** @param {() => Promise<void>} work The review's changes and the search for renames take turns. */
+  const inTurn = (work) => (lastTurn = lastTurn.then(work, work));
+
+  /**
+   * The label may then be gone, with its crops under another, and yet it was not renamed.
+   * @type {(label: Label, change: () => Promise<boolean>) => Promise<void>}
+   */
+  const moveCrops = (label, change) =>
+    inTurn(async () => {
+      if (await change()) labels = labels.then((uses) => uses.filter((use) => use.label !== label));
+    });
 
   /** A label that has been renamed since the survey is renamed here too. */
-  async function update() {
+  async function followRenames() {
     const earlier = await labels;
-    labels = allLabels(model).catch(() => earlier);
+    labels = readLabels(model.name).catch(() => earlier);
+    await labels;
     const renames = await renamesSince(model, earlier).catch(() => new Map());
     if (renames.size === 0) return;
     for (const each of signs.flatMap((sign) => [sign, ...sign.candidates, ...sign.earlier])) {
@@ -120,7 +129,7 @@ export function inventory(model, survey, files, notes) {
       setUnsaved(false);
     });
 
-  const steps = reviewSteps(model, signs, footage, { onStep, onVerdict, onTaught });
+  const steps = reviewSteps(model, signs, footage, { onStep, onVerdict, moveCrops });
   const review = h("section", { class: "card", "aria-label": "Review" }, steps.element);
   signs.forEach(showRow);
   showTally();
@@ -141,7 +150,7 @@ export function inventory(model, survey, files, notes) {
       ),
       halves(overview, review),
     ),
-    update,
+    update: () => inTurn(followRenames),
     focus: steps.focus,
     isUnsaved: () => isUnsaved,
     close() {

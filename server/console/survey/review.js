@@ -20,7 +20,8 @@ import { keyButton, stepper } from "../ui/stepper.js";
  * @typedef {object} Listener
  * @property {(sign?: Reviewed) => void} onStep
  * @property {(sign: Reviewed) => void} onVerdict Also when one is undone.
- * @property {(label: Label) => void} onTaught With the label that the crops may have left.
+ * @property {(label: Label, change: () => Promise<boolean>) => Promise<void>} moveCrops Runs a
+ *   change that takes crops from this label. The change resolves to whether it did anything.
  */
 
 /** @param {Reviewed} sign */
@@ -33,7 +34,7 @@ export const verdictBadge = ({ verdict }) =>
  * @param {Footage} footage
  * @param {Listener} listener
  */
-export function reviewSteps(model, signs, footage, { onStep, onVerdict, onTaught }) {
+export function reviewSteps(model, signs, footage, { onStep, onVerdict, moveCrops }) {
   const activity = new Activity();
   const teaches = h("input", { type: "checkbox", checked: true });
   /** @type {{sign: Reviewed, batch?: number}[]} The verdicts so far, with what each taught. */
@@ -48,12 +49,14 @@ export function reviewSteps(model, signs, footage, { onStep, onVerdict, onTaught
   /** @type {<Reply extends {revision: number}>(sign: Sign, call: Call<Reply>) => Promise<Reply | undefined>} */
   async function change({ label }, call) {
     steps.element.ariaBusy = "true";
-    const reply = await activity.run(call);
+    let reply;
+    await moveCrops(label, async () => {
+      const before = revision();
+      reply = await activity.run(call);
+      ownRevision = reply?.revision ?? ownRevision;
+      return ownRevision > before;
+    });
     steps.element.ariaBusy = null;
-    if (reply && reply.revision > revision()) {
-      ownRevision = reply.revision;
-      onTaught(label);
-    }
     return reply;
   }
 
