@@ -52,6 +52,28 @@ static struct row_change pair_up(const struct engram_rows *before, size_t before
     };
 }
 
+/* How many rows from this pair on are found to be the same. Only 0 says that the next differs. */
+static size_t count_same(const struct engram_rows *before, const struct engram_rows *after,
+                         struct row_change pair)
+{
+    if (!pair.before || !pair.after) {
+        return 0;
+    }
+    size_t runs[] = {engram_rows_run(before, pair.before_index),
+                     engram_rows_run(after, pair.after_index)};
+    size_t run = runs[0] < runs[1] ? runs[0] : runs[1];
+    if (pair.before == pair.after) {
+        return run;
+    }
+    size_t same = 0;
+    for (size_t next = 1;
+         same < run && memcmp(pair.before, pair.after, next * after->row_size) == 0;) {
+        same = next;
+        next = 8 * same < run ? 8 * same : run;
+    }
+    return same;
+}
+
 bool id_rows_compare(const struct engram_rows *before, const struct engram_rows *after,
                      row_change_visitor *visit, void *context, struct error *error)
 {
@@ -59,15 +81,11 @@ bool id_rows_compare(const struct engram_rows *before, const struct engram_rows 
     before = before ? before : &empty;
     for (size_t i = 0, j = 0; i < before->count || j < after->count;) {
         struct row_change pair = pair_up(before, i, after, j);
-        size_t step = 1;
-        if (pair.before == pair.after) {
-            size_t runs[] = {engram_rows_run(before, i), engram_rows_run(after, j)};
-            step = runs[0] < runs[1] ? runs[0] : runs[1];
-        } else if ((!pair.before || !pair.after ||
-                    memcmp(pair.before, pair.after, after->row_size) != 0) &&
-                   !visit(context, pair, error)) {
+        size_t same = count_same(before, after, pair);
+        if (same == 0 && !visit(context, pair, error)) {
             return false;
         }
+        size_t step = same > 0 ? same : 1;
         i += pair.before ? step : 0;
         j += pair.after ? step : 0;
     }

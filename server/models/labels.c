@@ -71,20 +71,19 @@ static int compare_labels(const void *a, const void *b)
 
 static const struct label *find_or_add(struct labels *labels, struct label wanted)
 {
-    const struct label *const *found = tfind(&wanted, &labels->tree, compare_labels);
-    if (found) {
-        return *found;
+    /* One search serves both ends: a new node holds `wanted` until it is given a copy. */
+    const struct label **node = tsearch(&wanted, &labels->tree, compare_labels);
+    if (!node || *node != &wanted) {
+        return node ? *node : NULL;
     }
     size_t size = strlen(wanted.text) + 1;
     struct label *label = malloc(sizeof *label + size);
     if (!label) {
+        tdelete(&wanted, &labels->tree, compare_labels);
         return NULL;
     }
     *label = (struct label){memcpy(label + 1, wanted.text, size), wanted.number};
-    if (!tsearch(label, &labels->tree, compare_labels)) {
-        free(label);
-        return NULL;
-    }
+    *node = label;
     labels->count++;
     labels->bytes += BYTES_PER_LABEL + size;
     labels->next_number += wanted.number == labels->next_number;

@@ -23,9 +23,9 @@ const struct dump_table dump_tables[] = {
      * The place of that one is the entry's id, and of these above any id. */
     {"teachings", 3, {"batch", "entry", "label", "frame", "source", "x1", "y1", "x2", "y2", "is_spared"},
      "iilisrrrri",
-     "SELECT batch, entry, label, frame, source, x1, y1, x2, y2, nullif(is_spared, 0) FROM teachings AS t"
-     " WHERE model = ?1 AND (frame IS NOT NULL OR EXISTS (SELECT 1 FROM teachings"
-     "  WHERE model = ?1 AND entry = t.entry AND (batch, place) != (t.batch, t.place)))"
+     "SELECT batch, entry, label, frame, source, x1, y1, x2, y2, nullif(is_spared, 0) FROM teachings"
+     " WHERE model = ?1 AND (frame IS NOT NULL OR entry IN ("
+     "  SELECT entry FROM teachings WHERE model = ?1 GROUP BY entry HAVING count(*) > 1))"
      " ORDER BY batch, place",
      "INSERT INTO teachings VALUES (?1, ?3, (1 << 54) + ?2, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12 IS 1)"},
 

@@ -81,7 +81,8 @@ static bool check_digests(struct sql *sql, const char *query, struct error *erro
 bool schema_check_intact(struct sql *sql, struct error *error)
 {
     int64_t version = 0;
-    return check_structure(sql, error) &&
+    /* The check looks rows up all over each index, which the default cache seldom holds. */
+    return sql_script(sql, SQL_LARGE_CACHE, error) && check_structure(sql, error) &&
            check_digests(sql, "SELECT digest, data FROM entries", error) &&
            sql_integer(sql, "PRAGMA user_version", &version, error) &&
            (version == 1 ||

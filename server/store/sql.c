@@ -4,6 +4,7 @@
 #include "server/store/wiping.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <sqlite3.h>
 
 enum {
@@ -42,8 +43,16 @@ static bool explain(sqlite3 *connection, struct error *error)
                 cause ? "; check its file and its disk" : "");
 }
 
+/* SQLite would take a lock for each allocation, only to count it. */
+static void configure(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 bool sql_open(struct sql *sql, const char *path, bool may_write, struct error *error)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, configure);
     *sql = (struct sql){0};
     errno = 0;
     int flags = (may_write ? SQLITE_OPEN_READWRITE : SQLITE_OPEN_READONLY) | SQLITE_OPEN_NOMUTEX;
@@ -127,42 +136,57 @@ struct cursor sql_query(struct sql *sql, const char *text, const char *types,
         .statement = statement, .types = types, .error = error, .has_failed = !statement};
 }
 
-static struct value column_value(sqlite3_stmt *row, int column)
+static struct value value_of(sqlite3_value *value)
 {
-    switch (sqlite3_column_type(row, column)) {
+    switch (sqlite3_value_type(value)) {
     case SQLITE_INTEGER:
-        return value_integer(sqlite3_column_int64(row, column));
+        return value_integer(sqlite3_value_int64(value));
     case SQLITE_FLOAT:
-        return value_real(sqlite3_column_double(row, column));
+        return value_real(sqlite3_value_double(value));
     case SQLITE_TEXT:
-        return value_text((const char *)sqlite3_column_text(row, column));
+        return value_text((const char *)sqlite3_value_text(value));
     case SQLITE_BLOB: {
-        const void *data = sqlite3_column_blob(row, column);
-        return value_bytes(span_of(data, (size_t)sqlite3_column_bytes(row, column)));
+        const void *data = sqlite3_value_blob(value);
+        return value_bytes(span_of(data, (size_t)sqlite3_value_bytes(value)));
     }
     default:
         return value_text(NULL);
     }
 }
 
+static bool has_type(const struct value *value, char letter)
+{
+    switch (value->type) {
+    case VALUE_NONE:
+        return letter == 'n';
+    case VALUE_INTEGER:
+        return letter == 'i';
+    case VALUE_TEXT:
+        return letter == 't' || letter == 'n';
+    case VALUE_BYTES:
+        return letter == 'b' || (letter == 'd' && value->bytes.size == sizeof(struct digest));
+    default:
+        return false;
+    }
+}
+
 static bool read_columns(struct cursor *cursor)
 {
-    static const char *const letters[] = {
-        [VALUE_NONE] = "n*",  [VALUE_INTEGER] = "i*", [VALUE_REAL] = "*",
-        [VALUE_TEXT] = "tn*", [VALUE_BYTES] = "bd*",
-    };
     for (int i = 0; cursor->types[i]; i++) {
-        struct value value = column_value(cursor->statement, i);
+        /* Only one thread at a time uses a connection, so its values need no protection. */
+        sqlite3_value *stored = sqlite3_column_value(cursor->statement, i);
+        bool is_null = sqlite3_value_type(stored) == SQLITE_NULL;
+        struct value *value = &cursor->column[i];
+        *value = value_of(stored);
         /* Out of memory, SQLite gives text and bytes as NULL. */
-        if (value.type != VALUE_INTEGER &&
-            sqlite3_errcode(sqlite3_db_handle(cursor->statement)) == SQLITE_NOMEM) {
+        if (value->type == VALUE_NONE
+                ? !is_null
+                : value->type == VALUE_BYTES && !value->bytes.data && value->bytes.size > 0) {
             return error_no_memory(cursor->error);
         }
-        if (!strchr(letters[value.type], cursor->types[i]) ||
-            (cursor->types[i] == 'd' && value.bytes.size != sizeof(struct digest))) {
+        if (cursor->types[i] != '*' && !has_type(value, cursor->types[i])) {
             return sql_damaged(cursor->error, "a value has the wrong type");
         }
-        cursor->column[i] = value;
     }
     return true;
 }

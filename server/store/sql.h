@@ -6,6 +6,8 @@
 #include "server/base/limits.h"
 #include "server/base/value.h"
 
+#define SQL_LARGE_CACHE "PRAGMA cache_size = 4000;"
+
 enum {
     SQL_MOST_COLUMNS = 14, /* of a result, and parameters of a statement */
     SQL_MOST_STATEMENTS = 96,

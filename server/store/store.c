@@ -353,9 +353,9 @@ struct store *store_open(const char *path, unsigned heartbeat, struct error *err
     if (!check_path(path, error) || !lock_file(store, path, error) ||
         !sql_open(&store->sql, path, true, error) || !inspect(store, &version, error) ||
         !sql_script(&store->sql,
-                    WIPING_PRAGMAS
+                    WIPING_PRAGMAS SQL_LARGE_CACHE
                     "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
-                    "PRAGMA cache_size = 4000; PRAGMA secure_delete = ON;"
+                    "PRAGMA secure_delete = ON;"
                     "PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 16777216;",
                     error) ||
         !schema_migrate(&store->sql, version, error)) {
