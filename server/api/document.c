@@ -69,11 +69,13 @@ static bool attach(struct building *building, json_t *value, struct error *error
                  "one JSON value has too many elements; the limit is about %d", MOST_WEIGHT));
 }
 
-static bool attach_number(struct building *building, struct span token, struct error *error)
+static bool attach_number(struct building *building, const struct json_event *event,
+                          struct error *error)
 {
+    struct span token = event->token;
     char digits[sizeof "-9223372036854775808"] = {0};
     int64_t integer = 0;
-    double real = 0;
+    double real = json_event_number(event);
     bool is_whole = true;
     for (size_t i = 0; i < token.size; i++) {
         is_whole &= token.data[i] == '-' || (token.data[i] >= '0' && token.data[i] <= '9');
@@ -81,7 +83,7 @@ static bool attach_number(struct building *building, struct span token, struct e
     if (is_whole && token.size < sizeof digits) {
         memcpy(digits, token.data, token.size);
     }
-    if (is_whole ? !text_to_integer(digits, &integer) : !json_event_number(token, &real)) {
+    if (is_whole ? !text_to_integer(digits, &integer) : isinf(real)) {
         return FAIL(error, ERROR_INVALID_JSON, "the number is too large");
     }
     return attach(building, is_whole ? json_integer(integer) : json_real(real), error);
@@ -108,7 +110,7 @@ static bool add_value(struct building *building, const struct json_event *event,
                       json_stringn_nocheck((const char *)event->text.data, event->text.size),
                       error);
     case EVENT_NUMBER:
-        return attach_number(building, event->token, error);
+        return attach_number(building, event, error);
     case EVENT_NULL:
         return attach(building, json_null(), error);
     default:

@@ -63,12 +63,12 @@ static bool refuse(const struct scanner *scanner, const char *cause)
                 rest < SHOWN_BYTES ? (int)rest : SHOWN_BYTES, (const char *)scanner->token);
 }
 
-static inline bool emit(struct scanner *scanner, enum json_event_type type, struct span text)
+static inline bool emit(struct scanner *scanner, struct json_event *event)
 {
-    struct span token = span_of(scanner->token, (size_t)(scanner->at - scanner->token));
-    return scanner->listen(scanner->context,
-                           &(struct json_event){type, scanner->depth, token, text, &scanner->skips},
-                           scanner->error);
+    event->depth = scanner->depth;
+    event->token = span_of(scanner->token, (size_t)(scanner->at - scanner->token));
+    event->skips = &scanner->skips;
+    return scanner->listen(scanner->context, event, scanner->error);
 }
 
 /* Takes \uXXXX, if that comes next. */
@@ -142,30 +142,42 @@ static bool read_string(struct scanner *scanner, enum json_event_type type)
     }
     return (!unescaped->failed || error_no_memory(scanner->error)) &&
            (take(scanner, '"') || refuse(scanner, "a string holds a control character")) &&
-           emit(scanner, type, text);
+           emit(scanner, &(struct json_event){type, .text = text});
 }
 
-static inline bool take_digits(struct scanner *scanner)
+/* Puts them after those of `*number`, which may wrap around, and returns how many there were. */
+static inline size_t take_digits(struct scanner *scanner, uint64_t *number)
 {
-    const uint8_t *start = scanner->at;
-    const uint8_t *at = start;
-    while (at < scanner->end && *at >= '0' && *at <= '9') {
-        at++;
+    const uint8_t *at = scanner->at;
+    uint64_t digits = *number;
+    for (; at < scanner->end && *at >= '0' && *at <= '9'; at++) {
+        digits = 10 * digits + *at - '0';
     }
+    size_t count = (size_t)(at - scanner->at);
     scanner->at = at;
-    return at > start;
+    *number = digits;
+    return count;
 }
 
-static inline bool take_number(struct scanner *scanner)
+/* A short decimal is the quotient of two exact doubles, which rounds as strtod would. */
+static inline bool take_number(struct scanner *scanner, double *quick)
 {
-    take(scanner, '-');
-    if (!(take(scanner, '0') || take_digits(scanner)) ||
-        (take(scanner, '.') && !take_digits(scanner))) {
+    static const double tens[EXACT_DIGITS] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
+                                              1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
+    bool is_negative = take(scanner, '-');
+    uint64_t digits = 0;
+    size_t count = take(scanner, '0') ? 1 : take_digits(scanner, &digits);
+    size_t places = 0;
+    if (count == 0 || (take(scanner, '.') && (places = take_digits(scanner, &digits)) == 0)) {
         return false;
     }
     if (take(scanner, 'e') || take(scanner, 'E')) {
         take(scanner, peek(scanner) == '+' ? '+' : '-');
-        return take_digits(scanner);
+        return take_digits(scanner, &digits) > 0;
+    }
+    if (count + places <= EXACT_DIGITS) {
+        double size = places > 0 ? (double)(int64_t)digits / tens[places] : (double)(int64_t)digits;
+        *quick = is_negative ? -size : size;
     }
     return true;
 }
@@ -182,14 +194,15 @@ static bool read_scalar(struct scanner *scanner)
     if (peek(scanner) == '"') {
         return read_string(scanner, EVENT_STRING);
     }
-    if (take_number(scanner)) {
-        return emit(scanner, EVENT_NUMBER, (struct span){0});
+    double quick = NAN;
+    if (take_number(scanner, &quick)) {
+        return emit(scanner, &(struct json_event){EVENT_NUMBER, .quick_number = quick});
     }
     struct span rest = span_of(scanner->token, (size_t)(scanner->end - scanner->token));
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         if (span_starts_with(rest, span_of_text(words[i].text))) {
             scanner->at = scanner->token + strlen(words[i].text);
-            return emit(scanner, words[i].type, (struct span){0});
+            return emit(scanner, &(struct json_event){.type = words[i].type});
         }
     }
     return refuse(scanner, "a value was expected");
@@ -204,24 +217,30 @@ static bool read_key(struct scanner *scanner)
             refuse(scanner, "a colon was expected"));
 }
 
+/* The quote that ends the string which `quote` opens, or else the last byte. */
+static const uint8_t *closing_quote(const uint8_t *quote, const uint8_t *end)
+{
+    while ((quote = memchr(quote + 1, '"', (size_t)(end - quote - 1)))) {
+        ptrdiff_t backslashes = 0;
+        while (quote[-1 - backslashes] == '\\') {
+            backslashes++;
+        }
+        if (backslashes % 2 == 0) {
+            return quote;
+        }
+    }
+    return end - 1;
+}
+
 /* Moves to the bracket that seems to end what has just been opened, or else to the end. */
 static void skip_content(struct scanner *scanner)
 {
-    static const bool matters[256] = {
-        ['"'] = 1, ['\\'] = 1, ['['] = 1, [']'] = 1, ['{'] = 1, ['}'] = 1};
+    static const int steps[256] = {['['] = 1, ['{'] = 1, [']'] = -1, ['}'] = -1};
     const uint8_t *at = scanner->at;
-    bool in_string = false;
-    for (size_t depth = 1; at < scanner->end; at++) {
-        if (!matters[*at]) {
-            continue;
+    for (ptrdiff_t depth = 1; at < scanner->end && (depth += steps[*at]) > 0; at++) {
+        if (*at == '"') {
+            at = closing_quote(at, scanner->end);
         }
-        in_string ^= *at == '"';
-        depth += !in_string && (*at == '[' || *at == '{');
-        depth -= !in_string && (*at == ']' || *at == '}');
-        if (depth == 0) {
-            break;
-        }
-        at += *at == '\\' && at + 1 < scanner->end;
     }
     scanner->at = at;
     scanner->skips = false;
@@ -234,7 +253,7 @@ static bool open_container(struct scanner *scanner)
         return FAIL(scanner->error, ERROR_INVALID_JSON, "it is nested more than %d deep",
                     JSON_MOST_DEPTH);
     }
-    bool ok = emit(scanner, is_object ? EVENT_OBJECT : EVENT_LIST, (struct span){0});
+    bool ok = emit(scanner, &(struct json_event){.type = is_object ? EVENT_OBJECT : EVENT_LIST});
     scanner->closers[scanner->depth++] = is_object ? '}' : ']';
     if (scanner->skips) {
         skip_content(scanner);
@@ -255,7 +274,7 @@ static bool scan(struct scanner *scanner)
                take(scanner, scanner->closers[scanner->depth - 1])) {
             scanner->depth--;
             is_at_start = false;
-            if (!emit(scanner, EVENT_END, (struct span){0})) {
+            if (!emit(scanner, &(struct json_event){.type = EVENT_END})) {
                 return false;
             }
         }
@@ -282,28 +301,13 @@ bool json_events_read(struct span text, json_listener *listen, void *context, si
     return ok;
 }
 
-bool json_event_number(struct span token, double *value)
+double json_long_number(struct span token)
 {
-    /* A short decimal is the quotient of two exact doubles, which rounds as strtod would. */
-    bool is_negative = token.data[0] == '-';
-    uint64_t digits = 0;
-    uint64_t divisor = 0; /* until the point */
-    size_t at = is_negative;
-    for (; at < token.size && token.data[at] <= '9'; at++) {
-        digits = token.data[at] == '.' ? digits : 10 * digits + token.data[at] - '0';
-        divisor = token.data[at] == '.' ? 1 : 10 * divisor;
-    }
-    if (at == token.size && at <= EXACT_DIGITS) {
-        double size = divisor > 0 ? (double)digits / (double)divisor : (double)digits;
-        *value = is_negative ? -size : size;
-        return true;
-    }
     char text[LONGEST_NUMBER + 1];
     if (token.size > LONGEST_NUMBER) {
-        return false;
+        return INFINITY;
     }
     memcpy(text, token.data, token.size);
     text[token.size] = '\0';
-    *value = strtod(text, NULL);
-    return isfinite(*value);
+    return strtod(text, NULL);
 }

@@ -8,6 +8,8 @@
 #include "server/base/error.h"
 #include "server/base/span.h"
 
+#include <math.h>
+
 enum {
     JSON_MOST_DEPTH = 2048
 };
@@ -32,6 +34,7 @@ struct json_event {
     struct span text;  /* of a key or string, unescaped; it may be invalid UTF-8, or hold a NUL */
     /* The listener of an opening bracket may set it to go straight to the end, with no checks. */
     bool *skips;
+    double quick_number; /* for json_event_number: NAN unless the number is short */
 };
 
 /* The event's `text` lasts until it returns. */
@@ -41,7 +44,13 @@ typedef bool json_listener(void *context, const struct json_event *event, struct
 bool json_events_read(struct span text, json_listener *listen, void *context, size_t *offset,
                       struct error *error);
 
-/* The value of a number's token. False if it is too large for a double, or absurdly long. */
-bool json_event_number(struct span token, double *value);
+/* For json_event_number. */
+double json_long_number(struct span token);
+
+/* The value of an EVENT_NUMBER. It is infinite if too large for a double, or absurdly long. */
+static inline double json_event_number(const struct json_event *event)
+{
+    return isnan(event->quick_number) ? json_long_number(event->token) : event->quick_number;
+}
 
 #endif

@@ -194,12 +194,12 @@ static bool read_bits(const json_t *bits, struct buffer *kept, struct raw_input 
 static bool add_number(void *context, const struct json_event *event, struct error *error)
 {
     struct buffer *values = context;
-    double value = NAN; /* marks what is no number */
     if (event->depth != 1 || event->type == EVENT_END) {
         return true;
     }
-    if (event->type == EVENT_NOT_FINITE ||
-        (event->type == EVENT_NUMBER && !json_event_number(event->token, &value))) {
+    /* NAN marks what is no number. */
+    double value = event->type == EVENT_NUMBER ? json_event_number(event) : NAN;
+    if (event->type == EVENT_NOT_FINITE || isinf(value)) {
         return FAIL(error, ERROR_INVALID_JSON, "a number is NaN, infinite or too large");
     }
     return (BUFFER_COUNT(values, double) < MOST_NUMBERS ||

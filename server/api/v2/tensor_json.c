@@ -46,22 +46,20 @@ static bool add_element(struct filling *filling, const struct json_event *event,
 {
     struct tensor *tensor = filling->tensor;
     enum datatype datatype = tensor->form->datatype;
-    double value = 0;
+    double value = event->type == EVENT_NUMBER ? json_event_number(event) : NAN;
+    if (datatype == DATATYPE_UINT8 && value >= 0 && value <= UINT8_MAX && value == (uint8_t)value) {
+        tensor->owned.data[filling->count++] = (uint8_t)value;
+        return true;
+    }
+    if (datatype == DATATYPE_FP32 && isfinite(value)) {
+        ((float *)(void *)tensor->owned.data)[filling->count++] = (float)value;
+        return true;
+    }
     if (datatype == DATATYPE_BYTES && event->type == EVENT_STRING) {
+        filling->count++;
         return append_decoded(&tensor->owned, event->text, error);
     }
-    if (datatype == DATATYPE_BYTES || event->type != EVENT_NUMBER ||
-        !json_event_number(event->token, &value) ||
-        (datatype == DATATYPE_UINT8 &&
-         (value < 0 || value > UINT8_MAX || value != (uint8_t)value))) {
-        return refuse_element(filling, event->token, error);
-    }
-    if (datatype == DATATYPE_UINT8) {
-        tensor->owned.data[filling->count] = (uint8_t)value;
-    } else {
-        ((float *)(void *)tensor->owned.data)[filling->count] = (float)value;
-    }
-    return true;
+    return refuse_element(filling, event->token, error);
 }
 
 static bool fill(void *context, const struct json_event *event, struct error *error)
@@ -87,9 +85,7 @@ static bool fill(void *context, const struct json_event *event, struct error *er
         filling->items[depth + 1] = 0;
         return true;
     }
-    bool ok = add_element(filling, event, error);
-    filling->count++;
-    return ok;
+    return add_element(filling, event, error);
 }
 
 static bool read_data(struct tensor *tensor, struct span whole, struct span text,
