@@ -8,6 +8,7 @@
 #include "server/api/recalling.h"
 #include "server/api/reply.h"
 #include "server/models/detection_card.h"
+#include "server/models/maintenance.h"
 #include "server/models/scorecard.h"
 
 #include <stdlib.h>
@@ -25,6 +26,8 @@ struct evaluation {
     struct detect_options detect_options; /* these two are for annotated frames */
     struct detection_card detections;
     struct json_writer mistakes; /* the items of that list, if it is asked for */
+    bool lacks_detector;         /* which is still to be fitted */
+    atomic_bool must_wait;       /* for that, as a frame has come */
 };
 
 struct scoring {
@@ -126,7 +129,11 @@ static bool score_inputs(void *context, const struct input *inputs, const size_t
 static bool encode(void *context, const struct input *input, const struct raw_input *raw,
                    struct buffer *data, struct error *error)
 {
-    const struct evaluation *evaluation = context;
+    struct evaluation *evaluation = context;
+    if (input->is_frame && evaluation->lacks_detector) {
+        evaluation->must_wait = true;
+        return error_check(error, ENGRAM_CANCELLED);
+    }
     return input->is_frame ? detect_in_input(evaluation->model, &evaluation->detect_options, raw,
                                              NULL, data, error)
                            : kind_encode(&evaluation->model->settings, raw, data, error);
@@ -137,13 +144,13 @@ static bool take_frames(struct evaluation *evaluation, const struct http_request
                         struct input_options *options, struct error *error)
 {
     struct error ignored; /* the objects are still scored as crops */
-    if (!detect_check_model(evaluation->model, &ignored)) {
+    if (!evaluation->lacks_detector && !detect_check_model(evaluation->model, &ignored)) {
         return query_forbid(request, NAMES("min_size", "max_size"),
                             "is for a model that can detect", error);
     }
     options->annotations = ANNOTATIONS_FRAMES_AND_OBJECTS;
     options->encode = encode;
-    options->use = detect_use(evaluation->model);
+    options->use = evaluation->lacks_detector ? options->use : detect_use(evaluation->model);
     bool ok = detect_options_read(&evaluation->detect_options, request, error);
     evaluation->detections.min_score = evaluation->detect_options.min_score;
     evaluation->detect_options.min_score = 0; /* average precision needs every find */
@@ -253,12 +260,11 @@ static void write_scores(struct api_call *call, struct evaluation *evaluation, d
     }
 }
 
-static bool evaluate(struct api_call *call, struct error *error)
+/* `must_wait` is NULL unless the detector is still to be fitted. The first frame then sets it. */
+static bool score(struct api_call *call, bool *must_wait, struct error *error)
 {
-    if (!call_await_fits(call, error)) {
-        return false;
-    }
-    struct evaluation evaluation = {.model = call->model, .mistakes = json_writer_start()};
+    struct evaluation evaluation = {
+        .model = call->model, .mistakes = json_writer_start(), .lacks_detector = must_wait != NULL};
     double precision = DEFAULT_PRECISION;
     if (!model_check_task(call->model, TASK_EVALUATE, error) ||
         !recall_options_read(&evaluation.options, call, INCLUDE_MISTAKES, error) ||
@@ -279,11 +285,22 @@ static bool evaluate(struct api_call *call, struct error *error)
         write_scores(call, &evaluation, precision);
         call_report(call, &reader.report);
     }
+    if (must_wait) {
+        *must_wait = evaluation.must_wait;
+    }
     input_reader_free(&reader);
     scorecard_free(&evaluation.card);
     detection_card_free(&evaluation.detections);
     buffer_free(&evaluation.mistakes.text);
     return ok;
+}
+
+/* Crops need no detector, and only reading the body tells whether it has frames. */
+static bool evaluate(struct api_call *call, struct error *error)
+{
+    bool must_wait = false;
+    return score(call, maintenance_would_wait(call->model) ? &must_wait : NULL, error) ||
+           (must_wait && call_await_fits(call, error) && score(call, NULL, error));
 }
 
 API_HANDLER(api_evaluate, call_read, evaluate)

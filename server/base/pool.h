@@ -76,6 +76,12 @@ void pool_parallel_for(void *pool, size_t count, engram_task *task, void *argume
 /* Whether the calling thread belongs to a pool that was made with `background`. */
 bool pool_is_background(void);
 
+/* engram_work_proceed, for a task that holds its thread while it waits for something else. */
+bool pool_may_wait(const struct engram_work *work);
+
+/* For a `proceed`: whether it is asked by pool_may_wait. */
+bool pool_is_waiting(void);
+
 struct pool_load {
     size_t queued; /* with the reserved places */
     size_t running;

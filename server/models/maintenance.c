@@ -137,6 +137,11 @@ static bool awaits_a_fit(const struct model *model, const struct state *first)
     return awaits;
 }
 
+bool maintenance_would_wait(const struct model *model)
+{
+    return awaits_a_fit(model, model->states);
+}
+
 bool maintenance_await_fits(struct maintenance *maintenance, struct model **model,
                             const struct engram_work *work, struct error *error)
 {
@@ -154,7 +159,7 @@ bool maintenance_await_fits(struct maintenance *maintenance, struct model **mode
         if (!may_come) {
             return false;
         }
-        if (!engram_work_proceed(work, "waiting", 0, 1)) {
+        if (!pool_may_wait(work)) {
             return error_check(error, ENGRAM_CANCELLED);
         }
         registry_await_successor(registry, *model);

@@ -19,6 +19,9 @@ struct maintenance *maintenance_start(struct registry *registry, struct error *e
 bool maintenance_await_fits(struct maintenance *maintenance, struct model **model,
                             const struct engram_work *work, struct error *error);
 
+/* Whether there are such fits. */
+bool maintenance_would_wait(const struct model *model);
+
 /*
  * No request may be changing a model. Abandons a refit, which the next start takes up again, but
  * saves the fits that are done. Accepts NULL.

@@ -1,8 +1,9 @@
 """Each model's background fit is its own: it holds up no other, and ends with its model."""
 import time
 
+from harness import frames
 from harness.models import settled
-from harness.pictures import as_parts, examples
+from harness.pictures import as_parts, b64, examples
 from harness.watch import cpu_seconds, wait_until
 
 
@@ -30,6 +31,17 @@ def test_a_restart_does_not_wait_for_a_first_detector(start_daemon):
     daemon.restart(kill=True)
     assert model.recall(examples()["stop"])[0]["label"] == "stop"
     assert model.show()["refit_pending"]
+
+
+def test_evaluate_waits_for_the_detector_only_if_it_is_given_a_frame(start_daemon):
+    daemon = start_daemon("--workers", 1)
+    model = fitting(daemon)
+    crop = {"image": b64(examples()["stop"]), "label": "stop"}
+    assert model.evaluate([crop], min_size=20)["accuracy"] == 1
+    assert model.show()["refit_pending"]
+    job = model.post("/evaluate", {"inputs": [crop, frames.annotated(0, {0: "stop"})]},
+                     headers={"Prefer": "respond-async"}).headers["Location"]
+    wait_until(lambda: '"stage":"waiting"' in daemon.api.get(job).text)
 
 
 def test_deleting_a_model_ends_its_refit(start_daemon):
