@@ -84,7 +84,7 @@ static bool wait_in_line(struct budget_line *line, enum sort sort, size_t bytes,
         struct timespec deadline = clock_timespec(clock_now() + CANCEL_CHECK_SECONDS);
         pthread_cond_clockwait(&budget.changed, &budget.lock, CLOCK_MONOTONIC, &deadline);
         pthread_mutex_unlock(&budget.lock);
-        goes_on = engram_work_proceed(work, "waiting", 0, 1);
+        goes_on = pool_may_wait(work);
         pthread_mutex_lock(&budget.lock);
     }
     STAILQ_REMOVE(&line->waiters, &waiter, waiter, link);
@@ -166,7 +166,7 @@ bool budget_charge_disk(struct budget_charge *charge, uint64_t bytes, uint64_t f
     if (charge->payer == BUDGET_NOBODY) {
         return true;
     }
-    uint64_t others = budget.disk[charge->payer] - charge->disk;
+    uint64_t others = budget.disk[charge->payer] - charge->disk - charge->disk_of_original;
     if (bytes > charge->disk && others > 0 && (others > MOST_DISK || others + bytes > free)) {
         return FAIL(error, ERROR_BUSY,
                     "too many large uploads and downloads are under way; try again shortly");

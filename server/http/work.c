@@ -4,9 +4,9 @@
 #include "server/http/jobs.h"
 
 #include <pthread.h>
-#include <string.h>
 
 #define UNMETERED_SECONDS 0.1
+#define METERING_SECONDS 0.005
 /* With less CPU time than this, a request is slow only because the machine is busy. */
 #define HEAVY_SECONDS 0.05
 
@@ -16,15 +16,18 @@ static void run_in_parallel(void *context, size_t count, engram_task *task, void
     pool_parallel_for(work->pool, count, task, argument);
 }
 
-/* The CPU clock costs a system call, so it is first read when the handler has run for a while. */
+/* The CPU clock costs a system call, so it is read seldom, and never for a quick handler. */
 static double metered_seconds(struct work *work, double now)
 {
-    if (now - work->started_at < UNMETERED_SECONDS) {
-        return 0;
+    double due = work->meter_at;
+    if (now >= due &&
+        atomic_compare_exchange_strong(&work->meter_at, &due, now + METERING_SECONDS)) {
+        double cpu = clock_seconds(work->cpu_clock);
+        double first = 0;
+        work->seconds =
+            atomic_compare_exchange_strong(&work->first_cpu, &first, cpu) ? 0 : cpu - first;
     }
-    double cpu = clock_seconds(work->cpu_clock);
-    double first = 0;
-    return atomic_compare_exchange_strong(&work->first_cpu, &first, cpu) ? 0 : cpu - first;
+    return work->seconds;
 }
 
 static enum halt find_halt(struct work *work, const char *stage, size_t done, size_t total)
@@ -41,7 +44,7 @@ static enum halt find_halt(struct work *work, const char *stage, size_t done, si
     }
     double seconds = metered_seconds(work, now);
     if (work->pool && !pool_lets_continue(work->pool, &work->task, now) &&
-        (seconds > HEAVY_SECONDS || (stage && strcmp(stage, "waiting") == 0))) {
+        (seconds > HEAVY_SECONDS || pool_is_waiting())) {
         return HALT_TOO_LONG;
     }
     return seconds > work->limit ? HALT_OVER_LIMIT : HALT_NONE;
@@ -67,7 +70,8 @@ bool work_begin(struct work *work, double limit, struct error *error)
     work->halt = HALT_NONE;
     work->limit = limit;
     work->first_cpu = 0;
-    work->started_at = clock_now();
+    work->seconds = 0;
+    work->meter_at = clock_now() + UNMETERED_SECONDS;
     pthread_getcpuclockid(pthread_self(), &work->cpu_clock);
     return proceed(work, "running", 0, 0) || work_check(work, error);
 }

@@ -29,7 +29,8 @@ struct work {
     _Atomic double limit;   /* in seconds of CPU time of the handler's own thread */
     clockid_t cpu_clock;
     _Atomic double first_cpu; /* the first reading of that clock, or 0 */
-    double started_at;
+    _Atomic double seconds;   /* from that reading to the latest */
+    _Atomic double meter_at;  /* when the next is due */
 };
 
 /* Call it on the handler's thread. `limit` may be INFINITY. Returns false as work_check does. */

@@ -1,5 +1,6 @@
 #include "server/models/registry.h"
 
+#include "server/base/pool.h"
 #include "server/store/store.h"
 
 #include <inttypes.h>
@@ -317,7 +318,7 @@ bool registry_begin_fit(struct registry *registry, size_t bytes, const struct en
                     bytes / MEBIBYTE, most / MEBIBYTE);
     }
     while (!admit_fit(registry, bytes)) {
-        if (!engram_work_proceed(work, "waiting", 0, 1)) {
+        if (!pool_may_wait(work)) {
             return error_check(error, ENGRAM_CANCELLED);
         }
     }
