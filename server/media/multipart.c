@@ -243,8 +243,7 @@ static bool open_at_line(struct multipart *form, struct span rest)
 {
     struct span line = take_line(&rest);
     struct span delimiter = header_trim(line);
-    if (!span_starts_with(line, span_of_text("--")) || delimiter.size <= DASHES ||
-        delimiter.size > LONGEST_DELIMITER) {
+    if (!span_starts_with(line, span_of_text("--")) || delimiter.size <= DASHES) {
         return false;
     }
     /* A form with no parts has only its closing delimiter. */
@@ -289,8 +288,11 @@ bool multipart_detect(struct span body, const char *content_type)
 bool multipart_open(struct multipart *form, struct span body, const char *content_type,
                     struct error *error)
 {
-    return open_form(form, body, content_type) ||
-           invalid(error, "it does not start with a --boundary line and a header");
+    return (open_form(form, body, content_type) ||
+            invalid(error, "it does not start with a --boundary line and a header")) &&
+           (form->delimiter.size <= LONGEST_DELIMITER ||
+            FAIL(error, ERROR_INVALID_MULTIPART, "a form's boundary has at most %d bytes",
+                 LONGEST_DELIMITER - DASHES));
 }
 
 static bool read_disposition(struct span value, struct multipart_part *part, struct error *error)

@@ -1,15 +1,21 @@
 """The daemon keeps within the memory that it is given."""
+import contextlib
+import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+import numpy as np
 import pytest
 
 from harness import bombs
 from harness.daemon import SANITIZE
 from harness.pictures import examples, tar
-from harness.watch import mebibytes, metrics
+from harness.videos import video
+from harness.watch import children, mebibytes, metrics, repeating
 
 MEBIBYTE = 1 << 20
+CONVERTERS = {"ffmpeg", "ffprobe", "rsvg-convert"}
 LIMIT = "engram_model_memory_limit_bytes"
 
 pytestmark = pytest.mark.skipif(bool(SANITIZE), reason="a sanitizer takes memory of its own")
@@ -43,6 +49,41 @@ def test_many_large_requests_at_once_stay_within_a_containers_limit(start_daemon
     with ThreadPoolExecutor(len(bodies)) as pool:
         assert all(len(results) == 1 for results in pool.map(model.recall, bodies))
     assert mebibytes(daemon, "VmHWM") < 128
+
+
+def held_with_converters(daemon):
+    """In MiB. The pages of libraries are left out, as a container drops them when it must."""
+    total, programs = 0, set()
+    for process in daemon.pid, *children(daemon):
+        with contextlib.suppress(OSError, TypeError):  # it has ended
+            status = Path(f"/proc/{process}/status").read_text()
+            name = status.split()[1]
+            if process == daemon.pid or name in CONVERTERS:  # until then it has the daemon's pages
+                total += int(re.search(r"RssAnon:\s*(\d+)", status)[1]) / 1024
+                programs.add(name)
+    return total, programs
+
+
+def test_converters_count_toward_a_containers_limit(start_daemon):
+    daemon = start_daemon("--workers", 8, prefix=in_container(256 * MEBIBYTE))
+    clip = video(np.zeros((10, 1080, 1920, 3), np.uint8), "a.mp4", "-preset", "ultrafast")
+    drawing = (b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><filter id="f">'
+               b'<feGaussianBlur stdDeviation=".2"/></filter>'
+               b'<circle cx="4" cy="4" r="3" filter="url(#f)"/></svg>')
+    bits = daemon.api.create(kind="hamming")
+    bits.train(examples()["stop"], label="stop")
+    samples = []
+
+    def convert(_):
+        bits.recall(drawing)
+        daemon.api.create(kind="photo").train(clip, background=True, dry_run=True)
+
+    with repeating(lambda: samples.append(held_with_converters(daemon)), pause=0.005):
+        with ThreadPoolExecutor(8) as pool:
+            list(pool.map(convert, range(8)))
+    assert {"ffmpeg", "rsvg-convert"} <= set().union(*(programs for _, programs in samples))
+    print(max(total for total, _ in samples))
+    assert max(total for total, _ in samples) < 256
 
 
 def test_graphs_are_built_in_turn_or_refused_under_a_real_cap(start_daemon):

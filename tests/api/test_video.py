@@ -4,7 +4,6 @@ import io
 import os
 import signal
 import socket
-import time
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +14,7 @@ from harness import frames
 from harness.daemon import SANITIZE
 from harness.pictures import decode, tar, zipped
 from harness.videos import ffmpeg, video
+from harness.watch import children, mebibytes, metrics, wait_until
 
 # Frame N is noise above, and below of the shade 40 + 3 N, with a bright bottom left corner.
 FRAMES = np.random.default_rng(1).integers(0, 256, (60, 64, 96, 3))
@@ -183,14 +183,6 @@ def long_video(seconds):
     return ffmpeg("a.mkv", "-stream_loop", seconds - 1, "-i", "given", "-c", "copy", given=second)
 
 
-def await_true(condition):
-    deadline = time.monotonic() + 60
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
-    return result
-
-
 def stat_of(process):
     """Its name and state, or None once it has gone."""
     try:
@@ -199,33 +191,41 @@ def stat_of(process):
         return None
 
 
+def stop_converter(daemon):
+    """Returns the process of the first ffmpeg, which then can end neither itself nor its job."""
+    [child] = wait_until(lambda: [child for child in children(daemon)
+                                  if (stat_of(child) or [""])[0] == "(ffmpeg)"])
+    os.kill(child, signal.SIGSTOP)
+    return child
+
+
+def test_the_copy_of_an_archived_video_counts_as_held_on_disk(daemon):
+    padded = long_video(3000).ljust(10 << 20, b"\0")
+    daemon.api.create(kind="photo").post("/train", tar({"a.mkv": padded}, "gz"), background=True,
+                                         headers={"Prefer": "respond-async"})
+    stop_converter(daemon)
+    assert metrics(daemon.api)["engram_http_held_bytes"] >= len(padded)
+    daemon.kill()
+
+
 @pytest.mark.parametrize("ending", ["cancel", "kill"])
 def test_a_converter_dies_with_its_request_and_with_the_daemon(start_daemon, ending):
     daemon = start_daemon(env={"ENGRAM_API_KEY": "k" * 32})
     job = daemon.api.create(kind="photo").post("/train", long_video(3000), background=True,
                                                headers={"Prefer": "respond-async"})
-    [child] = await_true(lambda: [
-        int(child) for task in Path(f"/proc/{daemon.pid}/task").iterdir()
-        for child in (task / "children").read_text().split()
-        if (stat_of(child) or [""])[0] == "(ffmpeg)"])
-    os.kill(child, signal.SIGSTOP)  # so that no broken pipe can end it
+    child = stop_converter(daemon)
     assert b"ENGRAM" not in Path(f"/proc/{child}/environ").read_bytes()
     if ending == "cancel":
         daemon.api.delete(job.headers["Location"])
         assert daemon.api.await_job(job.headers["Location"])["status"] == "cancelled"
     else:
         daemon.kill()
-    await_true(lambda: (stat_of(child) or ["", "Z"])[1] == "Z")
-
-
-def peak_mebibytes(daemon):
-    status = Path(f"/proc/{daemon.pid}/status").read_text()
-    return int(status.split("VmHWM:")[1].split()[0]) / 1024
+    wait_until(lambda: (stat_of(child) or ["", "Z"])[1] == "Z")
 
 
 def forget_peak(daemon):
     Path(f"/proc/{daemon.pid}/clear_refs").write_text("5")
-    return peak_mebibytes(daemon)
+    return mebibytes(daemon, "VmHWM")
 
 
 @pytest.mark.skipif(bool(SANITIZE), reason="sanitizers hold on to memory")
@@ -234,7 +234,7 @@ def test_memory_does_not_grow_with_a_video_s_length(daemon):
     model.post("/detect", long_video(20), fps=1).ok()
     before = forget_peak(daemon)
     assert len(model.post("/detect", long_video(200), fps=1).ok()["results"]) == 200
-    assert peak_mebibytes(daemon) - before < 30  # of the 132 that its frames come to
+    assert mebibytes(daemon, "VmHWM") - before < 30  # of the 132 that its frames come to
 
 
 @pytest.mark.skipif(bool(SANITIZE), reason="sanitizers hold on to memory")
@@ -247,4 +247,4 @@ def test_large_pictures_and_their_scans_stay_within_the_budget(start_daemon):
     before = forget_peak(daemon)
     body = tar({f"{number}.png": blank.getvalue() for number in range(8)})
     assert len(model.post("/detect", body, min_size=200).ok()["results"]) == 8
-    assert 71 < peak_mebibytes(daemon) - before < 256  # one has 71.5 of pixels
+    assert 71 < mebibytes(daemon, "VmHWM") - before < 256  # one has 71.5 of pixels

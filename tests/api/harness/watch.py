@@ -16,9 +16,10 @@ from harness.daemon import PATIENCE_SECONDS
 
 def wait_until(condition):
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while not condition():
+    while not (result := condition()):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.01)
+    return result
 
 
 @contextlib.contextmanager
@@ -43,6 +44,12 @@ def repeating(*steps, pause=0):
 
 def descriptors(daemon):
     return len(os.listdir(f"/proc/{daemon.pid}/fd"))
+
+
+def children(daemon):
+    """The process ids of its converters."""
+    return [int(child) for task in Path(f"/proc/{daemon.pid}/task").iterdir()
+            for child in (task / "children").read_text().split()]
 
 
 def mebibytes(daemon, field="VmRSS"):
