@@ -8,7 +8,7 @@
 #                                   batch frames workers latency
 #   make bench-scale                time and memory at the usual size, and at ten times it
 #     ROWS='neurons models'         only some of: neurons patterns hamming million art1 art2
-#                                   examples models batch crops frame
+#                                   examples models batch crops frame svg png drive dataset record
 
 BENCH_PACKAGES := curl wrk python3-faiss python3-opencv python3-pil python3-requests \
                   python3-scipy python3-sklearn

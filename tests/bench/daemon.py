@@ -46,7 +46,7 @@ class Daemon:
         reply = requests.request(method, self.url + path, timeout=3600, **options)
         if not reply.ok:
             raise RuntimeError(f"{method} {path}: {reply.text}")
-        return reply.json() if reply.content else None
+        return reply.json() if "/json" in reply.headers.get("Content-Type", "") else reply.content
 
     def send(self, path: str, file: Path, **options: Any) -> Any:
         return self.ask("POST", path, data=file.read_bytes(), **options)

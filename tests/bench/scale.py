@@ -11,21 +11,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
+import scale_signs
 from daemon import Daemon, running
 from native import Array
 from setting import made_up_crops, noisy_copies, png, random_bits
-from table import duration, print_cells, print_head
+from steps import MODEL, Figure, timed
+from table import print_cells, print_head
 
-MODEL = "/v1/models/grown"
 BATCH = 10_000
 LENGTH = 256
 SINGLES = 200
-
-
-class Figure(NamedTuple):
-    step: str
-    value: float
-    show: Callable[[float], str] = duration
 
 
 def memory(daemon: Daemon, step: str, field: str) -> Figure:
@@ -38,12 +33,6 @@ def post(daemon: Daemon, step: str, route: str, inputs: list[Any], batch: int = 
     for first in range(0, len(inputs), batch):
         daemon.ask("POST", f"{MODEL}/{route}", json={"inputs": inputs[first:first + batch]})
     return Figure(step, (daemon.cpu_seconds() - start) / (len(inputs) if batch == 1 else 1))
-
-
-def timed(daemon: Daemon, step: str, method: str, path: str, **options: Any) -> Figure:
-    start = daemon.cpu_seconds()
-    daemon.ask(method, path, **options)
-    return Figure(step, daemon.cpu_seconds() - start)
 
 
 def plain(bits: Array) -> list[Any]:
@@ -70,6 +59,17 @@ def hamming(daemon: Daemon, count: int) -> Iterator[Figure]:
     yield post(daemon, "recall one", "recall", plain(others), 1)
     yield post(daemon, "add one", "train", labelled(others), 1)
     yield timed(daemon, "forget one", "DELETE", f"{MODEL}/patterns/{count // 2}")
+
+
+def record(daemon: Daemon, count: int) -> Iterator[Figure]:
+    daemon.ask("PUT", MODEL, json={"kind": "hamming", "input": {"length": LENGTH}})
+    inputs = [{**each, "label": str(number % 100)}
+              for number, each in enumerate(plain(random_bits(100 * count, LENGTH)))]
+    yield post(daemon, "train", "train", inputs, 100)
+    yield timed(daemon, "list batches", "GET", f"{MODEL}/batches")
+    yield timed(daemon, "rename a label", "PATCH", f"{MODEL}/patterns?label=7", json={"label": "a"})
+    yield timed(daemon, "take a batch back", "DELETE", f"{MODEL}/patterns?batch={count // 2}")
+    yield timed(daemon, "export", "GET", f"{MODEL}/export")
 
 
 def art(daemon: Daemon, kind: str, count: int) -> Iterator[Figure]:
@@ -147,6 +147,11 @@ GROWTHS = {
     "batch": Growth("Inputs in a batch", (1000, 10_000), batch),
     "crops": Growth("Crops in an archive", (4000, 40_000), crop_batch),
     "frame": Growth("Pixels in a frame", (1280 * 720, 3840 * 2160), frame),
+    "svg": Growth("SVG drawings", (10, 100), scale_signs.svg_drawings),
+    "png": Growth("PNG drawings", (10, 100), scale_signs.png_drawings),
+    "drive": Growth("Frames of a drive", (100, 1000), scale_signs.drive),
+    "dataset": Growth("Annotated frames", (30, 300), scale_signs.dataset),
+    "record": Growth("Batches of 100 `hamming` patterns", (100, 1000), record),
 }
 
 
@@ -171,12 +176,14 @@ def main() -> None:
         idle = memory(daemon, "idle", "VmRSS")
         kernels = re.findall(r"(\w+) kernels", daemon.log.read_text())[0]
     print(f"The idle daemon holds {idle.show(idle.value)}.")
-    print_head(kernels, "What grows", "Step", "Smaller", "Larger", "Factor")
+    print_head(kernels, "What grows", "Step", "Smaller", "Larger", "Factor",
+               "Larger, over its decoding")
     for growth in (GROWTHS[name] for name in options.row or GROWTHS):
         title = "{}, {:,} to {:,}".format(growth.what, *growth.sizes)
         for small, large in zip(*(list(measure(program, growth, size)) for size in growth.sizes)):
             print_cells([title, small.step, small.show(small.value), large.show(large.value),
-                         f"{large.value / small.value:.1f}"])
+                         f"{large.value / small.value:.1f}",
+                         f"{large.value / large.decoding:.1f}" if large.decoding else ""])
             title = ""
 
 
