@@ -56,7 +56,7 @@ bool canvas_open(struct canvas *canvas, struct canvas_plan plan, struct error *e
         return false;
     }
     picture->pixels = malloc(room * plan.width * plan.height);
-    pages_prefer_huge(picture->pixels);
+    pages_prepare(picture->pixels, stride * plan.height);
     picture->image =
         (struct engram_image){picture->pixels, plan.width, plan.height, channels, stride};
     return picture->pixels || error_no_memory(error);
