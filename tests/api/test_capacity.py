@@ -82,8 +82,7 @@ def test_converters_count_toward_a_containers_limit(start_daemon):
         with ThreadPoolExecutor(8) as pool:
             list(pool.map(convert, range(8)))
     assert {"ffmpeg", "rsvg-convert"} <= set().union(*(programs for _, programs in samples))
-    print(max(total for total, _ in samples))
-    assert max(total for total, _ in samples) < 256
+    assert max(total for total, _ in samples) < 128
 
 
 def test_graphs_are_built_in_turn_or_refused_under_a_real_cap(start_daemon):

@@ -9,7 +9,7 @@ import sqlite3
 import numpy as np
 import pytest
 
-from harness import frames, zoo
+from harness import ROOT, frames, zoo
 from harness.daemon import SANITIZE, DaemonExited
 from harness.faults import (ALLOCATE, FOREVER, KILL, READ, SYNC, WRITE, Faults, SmallDisk,
                             call_numbers)
@@ -154,6 +154,34 @@ def test_an_upload_that_the_disk_cannot_hold_is_refused(disk, cramped):
     archive = tar({"stop/a.png": examples()["stop"], "padding": bytes(40 << 20)})
     model.post("/train", archive, label="stop").fails(507, "disk_full", "TMPDIR")
     model.train(examples()["stop"], label="stop")
+
+
+def test_a_video_whose_copy_the_disk_cannot_hold_is_refused(disk, cramped):
+    model, free = cramped.api.create(kind="photo"), disk.free_bytes
+    clip = (ROOT / "examples/drive/drive.mp4").read_bytes().ljust(20 << 20, b"\0")
+    model.post("/train", tar({"a.mp4": clip}, "gz"), background=True).fails(507, "disk_full")
+    assert model.listed("frames") == [] and disk.free_bytes > 0.9 * free
+
+
+@pytest.mark.parametrize("cause", [KILL, errno.ENOSPC], ids=["kill", "no-space"])
+def test_a_drawing_whose_teaching_is_cut_short_is_kept_whole_or_not_at_all(start_daemon, faults,
+                                                                           cause):
+    daemon = start_daemon(env=faults.env)
+    model, drawing = daemon.api.create(kind="photo"), examples()["stop"]
+    daemon.restart()
+    for after in call_numbers():
+        reply = None
+        with faults.failing(WRITE, cause, 8 * after):  # each try takes a fit
+            with contextlib.suppress(ConnectionError, http.client.HTTPException):
+                reply = model.post("/train", drawing, label="stop", check=False)
+            daemon.kill()
+        daemon.start()
+        if patterns := model.listed("patterns"):
+            break
+        assert faults.struck and model.listed("batches") == []
+        assert cause == KILL or reply.fails(507, "disk_full")
+    assert after > 0 and [each["drawing"] for each in patterns] == [True]
+    assert model.recall(drawing)[0]["label"] == "stop" and model.show()["refit_pending"]
 
 
 @pytest.mark.parametrize("change, fault", [*itertools.product(CHANGES, FAULTS),

@@ -105,7 +105,7 @@ LIMITS = [
          lambda on, n: on.bits.post("/evaluate", b"a,b,c,d,label\n" + b"0,1,1,0,a\n" * n),
          "too_many_inputs"),
     ("2²⁰ a side", 2**20, lambda on, n: recall(on, grey(n, 1)), "picture_too_large"),
-    ("65,500 for a frame", 65_500, lambda on, n: rehearse(on, grey(n, 8), background=True),
+    ("65,500 for a taught frame", 65_500, lambda on, n: rehearse(on, grey(n, 8), background=True),
      "picture_too_large"),
     ("32 MiB a picture", 32 * MEBIBYTE,
      lambda on, n: recall(on, tar({"a.png": PICTURE.ljust(n, b"\0")})), "archive_too_large"),

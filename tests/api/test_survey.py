@@ -2,7 +2,9 @@
 import base64
 import csv
 import io
+import os
 import shutil
+import signal
 import statistics
 import subprocess
 import sys
@@ -16,6 +18,7 @@ from PIL.TiffImagePlugin import IFDRational
 from harness import ROOT, contract
 from harness.daemon import Daemon, environment
 from harness.pictures import as_parts, encode, examples, tar
+from harness.watch import stop_converter
 
 EXAMPLES = ROOT / "examples"
 sys.path.insert(0, str(EXAMPLES))
@@ -339,6 +342,13 @@ def test_a_job_tells_its_progress_lets_a_small_request_pass_and_can_be_cancelled
     assert road.client.get(job).ok()["status"] == "running"
     road.client.delete(job)
     assert road.client.await_job(job)["status"] == "cancelled"
+
+
+def test_a_converter_that_dies_on_the_way_gives_no_part_of_a_survey(road, keyed):
+    job = road.post("/survey", DRIVE, fov=FOV, headers=JOB).headers["Location"]
+    os.kill(stop_converter(keyed), signal.SIGKILL)
+    assert keyed.api.await_job(job)["status"] == "failed"
+    assert "converter" in keyed.api.get(f"{job}/result").json["error"]
 
 
 def test_the_live_example_tells_what_changes(road, short, tmp_path):

@@ -1,8 +1,6 @@
 """Videos as inputs, and the converter that reads them."""
 import functools
 import io
-import os
-import signal
 import socket
 from pathlib import Path
 
@@ -14,7 +12,7 @@ from harness import frames
 from harness.daemon import SANITIZE
 from harness.pictures import decode, tar, zipped
 from harness.videos import ffmpeg, video
-from harness.watch import children, mebibytes, metrics, wait_until
+from harness.watch import mebibytes, metrics, stat_of, stop_converter, wait_until
 
 # Frame N is noise above, and below of the shade 40 + 3 N, with a bright bottom left corner.
 FRAMES = np.random.default_rng(1).integers(0, 256, (60, 64, 96, 3))
@@ -181,22 +179,6 @@ def test_a_missing_converter_says_what_to_install(start_daemon, tmp_path):
 def long_video(seconds):
     second = video(np.zeros((10, 360, 640, 3)), "a.mp4", "-preset", "ultrafast")
     return ffmpeg("a.mkv", "-stream_loop", seconds - 1, "-i", "given", "-c", "copy", given=second)
-
-
-def stat_of(process):
-    """Its name and state, or None once it has gone."""
-    try:
-        return Path(f"/proc/{process}/stat").read_text().split()[1:3]
-    except OSError:
-        return None
-
-
-def stop_converter(daemon):
-    """Returns the process of the first ffmpeg, which then can end neither itself nor its job."""
-    [child] = wait_until(lambda: [child for child in children(daemon)
-                                  if (stat_of(child) or [""])[0] == "(ffmpeg)"])
-    os.kill(child, signal.SIGSTOP)
-    return child
 
 
 def test_the_copy_of_an_archived_video_counts_as_held_on_disk(daemon):

@@ -3,6 +3,7 @@ import contextlib
 import http.client
 import os
 import re
+import signal
 import socket
 import sqlite3
 import time
@@ -50,6 +51,22 @@ def children(daemon):
     """The process ids of its converters."""
     return [int(child) for task in Path(f"/proc/{daemon.pid}/task").iterdir()
             for child in (task / "children").read_text().split()]
+
+
+def stat_of(process):
+    """Its name and state, or None once it has gone."""
+    try:
+        return Path(f"/proc/{process}/stat").read_text().split()[1:3]
+    except OSError:
+        return None
+
+
+def stop_converter(daemon):
+    """Returns the process of its first ffmpeg, which then can end neither itself nor its job."""
+    [child] = wait_until(lambda: [child for child in children(daemon)
+                                  if (stat_of(child) or [""])[0] == "(ffmpeg)"])
+    os.kill(child, signal.SIGSTOP)
+    return child
 
 
 def mebibytes(daemon, field="VmRSS"):
