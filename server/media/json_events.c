@@ -10,6 +10,7 @@
 enum {
     LONGEST_NUMBER = 400,
     EXACT_DIGITS = 15, /* that a double always holds */
+    BLOCK_BYTES = 32,
     SHOWN_BYTES = 12,
     ESCAPE_BYTES = sizeof "\\u0000" - 1,
 };
@@ -232,11 +233,27 @@ static const uint8_t *closing_quote(const uint8_t *quote, const uint8_t *end)
     return end - 1;
 }
 
+/* Whether the next block has no bracket or quote. The compiler tests all its bytes at once. */
+static bool is_plain_block(const uint8_t *at, const uint8_t *end)
+{
+    if (end - at < BLOCK_BYTES) {
+        return false;
+    }
+    uint8_t matters = 0;
+    for (size_t i = 0; i < BLOCK_BYTES; i++) {
+        matters |= (at[i] == '"') | ((at[i] | ' ') == '{') | ((at[i] | ' ') == '}');
+    }
+    return !matters;
+}
+
 /* Moves to the bracket that seems to end what has just been opened, or else to the end. */
 static void skip_content(struct scanner *scanner)
 {
     static const int steps[256] = {['['] = 1, ['{'] = 1, [']'] = -1, ['}'] = -1};
     const uint8_t *at = scanner->at;
+    while (is_plain_block(at, scanner->end)) { /* as in a flat list of numbers */
+        at += BLOCK_BYTES;
+    }
     for (ptrdiff_t depth = 1; at < scanner->end && (depth += steps[*at]) > 0; at++) {
         if (*at == '"') {
             at = closing_quote(at, scanner->end);
