@@ -7,6 +7,8 @@ from harness.pictures import b64, examples
 from harness.watch import wait_until
 
 BATCH = {"hopfield": 3, "hamming": 200, "photo": 2, "art1": 30, "art2": 200}
+RING = (b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 10 10">'
+        b'<circle cx="5" cy="5" r="4" fill="white" stroke="red"/></svg>')
 MOST_BATCHES = 5  # beyond which it starts afresh, so that no step grows slow
 
 
@@ -94,7 +96,7 @@ class Writer:
         if kind != "photo":
             return zoo.teaching(kind, choose.randrange(1000), choose.randint(1, BATCH[kind]))
         if choose.random() < 0.1:
-            drawing = b64(examples()[choose.choice(["stop", "danger"])])
+            drawing = b64(choose.choice([examples()["stop"], RING]))
             return {"inputs": [{"image": drawing, "label": choose.choice(zoo.LABELS)}]}
         if choose.random() < 0.5:
             crop, = zoo.inputs(kind, choose.randrange(4), 1)
