@@ -47,7 +47,7 @@ bool annotation_writer_start(struct annotation_writer *writer, struct error *err
     bool is_tar = writer->has_pictures || !writer->is_coco;
     response->content_type = is_tar ? TAR_MEDIA_TYPE : HTTP_JSON;
     writer->tar.output = &response->body;
-    writer->images = writer->annotations = (struct spool){.folder = response->body.folder};
+    writer->images = writer->annotations = http_new_spool(writer->call->request);
     return number_classes(writer, error);
 }
 
@@ -254,7 +254,7 @@ static bool append_list(struct spool *file, const char *name, struct spool *item
 static bool finish_coco(struct annotation_writer *writer, const char *report, struct error *error)
 {
     struct spool categories = {0};
-    struct spool apart = {.folder = writer->images.folder};
+    struct spool apart = http_new_spool(writer->call->request);
     struct spool *file = writer->has_pictures ? &apart : &writer->call->response->body;
     struct span text;
     bool ok = true;

@@ -150,7 +150,7 @@ static bool write_folders(struct api_call *call, struct error *error)
 {
     static const char heading[] = "file,label,split\r\n";
     struct folder_writer writer = {
-        call, {.output = &call->response->body}, .table = {.folder = call->response->body.folder}};
+        call, {.output = &call->response->body}, .table = http_new_spool(call->request)};
     size_t count = model_count(call->model);
     struct span table;
     uint32_t number = 0;

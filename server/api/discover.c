@@ -189,9 +189,8 @@ static bool reply_with_groups(struct api_call *call, struct discovery *discovery
 
 static bool discover(struct api_call *call, struct error *error)
 {
-    const char *folder = registry_options(call->registry)->spool_folder;
-    struct discovery discovery = {call->model, .texts.spool.folder = folder,
-                                  .data.spool.folder = folder};
+    struct spool empty = http_new_spool(call->request);
+    struct discovery discovery = {call->model, .texts.spool = empty, .data.spool = empty};
     if (!model_check_task(call->model, TASK_DISCOVER, error) ||
         !recall_options_read(&discovery.options, call, 0, error) ||
         !model_check_taught(call->model, error)) {

@@ -166,7 +166,7 @@ bool budget_charge_disk(struct budget_charge *charge, uint64_t bytes, uint64_t f
     if (charge->payer == BUDGET_NOBODY) {
         return true;
     }
-    uint64_t others = budget.disk[charge->payer] - charge->disk - charge->disk_of_original;
+    uint64_t others = budget.disk[charge->payer] - charge->disk - charge->disk_of_body;
     if (bytes > charge->disk && others > 0 && (others > MOST_DISK || others + bytes > free)) {
         return FAIL(error, ERROR_BUSY,
                     "too many large uploads and downloads are under way; try again shortly");

@@ -49,7 +49,7 @@ struct budget_charge {
     enum budget_payer payer;
     uint64_t memory;
     uint64_t disk;
-    uint64_t disk_of_original; /* for a copy: what the same request is charged for its body */
+    uint64_t disk_of_body; /* on a handler's own spool: what its request is charged already */
 };
 
 /* Each sets that part of the charge, or else leaves it as it was. Lowering it always succeeds. */

@@ -17,7 +17,7 @@ struct dataset *dataset_create(const struct dataset_options *options)
 {
     struct dataset *dataset = malloc(sizeof *dataset);
     if (dataset) {
-        struct spool spool = {.folder = options->spool_folder};
+        struct spool spool = options->empty_spool;
         *dataset = (struct dataset){*options, spool, spool, .key_spool = spool};
     }
     return dataset;

@@ -33,9 +33,9 @@ enum dataset_labels {
 
 struct dataset_options {
     const struct engram_work *work; /* that may cancel it; may be NULL */
-    const char *spool_folder;
-    const char *charset;      /* of its texts; may be NULL */
-    const char *label_column; /* of a CSV; may be NULL */
+    struct spool empty_spool;       /* which its own spools start as */
+    const char *charset;            /* of its texts; may be NULL */
+    const char *label_column;       /* of a CSV; may be NULL */
     enum dataset_labels labels;
     size_t label_level;       /* 1 is a picture's own folder */
     enum split split;         /* that was asked for, or 0 */

@@ -74,9 +74,11 @@ bool http_add_error_members(const struct http_request *request, struct span json
     return buffer_append(request->error_members, json.data, json.size) || error_no_memory(error);
 }
 
-const char *http_spool_folder(const struct http_request *request)
+struct spool http_new_spool(const struct http_request *request)
 {
-    return request->options->spool_folder;
+    const struct spool *body = http_body_spool(request);
+    return (struct spool){.folder = body->folder,
+                          .charge = {body->charge.payer, .disk_of_body = body->charge.disk}};
 }
 
 void http_add_header(struct http_response *response, const char *name, const char *value)

@@ -60,7 +60,8 @@ bool http_pass_point_of_no_return(const struct http_request *request, struct err
 bool http_add_error_members(const struct http_request *request, struct span json,
                             struct error *error);
 
-const char *http_spool_folder(const struct http_request *request);
+/* An empty one for the handler to use and free. The budget bounds it as it does the body. */
+struct spool http_new_spool(const struct http_request *request);
 
 #define HTTP_JSON "application/json"
 

@@ -8,7 +8,7 @@
 
 #include "server/media/archive.h"
 
-/* `(struct hard_links){.tar = packed, .contents.folder = folder}` is ready. */
+/* `(struct hard_links){.tar = packed, .contents = an empty spool}` is ready. */
 struct hard_links {
     struct packed_archive tar; /* with gzip or not; it must outlive the links */
     struct spool contents;

@@ -139,9 +139,7 @@ static bool describe(struct upload_files *files, const struct walked_file *file,
 static bool read_video(struct upload_files *files, struct walked_file *file, struct span start,
                        struct error *error)
 {
-    const struct spool *body = http_body_spool(files->request);
-    struct spool copy = {.folder = http_spool_folder(files->request),
-                         .charge = {body->charge.payer, .disk_of_original = body->charge.disk}};
+    struct spool copy = http_new_spool(files->request);
     struct video_file video = {.spool = &copy, .name = file->path[0] ? file->path : NULL};
     bool ok = walk_copy(file, start, &copy, error) && spool_view(&copy, &video.bytes, error) &&
               video_read(files->request, video, files->reader, error);

@@ -143,7 +143,7 @@ bool naming_read(struct naming *naming, const struct http_request *request,
     size_t fields = 0;
     *options = (struct dataset_options){
         .work = reader->options.work,
-        .spool_folder = http_spool_folder(request),
+        .empty_spool = http_new_spool(request),
         .charset = http_query(request, "charset"),
         .label_column = http_query(request, "label_column"),
         .labels = LABELS_FROM_CALLER,

@@ -25,7 +25,7 @@ static bool walk_archive(struct walk *walk, struct walked_file whole, struct err
     struct span bytes = whole.rest;
     struct packed_archive packed = {bytes, walk->charset, http_body_spool(walk->request)};
     struct archive_reader *archive = archive_reader_open(packed, error);
-    struct hard_links links = {.tar = packed, .contents.folder = http_spool_folder(walk->request)};
+    struct hard_links links = {.tar = packed, .contents = http_new_spool(walk->request)};
     const struct archive_file *member = NULL;
     bool ok = archive && boxes_forbid_in_query(walk->request, error) &&
               archive_reader_next(archive, &member, error);

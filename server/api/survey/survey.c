@@ -85,7 +85,7 @@ static bool survey(struct api_call *call, struct error *error)
     const struct http_request *request = call->request;
     struct inventory inventory = {
         .call = call,
-        .footage = {.model = call->model, .crops = {.folder = http_spool_folder(request)}},
+        .footage = {.model = call->model, .crops = http_new_spool(request)},
     };
     const struct format *format;
     unsigned include = 0;
