@@ -288,11 +288,8 @@ bool multipart_detect(struct span body, const char *content_type)
 bool multipart_open(struct multipart *form, struct span body, const char *content_type,
                     struct error *error)
 {
-    return (open_form(form, body, content_type) ||
-            invalid(error, "it does not start with a --boundary line and a header")) &&
-           (form->delimiter.size <= LONGEST_DELIMITER ||
-            FAIL(error, ERROR_INVALID_MULTIPART, "a form's boundary has at most %d bytes",
-                 LONGEST_DELIMITER - DASHES));
+    return open_form(form, body, content_type) ||
+           invalid(error, "it does not start with a --boundary line and a header");
 }
 
 static bool read_disposition(struct span value, struct multipart_part *part, struct error *error)
@@ -354,6 +351,10 @@ static bool read_headers(struct multipart_part *part, struct error *error)
 
 bool multipart_next(struct multipart *form, struct multipart_part *part, struct error *error)
 {
+    if (form->delimiter.size > LONGEST_DELIMITER) {
+        return FAIL(error, ERROR_INVALID_MULTIPART, "a form's boundary has at most %d bytes",
+                    LONGEST_DELIMITER - DASHES);
+    }
     const uint8_t *start = form->rest.data;
     const uint8_t *end = find_delimiter(form);
     if (!end) {
