@@ -35,6 +35,13 @@ CREATE INDEX entries_by_digest ON entries (model, digest, id, count, is_drawing)
 ALTER TABLE batches ADD COLUMN relabelled INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX batches_repeated ON batches (taught_at, relabelled);
 
+-- What the first headed table that a model learned from called its columns of numbers.
+CREATE TABLE headings (
+    model       INTEGER PRIMARY KEY REFERENCES models ON DELETE CASCADE,
+    first_entry INTEGER NOT NULL, -- the row goes once no entry has this id, or a higher one
+    text        TEXT NOT NULL     -- a line for each column
+) STRICT;
+
 CREATE TABLE frames (
     model  INTEGER NOT NULL REFERENCES models ON DELETE CASCADE,
     id     INTEGER NOT NULL,

@@ -228,6 +228,7 @@ static bool cluster(struct api_call *call, struct error *error)
     struct input_reader reader = {.options =
                                       model_input_options(clustering.model, clustering.options.work,
                                                           take_inputs, &clustering)};
+    reader.options.learner = call->draft->next;
     clustering.awaits_ink = shape_awaits_ink(&call->model->settings.shape);
     if (clustering.awaits_ink) {
         reader.options.encode = encode_pending;

@@ -127,6 +127,22 @@ static bool write_pictures(struct exporting *exporting, struct error *error)
     return cursor_close(&rows) && ok;
 }
 
+static bool write_headings_line(struct exporting *exporting, struct error *error)
+{
+    struct cursor row = snapshot_headings(exporting->snapshot, exporting->model.id, error);
+    int64_t first_entry;
+    const char *text;
+    bool ok = true;
+    if (next_headings(&row, &first_entry, &text)) {
+        struct fields *line = begin_line(exporting);
+        fields_text(line, "table", EXPORT_HEADINGS);
+        fields_integer(line, "first_entry", first_entry);
+        fields_text(line, "text", text);
+        ok = end_line(exporting, error);
+    }
+    return cursor_close(&row) && ok;
+}
+
 static bool write_header(struct exporting *exporting, struct error *error)
 {
     struct settings settings;
@@ -155,7 +171,7 @@ static bool write_model(struct exporting *exporting, struct error *error)
     for (const struct dump_table *table = dump_tables; ok && table->select; table++) {
         ok = write_table(exporting, table, error);
     }
-    if (!ok || !write_pictures(exporting, error)) {
+    if (!ok || !write_pictures(exporting, error) || !write_headings_line(exporting, error)) {
         return false;
     }
     fields_text(begin_line(exporting), "sha256", export_checksum(&exporting->hash).hex);

@@ -14,6 +14,7 @@
 #define EXPORT_VERSION 3
 #define EXPORT_ENTRIES "entries"   /* the table of the lines for entries that are not in force */
 #define EXPORT_PICTURES "pictures" /* and for the pictures of frames */
+#define EXPORT_HEADINGS "headings"
 
 struct export_checksum {
     char hex[BASE16_ENCODE_LENGTH(SHA256_DIGEST_SIZE) + 1];

@@ -249,6 +249,22 @@ static bool import_table_row(struct import_rows *rows, const struct dump_table *
            dump_put_row(&rows->draft->script, table, values, error);
 }
 
+static bool import_headings(struct model *model, json_t *line, struct error *error)
+{
+    static const char *const members[] = {"table", "first_entry", "text", NULL};
+    const char *text = json_string_value(json_object_get(line, "text"));
+    int64_t first_entry = 0;
+    if (model->headings) {
+        return FAIL(error, ERROR_INVALID_EXPORT, "a model has only one line of headings");
+    }
+    if (document_check_members(line, members, ERROR_INVALID_EXPORT, error) &&
+        import_number(line, "first_entry", 0, &first_entry, error) &&
+        (text || refuse_member("text", "a string", error))) {
+        model->headings = headings_create(text, model->settings.shape.length, first_entry, error);
+    }
+    return model->headings != NULL;
+}
+
 /* Any kind that trains has batches, and teachings with a label. The rest are for frames. */
 static bool may_have(const struct import_rows *rows, const char *table, const json_t *line)
 {
@@ -266,6 +282,9 @@ bool import_row(struct import_rows *rows, json_t *line, struct error *error)
     rows->count++;
     if (!name) {
         return import_entry(rows, line, error);
+    }
+    if (strcmp(name, EXPORT_HEADINGS) == 0) {
+        return import_headings(rows->draft->next, line, error);
     }
     if (!may_have(rows, name, line)) {
         return FAIL(error, ERROR_INVALID_EXPORT, "a %s model has no such %.100s",

@@ -18,9 +18,12 @@ static inline struct input_options model_input_options(const struct model *model
                                                        const struct engram_work *work,
                                                        input_consumer *consume, void *context)
 {
-    return (struct input_options){work, &model->settings,
-                                  .knows_drawings = model->drawing_count > 0, .consume = consume,
-                                  .context = context};
+    return (struct input_options){work,
+                                  &model->settings,
+                                  .knows_drawings = model->drawing_count > 0,
+                                  .consume = consume,
+                                  .context = context,
+                                  .headings = model->headings};
 }
 
 static inline struct encoded_input input_encoded(const struct input *input)

@@ -137,6 +137,7 @@ static bool train(struct api_call *call, struct error *error)
     struct input_reader reader = {
         .options = model_input_options(call->model, draft->work, teach_inputs, &training)};
     reader.options.purpose = PURPOSE_TRAIN;
+    reader.options.learner = draft->next;
     if (call->model->settings.kind->tasks.train->keeps_frames) {
         reader.options.annotations = ANNOTATIONS_FRAMES_AND_OBJECTS;
     }

@@ -44,6 +44,12 @@ static uint64_t checksum_of_frame(const struct model *model, size_t index)
                        value_bytes(digest_span(&frame->content)));
 }
 
+static uint64_t checksum_of_headings(const struct headings *headings)
+{
+    return headings ? CHECKSUM_OF(value_integer(headings->first_entry), value_text(headings->text))
+                    : 0;
+}
+
 struct updating {
     const struct model *before;
     struct model *after;
@@ -63,6 +69,11 @@ static bool update_row(void *context, struct row_change change, struct error *er
 void checksum_update(const struct model *before, struct model *after)
 {
     after->rows_checksum = before ? before->rows_checksum : 0;
+    const struct headings *former = before ? before->headings : NULL;
+    if (former != after->headings) {
+        after->rows_checksum +=
+            checksum_of_headings(after->headings) - checksum_of_headings(former);
+    }
     id_rows_compare(before ? &before->entries : NULL, &after->entries, update_row,
                     &(struct updating){before, after, checksum_of_entry}, NULL);
     id_rows_compare(before ? &before->frames : NULL, &after->frames, update_row,

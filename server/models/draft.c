@@ -293,6 +293,7 @@ static bool differs_as_a_whole(const struct draft *draft)
 {
     const struct model *base = draft->base;
     return !base || !settings_equal(&base->settings, &draft->next->settings) ||
+           base->headings != draft->next->headings ||
            strcmp(base->record.name, draft->next->record.name) != 0;
 }
 
@@ -310,6 +311,7 @@ bool draft_prepare(struct draft *draft, struct error *error)
         !read_back(draft, &has_touched, error)) {
         return false;
     }
+    model_tidy_headings(model);
     draft->change = in_force_compare(draft->base, model);
     if (is_teaching && !undo_mere_reordering(draft, error)) {
         return false;
@@ -336,6 +338,15 @@ bool draft_prepare(struct draft *draft, struct error *error)
     return true;
 }
 
+static bool save_headings(const struct draft *draft, struct error *error)
+{
+    const struct headings *headings = draft->next->headings;
+    return headings == (is_new(draft) ? NULL : draft->base->headings) ||
+           write_headings(draft->transaction, draft->next->record.id,
+                          headings ? headings->first_entry : 0, headings ? headings->text : NULL,
+                          error);
+}
+
 static bool write_draft(struct draft *draft, const struct receipt_record *receipt,
                         struct error *error)
 {
@@ -355,6 +366,7 @@ static bool write_draft(struct draft *draft, const struct receipt_record *receip
            (relabelled == 0 ||
             write_relabelled(transaction, id, draft->teaching.batch, relabelled, error)) &&
            save_model(draft->next, &draft->saving, transaction, error) &&
+           save_headings(draft, error) &&
            (!receipt || write_receipt(transaction, id, receipt, error)) &&
            (draft->forgets || store_check_reserve(store, error));
 }

@@ -35,6 +35,18 @@ bool load_settings(struct sql *snapshot, const struct model_record *record,
     return ok && settings_complete(settings, error);
 }
 
+static bool read_headings(struct model *model, struct sql *snapshot, struct error *error)
+{
+    struct cursor row = snapshot_headings(snapshot, model->record.id, error);
+    int64_t first_entry;
+    const char *text;
+    bool is_found = next_headings(&row, &first_entry, &text);
+    if (is_found) {
+        model->headings = headings_create(text, model->settings.shape.length, first_entry, error);
+    }
+    return cursor_close(&row) && (!is_found || model->headings);
+}
+
 static bool read_fits(struct model *model, struct sql *snapshot, uint64_t *sum, struct error *error)
 {
     struct cursor rows = snapshot_fits(snapshot, model->record.id, error);
@@ -87,6 +99,7 @@ static bool fill_model(const struct loading *loading, struct model *model, uint6
     struct examples examples = {loading->registry, model, .snapshot = loading->snapshot};
     size_t states = kind_state_count(model->settings.kind);
     bool ok = in_force_read(model, loading->snapshot, SCOPE_ALL, error) &&
+              read_headings(model, loading->snapshot, error) &&
               read_fits(model, loading->snapshot, &sum, error);
     for (size_t i = 0; ok && i < states; i++) {
         ok = state_fit_of(model, i) || state_catch_up(model, i, NULL, &examples, error);

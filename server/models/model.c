@@ -131,6 +131,7 @@ struct model *model_fork(const struct model *model, struct error *error)
     fork->settings = model->settings;
     fork->kernels = model->kernels;
     fork->labels = labels_retain(model->labels);
+    fork->headings = headings_retain(model->headings);
     fork->rows_checksum = model->rows_checksum;
     fork->drawing_count = model->drawing_count;
     fork->bytes = model->bytes;
@@ -183,6 +184,7 @@ void model_release(struct model *model)
     engram_rows_release(&model->frames);
     engram_rows_release(&model->entries);
     labels_release(model->labels);
+    headings_release(model->headings);
     free(model);
 }
 
@@ -214,7 +216,8 @@ size_t model_measure(const struct model *model)
 {
     size_t bytes = sizeof *model + model_count(model) * sizeof(struct model_entry) +
                    model->frames.count * sizeof(struct model_frame) +
-                   model->objects.count * sizeof(struct model_object) + labels_bytes(model->labels);
+                   model->objects.count * sizeof(struct model_object) +
+                   labels_bytes(model->labels) + (model->headings ? model->headings->size : 0);
     for (size_t i = 0; i < KIND_MOST_STATES; i++) {
         bytes += model_state(model, i) ? type_of(model, i)->bytes(model_state(model, i)) : 0;
     }
@@ -244,6 +247,23 @@ enum engram_status model_note_learning(struct model *model, size_t index, int64_
     entry->count += inputs;
     entry->edits++;
     return ENGRAM_OK;
+}
+
+bool model_learn_headings(struct model *model, const char *text, struct error *error)
+{
+    /* Any cluster may learn from an input, but a pattern never changes. */
+    int64_t first = model->settings.kind->entries->counts_inputs ? 0 : model->record.next_entry;
+    model->headings = headings_create(text, model->settings.shape.length, first, error);
+    return model->headings != NULL;
+}
+
+void model_tidy_headings(struct model *model)
+{
+    if (model->headings &&
+        id_rows_seek(&model->entries, model->headings->first_entry) == model_count(model)) {
+        headings_release(model->headings);
+        model->headings = NULL;
+    }
 }
 
 bool model_tidy_labels(struct model *model, struct error *error)

@@ -5,6 +5,7 @@
 #ifndef SERVER_MODELS_MODEL_H
 #define SERVER_MODELS_MODEL_H
 
+#include "server/models/headings.h"
 #include "server/models/id_rows.h"
 #include "server/models/kind.h"
 #include "server/models/labels.h"
@@ -69,10 +70,11 @@ struct model {
     struct engram_rows frames;  /* by id */
     struct engram_rows objects; /* by frame */
     struct labels *labels;      /* those in use, and perhaps some that no longer are */
+    struct headings *headings;  /* NULL unless it has learned from a table that had some */
     struct state states[KIND_MOST_STATES];
 
     size_t drawing_count;   /* among the entries, once it is finished */
-    uint64_t rows_checksum; /* of the entries and the frames */
+    uint64_t rows_checksum; /* of the entries, the frames and the headings */
     size_t bytes;           /* what model_measure gave when it was finished */
 };
 
@@ -169,6 +171,12 @@ bool model_clear_states(struct model *model, struct error *error);
 
 /* Notes that a cluster, or a new one at the next index, has learned, and adds to its count. */
 enum engram_status model_note_learning(struct model *model, size_t index, int64_t inputs);
+
+/* Gives headings to a model that has none, for the inputs that it is about to learn. */
+bool model_learn_headings(struct model *model, const char *text, struct error *error);
+
+/* Drops its headings if nothing is left of what it has learned under them. */
+void model_tidy_headings(struct model *model);
 
 /* Gives the model a set of labels of its own, with only those in use. */
 bool model_tidy_labels(struct model *model, struct error *error);

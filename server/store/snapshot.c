@@ -120,6 +120,20 @@ bool next_setting(struct cursor *cursor, const char **name, struct value *value)
     return is_found;
 }
 
+struct cursor snapshot_headings(struct sql *snapshot, int64_t model, struct error *error)
+{
+    return sql_query(snapshot, "SELECT first_entry, text FROM headings WHERE model = ?", "it",
+                     IDS(model, 0, 0), error);
+}
+
+bool next_headings(struct cursor *cursor, int64_t *first_entry, const char **text)
+{
+    bool is_found = cursor_next(cursor);
+    *first_entry = cursor->column[0].integer;
+    *text = cursor->column[1].text;
+    return is_found;
+}
+
 /* A row for each teaching of an entry, in order. It stands if it is no object, or one in force. */
 #define SELECT_ENTRY_STATUSES(id, entries)                                                         \
     "SELECT " id ", e.count, e.is_drawing, t.batch, t.label, t.frame,"                             \

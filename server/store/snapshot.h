@@ -32,6 +32,10 @@ bool snapshot_model_named(struct sql *snapshot, const char *name, struct model_r
 struct cursor snapshot_settings(struct sql *snapshot, int64_t model, struct error *error);
 bool next_setting(struct cursor *cursor, const char **name, struct value *value);
 
+/* One row, or none. */
+struct cursor snapshot_headings(struct sql *snapshot, int64_t model, struct error *error);
+bool next_headings(struct cursor *cursor, int64_t *first_entry, const char **text);
+
 /* What is in force: the rule at the head of migrations/003_teachings.sql. */
 
 enum scope {

@@ -53,6 +53,15 @@ bool write_setting(struct sql *sql, int64_t model, const char *name, struct valu
                    SQL_WITH(value_integer(model), value_text(name), value), error);
 }
 
+bool write_headings(struct sql *sql, int64_t model, int64_t first_entry, const char *text,
+                    struct error *error)
+{
+    return sql_run(
+        sql,
+        text ? "REPLACE INTO headings VALUES (?, ?, ?)" : "DELETE FROM headings WHERE model = ?",
+        SQL_WITH(value_integer(model), value_integer(first_entry), value_text(text)), error);
+}
+
 bool write_relabelled(struct sql *sql, int64_t model, int64_t batch, size_t count,
                       struct error *error)
 {

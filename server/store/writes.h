@@ -17,6 +17,10 @@ bool write_model_copy(struct sql *sql, int64_t from, int64_t to, struct error *e
 bool write_setting(struct sql *sql, int64_t model, const char *name, struct value value,
                    struct error *error);
 
+/* NULL deletes them. */
+bool write_headings(struct sql *sql, int64_t model, int64_t first_entry, const char *text,
+                    struct error *error);
+
 /* Notes on a batch how many stored examples it gave another label. */
 bool write_relabelled(struct sql *sql, int64_t model, int64_t batch, size_t count,
                       struct error *error);

@@ -54,6 +54,9 @@ struct input_options {
     void *context;          /* of all the callbacks */
     struct picture_use use; /* its `bytes` are those that `encode` takes */
 
+    const struct headings *headings; /* of the model; may be NULL */
+    struct model *learner; /* its draft, if it learns from the inputs, and so their headings */
+
     bool takes_videos;
     double fps; /* unless ?fps= is given; 0 for every frame */
 

@@ -7,6 +7,7 @@
 #include "server/media/npy.h"
 #include "server/media/picture.h"
 #include "server/media/video.h"
+#include "server/models/model.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -173,6 +174,23 @@ static bool choose_columns(struct table *table, struct error *error)
     return ok;
 }
 
+static bool follow_headings(struct table *table, struct error *error)
+{
+    struct model *learner = table->reader->options.learner;
+    const struct headings *known = learner ? learner->headings : table->reader->options.headings;
+    size_t *features = table->columns.features;
+    size_t count = table->options.vector_length;
+    struct buffer text = {0};
+    bool ok = table_list_headings(&table->head, features, count, &text, error);
+    if (ok && text.size > 0) {
+        const char *given = (const char *)text.data;
+        ok = known ? table_order_columns(features, count, known->text, given, error)
+                   : !learner || model_learn_headings(learner, given, error);
+    }
+    buffer_free(&text);
+    return ok;
+}
+
 static bool refuse_as_no_table(const struct table *table, struct error *error)
 {
     return FAIL(error, ERROR_UNSUPPORTED_FORMAT,
@@ -209,7 +227,7 @@ static bool read_text(struct table *table, struct span text, struct error *error
         return has_columns ? FAIL(error, ERROR_NO_INPUTS, "the table has no rows of numbers")
                            : refuse_as_no_table(table, error);
     }
-    if (!choose_columns(table, error)) {
+    if (!choose_columns(table, error) || !follow_headings(table, error)) {
         return false;
     }
     find_decimal_mark(table);

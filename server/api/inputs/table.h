@@ -3,6 +3,7 @@
 #ifndef SERVER_API_INPUTS_TABLE_H
 #define SERVER_API_INPUTS_TABLE_H
 
+#include "server/base/buffer.h"
 #include "server/media/delimited.h"
 
 /* What people call a column of labels. */
@@ -89,5 +90,16 @@ struct table_columns {
  */
 bool table_columns_choose(struct table_columns *columns, const struct table_head *head,
                           const struct table_options *options, struct error *error);
+
+/* Fills `text`, which is empty, as `struct headings` holds them. It stays so if they have none. */
+bool table_list_headings(const struct table_head *head, const size_t *features, size_t count,
+                         struct buffer *text, struct error *error);
+
+/*
+ * Reorders `features` if their headings, `given`, are the `known` ones. Others go by position, but
+ * are refused if a known one among them has moved.
+ */
+bool table_order_columns(size_t *features, size_t count, const char *known, const char *given,
+                         struct error *error);
 
 #endif

@@ -18,6 +18,11 @@
 #define FORM                                                                                       \
     "--X\r\nContent-Disposition: form-data; name=a; filename=c.pbm\r\n\r\nP1 3 3 111000101\r\n"    \
     "--X\r\nContent-Disposition: form-data; name=a; filename=notes.txt\r\n\r\n\r\n--X--\r\n"
+#define TABLES /* with the same headings, in two orders */                                         \
+    "--X\r\nContent-Disposition: form-data; name=a; filename=1.csv\r\n\r\n"                        \
+    "a,b,c,d,e,f,g,h,i,label\n1,1,1,1,0,0,0,0,0,x\r\n"                                             \
+    "--X\r\nContent-Disposition: form-data; name=a; filename=2.csv\r\n\r\n"                        \
+    "I,b,c,d,e,f,g,h,a,label\n1,1,1,1,0,0,0,0,0,y\r\n--X--\r\n"
 #define PICTURE "P1 6 4 110010001101100111000101"
 #define FRAME /* of PICTURE */                                                                     \
     "{\"inputs\":[{\"image\":\"UDEgNiA0IDExMDAxMDAwMTEwMTEwMDExMTAwMDEwMQ==\","                    \
@@ -45,6 +50,7 @@ static const struct request {
     {"hopfield art1", "POST", "/v1/models/m/recall?include=trace,bits", SECOND_INPUTS, {0}},
     {"hamming art1", "POST", "/v1/models/m/evaluate", SECOND_INPUTS, {0}},
     {"hamming", "POST", "/v1/models/m/train", FORM, {0}},
+    {"hamming", "POST", "/v1/models/m/train", TABLES, {0}},
     {"hamming", "POST", "/v1/models/m/recall?box=0,0,4,4&box=9,9,9,9", PICTURE, {0}},
     {"hamming", "POST", "/v1/models/m/rename", "{\"to\":\"other\",\"replace\":true}", {0}},
     {"hamming", "POST", "/v1/models/m/copy", "{\"to\":\"new\"}", {0}},
