@@ -1,6 +1,7 @@
 #include <engram/rows.h>
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +15,11 @@ struct page_header {
     atomic_size_t owners;
     size_t capacity; /* in rows */
 };
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
 
 static struct page_header *page_header(unsigned char *page)
 {
@@ -103,7 +109,7 @@ void engram_rows_release(struct engram_rows *rows)
 size_t engram_rows_run(const struct engram_rows *rows, size_t index)
 {
     size_t in_page = ((size_t)1 << rows->page_shift) - place_in_page(rows, index);
-    return in_page < rows->count - index ? in_page : rows->count - index;
+    return least(in_page, rows->count - index);
 }
 
 void *engram_rows_edit(struct engram_rows *rows, size_t index)
@@ -138,15 +144,40 @@ static void *add_page(struct engram_rows *rows)
     return rows->pages[page_count];
 }
 
+/* The place after the last row, which the caller must then count. NULL if out of memory. */
+static void *next_row(struct engram_rows *rows)
+{
+    return place_in_page(rows, rows->count) == 0 ? add_page(rows)
+                                                 : engram_rows_edit(rows, rows->count);
+}
+
 void *engram_rows_append(struct engram_rows *rows)
 {
-    void *row = place_in_page(rows, rows->count) == 0 ? add_page(rows)
-                                                      : engram_rows_edit(rows, rows->count);
+    void *row = next_row(rows);
     if (!row) {
         return NULL;
     }
     rows->count++;
     return memset(row, 0, rows->row_size);
+}
+
+/* Appends the rows of `source` from `first` up to `end`, as many at a time as lie back to back. */
+static bool append_range(struct engram_rows *rows, const struct engram_rows *source, size_t first,
+                         size_t end)
+{
+    while (first < end) {
+        size_t place = place_in_page(rows, rows->count);
+        void *target = next_row(rows);
+        if (!target) {
+            return false;
+        }
+        size_t room = page_header(rows->pages[rows->count >> rows->page_shift])->capacity - place;
+        size_t run = least(least(end - first, room), engram_rows_run(source, first));
+        memcpy(target, engram_rows_at(source, first), run * rows->row_size);
+        rows->count += run;
+        first += run;
+    }
+    return true;
 }
 
 enum engram_status engram_rows_remove(struct engram_rows *rows, const size_t *indices, size_t count)
@@ -158,18 +189,12 @@ enum engram_status engram_rows_remove(struct engram_rows *rows, const size_t *in
     if (share_first(&kept, rows, indices[0]) != ENGRAM_OK) {
         return ENGRAM_NO_MEMORY;
     }
-    size_t removed = 0;
-    for (size_t i = indices[0]; i < rows->count; i++) {
-        if (removed < count && indices[removed] == i) {
-            removed++;
-            continue;
-        }
-        void *row = engram_rows_append(&kept);
-        if (!row) {
+    for (size_t i = 0; i < count; i++) {
+        size_t end = i + 1 < count ? indices[i + 1] : rows->count;
+        if (!append_range(&kept, rows, indices[i] + 1, end)) {
             engram_rows_release(&kept);
             return ENGRAM_NO_MEMORY;
         }
-        memcpy(row, engram_rows_at(rows, i), rows->row_size);
     }
     engram_rows_release(rows);
     *rows = kept;

@@ -81,11 +81,45 @@ static void appending_copies_only_the_last_page(void **state)
     engram_rows_release(&copy);
 }
 
+static void removing_keeps_the_rest_in_order_or_changes_nothing(void **state)
+{
+    (void)state;
+    struct engram_random random = {2};
+    for (int trial = 0; trial < 300; trial++) {
+        struct pair whole = {0};
+        struct pair rest = {0};
+        size_t indices[MOST_ROWS];
+        size_t removed = 0;
+        engram_rows_init(&whole.rows, ROW_SIZE);
+        for (size_t i = 0, count = engram_random_below(&random, 50); i < count; i++) {
+            *(uint64_t *)engram_rows_append(&whole.rows) = whole.expected[i] = i;
+            if (engram_random_below(&random, 1 + (uint64_t)trial % 20) == 0) {
+                indices[removed++] = i;
+            } else {
+                rest.expected[i - removed] = i;
+            }
+        }
+        assert_int_equal(engram_rows_share(&rest.rows, &whole.rows), ENGRAM_OK);
+        allocation_fail_after(trial % 11);
+        enum engram_status status = engram_rows_remove(&rest.rows, indices, removed);
+        allocation_restore();
+        if (status != ENGRAM_OK) {
+            assert_int_equal(engram_rows_remove(&rest.rows, indices, removed), ENGRAM_OK);
+        }
+        assert_int_equal(rest.rows.count, whole.rows.count - removed);
+        assert_agrees(&whole);
+        assert_agrees(&rest);
+        engram_rows_release(&whole.rows);
+        engram_rows_release(&rest.rows);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_copy_changes_alone_even_when_allocations_fail),
         cmocka_unit_test(appending_copies_only_the_last_page),
+        cmocka_unit_test(removing_keeps_the_rest_in_order_or_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
