@@ -224,8 +224,28 @@ bool forget_entry(struct draft *draft, size_t index, struct error *error)
                             snapshot_teachings(snapshot, model->record.id, id, id, error), error);
 }
 
+/* Without frames every entry is in force, so memory spares a search of all the teachings. */
+static bool forget_label_in_force(struct draft *draft, const char *label, struct error *error)
+{
+    begin_forgetting(draft);
+    bool may_linger = false;
+    bool ok = true;
+    for (size_t i = 0; ok && i < model_count(draft->base); i++) {
+        const struct model_entry *entry = model_entry(draft->base, i);
+        if (label_is(label_text(entry->label), label)) {
+            ok = script_delete_entry(&draft->script, entry->id, error);
+        } else {
+            may_linger |= entry->has_history;
+        }
+    }
+    return ok && (!label || !may_linger || script_retire_label(&draft->script, label, error));
+}
+
 bool forget_label(struct draft *draft, const char *label, struct error *error)
 {
+    if (model_frame_count(draft->base) == 0) {
+        return forget_label_in_force(draft, label, error);
+    }
     int64_t model = draft->base->record.id;
     struct sql *snapshot = lookup_snapshot(&draft->lookup, error);
     struct forgetting forgetting = {draft, snapshot, label, .is_whole_label = label != NULL};

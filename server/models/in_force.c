@@ -17,6 +17,7 @@ static bool fill_entry(struct model *model, struct model_entry *entry,
     entry->batch = status->batch;
     entry->is_object = status->is_object;
     entry->is_drawing = status->is_drawing;
+    entry->has_history = status->has_history;
     return labels_intern(model->labels, status->label, &entry->label);
 }
 

@@ -24,6 +24,7 @@ struct model_entry {
     uint32_t edits;            /* of its data, so that comparing entries shows a new prototype */
     bool is_object;            /* of one of the model's frames */
     bool is_drawing;
+    bool has_history; /* it is an object or was taught again, so the record may hold other labels */
 };
 
 /* Its picture is in the database. */

@@ -345,6 +345,16 @@ def test_crops_that_were_taught_again_outlive_their_first_batch(api, kind):
         (2, 2), (3, 2), (4, 2)]
 
 
+def test_a_forgotten_label_does_not_come_back_to_a_crop(api):
+    model = api.create(kind="photo")
+    model.train([crop(1, PLAIN, "secret"), crop(1, APART, "secret")])
+    model.train([crop(1, PLAIN, "b")])
+    assert model.delete("/patterns", label="secret").ok()["deleted"] == 1
+    assert b"secret" not in model.export()
+    take_back(model, 2)
+    assert [each["label"] for each in model.listed("patterns")] == ["b"]
+
+
 def test_a_retry_is_no_teaching(model):
     inputs = [frame(1, {PLAIN: "a", INNER: "a"}), crop(2, APART, "b")]
     model.train(inputs)
