@@ -2020,6 +2020,7 @@ components:
     Inputs:
       description: >-
         One picture or video, an archive, a table, a form of files, or JSON. The bytes say which it is.
+        A table's columns are matched by heading with the first headed table that the model learned from.
         JSON is listed under `application/*`, since some generators of clients would offer nothing else.
       content:
         application/octet-stream: {schema: {type: string, format: binary}}
