@@ -8,7 +8,8 @@
 
 static const float CERTAIN = 64;         /* the log odds of a taught object */
 static const float STATED_SLACK = 0.89F; /* so that a stated least size is served well */
-static const double SURE = 0.8;          /* the presence from which a subject is listed unnamed */
+static const float UNCUT = 0.9F; /* the share of a box in the frame from which it counts as whole */
+static const double SURE = 0.8;  /* the presence from which a subject is listed unnamed */
 
 /*
  * How much the memory's reading weighs, in log odds, beside those that the fit measured for the
@@ -41,6 +42,38 @@ struct reading {
 static struct engram_box in_frame(const struct search *search, struct engram_box box)
 {
     return box_clipped(box, search->frame->width, search->frame->height);
+}
+
+static enum engram_status read_crop(const struct search *search, const struct engram_image *crop,
+                                    struct engram_box extent, struct reading *reading)
+{
+    return engram_photo_examine(search->photo, crop, extent, search->query->top_k,
+                                reading->candidates, &reading->count, &reading->evidence);
+}
+
+/*
+ * What the frame's edge cuts off is read both as a part of its subject, and as a whole, which is
+ * how a user would have taught it. The better reading counts.
+ */
+static enum engram_status read_box(const struct search *search, struct engram_box box,
+                                   struct reading *reading)
+{
+    struct engram_box seen = in_frame(search, box);
+    struct engram_image crop = box_crop(*search->frame, seen);
+    enum engram_status status = read_crop(search, &crop, ENGRAM_PHOTO_WHOLE, reading);
+    if (status != ENGRAM_OK || reading->count == 0 || box_area(seen) > UNCUT * box_area(box)) {
+        return status;
+    }
+    box = box_moved(box, -seen.left, -seen.top);
+    struct engram_box extent = {box.left / box_width(seen), box.top / box_height(seen),
+                                box.right / box_width(seen), box.bottom / box_height(seen)};
+    struct reading part;
+    status = read_crop(search, &crop, extent, &part);
+    if (status == ENGRAM_OK && reading->evidence.clearance > 0.5 &&
+        part.candidates[0].score > reading->candidates[0].score) {
+        *reading = part;
+    }
+    return status;
 }
 
 /* A score of the memory's, on a scale where its threshold is 0 and a perfect match is 1. */
@@ -80,9 +113,7 @@ static enum engram_status add_detection(const struct search *search, const struc
 {
     const struct engram_detector_query *query = search->query;
     struct reading reading;
-    struct engram_image crop = box_crop(*search->frame, in_frame(search, find->box));
-    enum engram_status status = engram_photo_examine(
-        search->photo, &crop, query->top_k, reading.candidates, &reading.count, &reading.evidence);
+    enum engram_status status = read_box(search, find->box, &reading);
     if (status != ENGRAM_OK) {
         return status;
     }

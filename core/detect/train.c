@@ -34,7 +34,13 @@ enum {
 
 /* A scene costs its painting as well as its scan, and is worth less than a photograph. */
 static const double SCENE_MEGAPIXELS = 0.4;
-static const double LEAST_SCENES = 0.15; /* as a share of a round */
+
+/*
+ * The share of a round that scenes have at least. Unannotated frames leave them more, since what is
+ * most like a subject there may be one, and so teaches nothing.
+ */
+static const double LEAST_SCENES = 0.15;
+static const double LEAST_SCENES_UNANNOTATED = 0.6;
 
 /*
  * The scores are meant for footage with about one subject in a frame. A frame is as large as four
@@ -74,6 +80,17 @@ static double frame_megapixels(const struct training *training)
     return fmin(fmax(total / ((double)lesson->frame_count + 1e-9), SCENE_MEGAPIXELS), 4);
 }
 
+static double least_scenes(const struct training *training)
+{
+    const struct lesson *lesson = training->lesson;
+    double unannotated = 0;
+    for (size_t i = 0; i < lesson->frame_count; i++) {
+        unannotated += training->source->frames[lesson->frames[i]].is_unannotated;
+    }
+    unannotated /= fmax((double)lesson->frame_count, 1);
+    return LEAST_SCENES + unannotated * (LEAST_SCENES_UNANNOTATED - LEAST_SCENES);
+}
+
 /* Frames come first, since they show what the detector will meet. Scenes make up the rest. */
 static struct pass plan_pass(const struct training *training, size_t index)
 {
@@ -84,12 +101,13 @@ static struct pass plan_pass(const struct training *training, size_t index)
     }
     double effort = effort_for(variety);
     double each = frame_megapixels(training);
-    size_t scans = (size_t)(round->megapixels * (1 - LEAST_SCENES) * sqrt(effort) / each) + 1;
+    double least = least_scenes(training);
+    size_t scans = (size_t)(round->megapixels * (1 - least) * sqrt(effort) / each) + 1;
     size_t frames = scans < training->lesson->frame_count ? scans : training->lesson->frame_count;
     size_t variants = frames > 0 ? (scans + frames / 2) / frames : 1;
     variants = variants < round->variants ? variants : round->variants;
     double rest = fmax(round->megapixels * effort - each * (double)(frames * variants),
-                       round->megapixels * effort * LEAST_SCENES);
+                       round->megapixels * effort * least);
     return (struct pass){
         .seed = index,
         .makes_views = index == 0,

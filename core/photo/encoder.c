@@ -54,15 +54,19 @@ void engram_photo_encoder_init(struct photo_encoder *encoder, const struct engra
 }
 
 /* Lays the samples over the picture, densest in the middle, where a crop has its subject. */
-static void lay_grid(const struct engram_image *image, const struct photo_look *look,
+static void lay_grid(const struct photo_picture *picture, const struct photo_look *look,
                      struct vision_grid *grid)
 {
-    float sides[2] = {(float)image->width, (float)image->height};
+    float width = (float)picture->image.width;
+    float height = (float)picture->image.height;
+    struct engram_box extent = picture->extent;
+    float corner[2] = {extent.left * width, extent.top * height};
+    float sides[2] = {(extent.right - extent.left) * width, (extent.bottom - extent.top) * height};
     float across[2] = {1, look->turn};
     float down[2] = {-look->turn, 1};
     for (size_t axis = 0; axis < 2; axis++) {
         float reach = 0.5F * SPAN * sides[axis] * (1 + look->widen);
-        grid->origin[axis] = (0.5F + look->shift[axis]) * sides[axis] - 0.5F;
+        grid->origin[axis] = corner[axis] + (0.5F + look->shift[axis]) * sides[axis] - 0.5F;
         grid->across[axis] = reach * across[axis];
         grid->down[axis] = reach * down[axis];
     }
@@ -82,7 +86,7 @@ static void fill_plane(const struct engram_image *image, uint16_t *plane)
         }
         plane[image->width] = 0;
     }
-    memset(plane, 0, (image->width + 1) * sizeof *plane);
+    memset(plane, 0, (size_t)2 * PLANE_STRIDE * sizeof *plane); /* a row of a field is two */
 }
 
 /* Smooths by 1 2 1 each way, leaving the outermost samples as they are. */
@@ -189,26 +193,36 @@ void engram_photo_picture_init(struct photo_picture *picture, const struct engra
 {
     picture->image =
         engram_photo_is_speckled(image) ? engram_photo_despeckle(image, picture->cleaned) : *image;
+    picture->extent = ENGRAM_PHOTO_WHOLE;
     fill_plane(&picture->image, picture->grey);
+}
+
+static void sample_grey(const struct photo_encoder *encoder, const struct photo_picture *picture,
+                        struct vision_grid grid, int32_t row_step, struct vision_patch *patch)
+{
+    struct vision_plane plane = {picture->grey, (int32_t)picture->image.width,
+                                 ((int32_t)picture->image.height + row_step - 1) / row_step,
+                                 row_step * PLANE_STRIDE};
+    grid.origin[1] /= (float)row_step;
+    grid.across[1] /= (float)row_step;
+    grid.down[1] /= (float)row_step;
+    encoder->vision->sample(&plane, &grid, patch);
 }
 
 void engram_photo_look(const struct photo_encoder *encoder, const struct photo_picture *picture,
                        const struct photo_look *look, uint8_t *features)
 {
-    const struct engram_image *image = &picture->image;
     struct vision_grid grid;
-    lay_grid(image, look, &grid);
-    struct vision_plane plane = {picture->grey, (int32_t)image->width, (int32_t)image->height,
-                                 PLANE_STRIDE};
+    lay_grid(picture, look, &grid);
     _Alignas(64) struct vision_patch patch;
-    encoder->vision->sample(&plane, &grid, &patch);
+    sample_grey(encoder, picture, grid, look->is_field ? 2 : 1, &patch);
     for (unsigned round = 0; round < look->blur; round++) {
         blur(&patch);
     }
     _Alignas(64) struct vision_edges edges;
     encoder->vision->find_edges(&patch, &edges);
     encoder->vision->probe(&edges, encoder->probes, PHOTO_PROBES, features);
-    describe_colours(image, &grid, features + PHOTO_SHAPE_FEATURES);
+    describe_colours(&picture->image, &grid, features + PHOTO_SHAPE_FEATURES);
 }
 
 static void encode_crop(const struct photo_encoder *encoder, struct engram_image crop,

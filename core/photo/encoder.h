@@ -25,21 +25,26 @@ struct photo_encoder {
 /* A picture that is ready to be looked at. */
 struct photo_picture {
     struct engram_image image;
-    uint16_t grey[(ENGRAM_PHOTO_SIDE + 1) * (ENGRAM_PHOTO_SIDE + 1)];
+    struct engram_box extent; /* of the subject, as in engram_photo_examine() */
+    uint16_t grey[(ENGRAM_PHOTO_SIDE + 2) * (ENGRAM_PHOTO_SIDE + 1)];
     uint8_t cleaned[ENGRAM_PHOTO_BYTES]; /* holds `image`, if it had specks */
 };
 
 /* A way to look at a picture. All zeros is the plain one. */
 struct photo_look {
-    float shift[2]; /* x and y, as shares of the width and the height */
+    float shift[2]; /* x and y, as shares of the subject's width and height */
     float widen;    /* how much more of each is seen, likewise */
     float turn;     /* the tangent of the angle */
     unsigned blur;  /* rounds of smoothing */
+    bool is_field;  /* it skips the odd rows, which interlaced video takes at another moment */
 };
 
 void engram_photo_encoder_init(struct photo_encoder *encoder, const struct engram_kernels *kernels);
 
-/* `image` is no drawing, and no side of it is 0 or above ENGRAM_PHOTO_SIDE. It is not copied. */
+/*
+ * `image` is no drawing, and no side of it is 0 or above ENGRAM_PHOTO_SIDE. It is not copied. The
+ * subject is taken to fill it.
+ */
 void engram_photo_picture_init(struct photo_picture *picture, const struct engram_image *image);
 
 /* Writes PHOTO_FEATURES bytes. */

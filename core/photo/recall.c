@@ -8,6 +8,7 @@ static const struct photo_look LOOKS[] = {
     {.widen = -0.17F},
     {.widen = 0.17F},
     {.blur = 4},
+    {.is_field = true},
     {.turn = 0.27F, .widen = -0.03F},
     {.turn = -0.27F, .widen = -0.03F},
     {.blur = 12},
@@ -70,7 +71,7 @@ static bool deserves_look(const struct engram_photo *photo, const struct photo_r
 }
 
 static void recognise(const struct engram_photo *photo, const struct engram_image *stored,
-                      size_t wanted, struct photo_ranking *ranking)
+                      struct engram_box extent, size_t wanted, struct photo_ranking *ranking)
 {
     struct photo_code code;
     if (engram_image_is_drawing(stored)) {
@@ -80,6 +81,7 @@ static void recognise(const struct engram_photo *photo, const struct engram_imag
     }
     struct photo_picture picture;
     engram_photo_picture_init(&picture, stored);
+    picture.extent = extent;
     look_at(photo, &picture, &(struct photo_look){0}, &code);
     engram_photo_search(photo, &code, wanted, ranking);
     if (!deserves_look(photo, ranking, 0)) {
@@ -98,8 +100,8 @@ static void recognise(const struct engram_photo *photo, const struct engram_imag
 }
 
 enum engram_status engram_photo_examine(const struct engram_photo *photo,
-                                        const struct engram_image *image, size_t top_k,
-                                        struct engram_match *matches, size_t *found,
+                                        const struct engram_image *image, struct engram_box extent,
+                                        size_t top_k, struct engram_match *matches, size_t *found,
                                         struct engram_photo_evidence *evidence)
 {
     *found = 0;
@@ -115,7 +117,7 @@ enum engram_status engram_photo_examine(const struct engram_photo *photo,
         return status;
     }
     struct photo_ranking ranking;
-    recognise(photo, &stored, top_k > PHOTO_RIVALS ? top_k : PHOTO_RIVALS, &ranking);
+    recognise(photo, &stored, extent, top_k > PHOTO_RIVALS ? top_k : PHOTO_RIVALS, &ranking);
     if (ranking.count == 0) {
         return ENGRAM_OK;
     }
@@ -136,7 +138,7 @@ enum engram_status engram_photo_recall(const struct engram_photo *photo,
                                        struct engram_match *matches, size_t *found)
 {
     struct engram_photo_evidence evidence;
-    return engram_photo_examine(photo, image, top_k, matches, found, &evidence);
+    return engram_photo_examine(photo, image, ENGRAM_PHOTO_WHOLE, top_k, matches, found, &evidence);
 }
 
 /* Unlike a recall, it takes fixed looks, so that it owes nothing to the examples since the fit. */

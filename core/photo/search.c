@@ -11,14 +11,25 @@ enum {
 /*
  * A label is as near as its prototype, or as its nearest example times a factor. The usual factor
  * is large, so that one wrong label misleads little. A correction gets the small one, provided that
- * its distance is below CLEARLY_NEARER times that of the nearest prototype.
+ * its distance in kind, which is the longer measure, is below NEARER times that of the nearest
+ * prototype.
  */
 static const double USUAL_FACTOR = 3;
 static const double EXCEPTION_FACTOR = 0.5;
-static const double CLEARLY_NEARER = 0.6;
+static const double NEARER = 1.15;
 
 /* Two labels of one thing lie so close that any lead is chance. They count as this far apart. */
 static const double LEAST_APART = 0.15 * PHOTO_RIGHT_ANGLE;
+
+/*
+ * A label with fewer examples than the best may reach farther than they show. For each share of its
+ * mean that is chance beyond the best's, it counts as nearer by this many times the best's
+ * distance.
+ */
+static const double RARE_RIVAL = 1.5;
+
+/* How far a code's first part may exceed its label's, as a share of its length, at no cost. */
+static const double FAINT = 0.09;
 
 /* A lead over a negative example is worth more, since the nearest of many is nearer by chance. */
 static const double NEGATIVE_LEAD = 2;
@@ -58,6 +69,7 @@ void engram_photo_rank(const struct engram_photo *photo, const struct photo_code
                        size_t wanted, struct photo_ranking *ranking)
 {
     ranking->count = 0;
+    ranking->faintness = (int)code->parts[0];
     ranking->negative = NOT_FOUND;
     int32_t limit = PHOTO_FAR - 1;
     for (size_t first = 0, run = 0; first < photo->prototypes.count; first += run) {
@@ -178,9 +190,22 @@ static bool is_exception(const struct engram_photo *photo, const struct photo_co
            (1000 * engram_photo_score(photo, &ranking, &evidence) < photo->thresholds.min_score);
 }
 
+/*
+ * The distance between two codes by what they show, however faintly. Faint pictures are all alike
+ * in their first part, the constant, so that is left out.
+ */
+static double distance_in_kind(const struct photo_code *code, struct photo_neighbour other)
+{
+    int own = (int)code->parts[0];
+    int others = (int)other.code->parts[0];
+    double product = (code->square + other.code->square - other.distance) / 2.0 - own * others;
+    double squares = (double)(code->square - own * own) * (other.code->square - others * others);
+    return PHOTO_RIGHT_ANGLE * (1 - product / sqrt(squares + 1));
+}
+
 /* A drawing's code is a mean of views, and so as good as a prototype. */
-static double factor_of(const struct engram_photo *photo, struct photo_neighbour example,
-                        int32_t nearest_prototype)
+static double factor_of(const struct engram_photo *photo, const struct photo_code *code,
+                        struct photo_neighbour example, int32_t nearest_prototype)
 {
     if (example.distance >= nearest_prototype) {
         return USUAL_FACTOR;
@@ -190,7 +215,7 @@ static double factor_of(const struct engram_photo *photo, struct photo_neighbour
     if (place->weight == ENGRAM_PHOTO_DRAWING_WEIGHT) {
         return 1;
     }
-    return example.distance < CLEARLY_NEARER * nearest_prototype &&
+    return distance_in_kind(code, example) < NEARER * nearest_prototype &&
                    is_exception(photo, example.code)
                ? EXCEPTION_FACTOR
                : USUAL_FACTOR;
@@ -201,7 +226,8 @@ static void let_nearest_stand_in(const struct scan *scan)
 {
     struct photo_ranking *ranking = scan->ranking;
     struct photo_candidate favoured = {scan->nearest, scan->nearest};
-    double factor = factor_of(scan->photo, scan->nearest, ranking->candidates[0].best.distance);
+    double factor =
+        factor_of(scan->photo, scan->code, scan->nearest, ranking->candidates[0].best.distance);
     favoured.best.distance = (int32_t)(factor * scan->nearest.distance);
     size_t place = place_of(ranking, scan->nearest.code->label);
     place -= place == ranking->count;
@@ -239,6 +265,14 @@ void engram_photo_search(const struct engram_photo *photo, const struct photo_co
     }
 }
 
+/* The share of a label's mean that is chance. */
+static double chance_in(const struct engram_photo *photo, uint32_t label)
+{
+    const struct photo_total *total =
+        engram_rows_at(&photo->totals, engram_photo_label_row(photo, label));
+    return photo_chance_share((size_t)total->weight);
+}
+
 /*
  * How far a code lies on the side of `best`, along the line from `rival` to it: 0 midway, and 1 at
  * `best`. Labels that look alike lie close together, so a small lead between them is worth as much.
@@ -262,6 +296,13 @@ static double trust(double lead)
     return fmax(0, 1 - lack * lack * lack / 2);
 }
 
+/* What is left of a score if the code points at its label only faintly, as clutter may. */
+static double strength_of(const struct photo_ranking *ranking)
+{
+    double fainter = (double)(ranking->faintness - ranking->candidates[0].best.code->parts[0]);
+    return 1 - fmax(fainter / PHOTO_RADIUS - FAINT, 0);
+}
+
 double engram_photo_score(const struct engram_photo *photo, const struct photo_ranking *ranking,
                           struct engram_photo_evidence *evidence)
 {
@@ -271,12 +312,17 @@ double engram_photo_score(const struct engram_photo *photo, const struct photo_r
         *evidence = (struct engram_photo_evidence){score, score};
         return score;
     }
+    double chance = chance_in(photo, first->best.code->label);
     double lead = 1;
     for (size_t i = 1; i < ranking->count && i < PHOTO_RIVALS; i++) {
-        lead = fmin(lead, lead_over(photo, first->best, ranking->candidates[i].best));
+        struct photo_neighbour rival = ranking->candidates[i].best;
+        double rarer = fmax(chance_in(photo, rival.code->label) - chance, 0);
+        rival.distance -= (int32_t)(RARE_RIVAL * rarer * first->best.distance);
+        lead = fmin(lead, lead_over(photo, first->best, rival));
     }
     evidence->clearance =
         trust(fmin(1, NEGATIVE_LEAD * lead_over(photo, first->best, ranking->negative)));
-    evidence->likeness = evidence->clearance * photo_cosine(first->best.distance);
+    evidence->likeness =
+        evidence->clearance * photo_cosine(first->best.distance) * strength_of(ranking);
     return evidence->likeness * trust(lead);
 }

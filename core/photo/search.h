@@ -20,6 +20,7 @@ struct photo_candidate {
 };
 
 struct photo_ranking {
+    int faintness; /* the first part of the code, which is the larger the less the others show */
     size_t count;
     struct photo_candidate candidates[ENGRAM_PHOTO_MAX_TOP_K + 1]; /* the nearest first */
     struct photo_neighbour negative;                               /* the nearest */

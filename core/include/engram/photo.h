@@ -107,10 +107,15 @@ struct engram_photo_evidence {
     double clearance;
 };
 
-/* The same as a recall, with the evidence. */
+#define ENGRAM_PHOTO_WHOLE ((struct engram_box){0, 0, 1, 1})
+
+/*
+ * The same as a recall, with the evidence. `extent` is where the subject lies, in shares of the
+ * image's sides: ENGRAM_PHOTO_WHOLE, or more if the image shows only a part of it.
+ */
 enum engram_status engram_photo_examine(const struct engram_photo *photo,
-                                        const struct engram_image *image, size_t top_k,
-                                        struct engram_match *matches, size_t *found,
+                                        const struct engram_image *image, struct engram_box extent,
+                                        size_t top_k, struct engram_match *matches, size_t *found,
                                         struct engram_photo_evidence *evidence);
 
 /* The score, calibrated by the fit, below which an input is best called unknown. */

@@ -90,8 +90,8 @@ static enum engram_status recall_one(const struct model *model,
     struct engram_match candidates[RECALL_MOST_CANDIDATES];
     struct engram_photo_evidence evidence;
     size_t found = 0;
-    enum engram_status status =
-        engram_photo_examine(photo, image, options->top_k, candidates, &found, &evidence);
+    enum engram_status status = engram_photo_examine(photo, image, ENGRAM_PHOTO_WHOLE,
+                                                     options->top_k, candidates, &found, &evidence);
     result_take_best(result, candidates, found, min_score);
     result_write_name(model, result, "pattern_id");
     if (!result->is_known) {
