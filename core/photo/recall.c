@@ -25,6 +25,9 @@ enum {
     FRAMINGS = 2, /* the first of them, which only zoom */
 };
 
+/* Later looks start from one that is this many times as near to a label as any before it. */
+static const float FAR_BETTER = 1.5F;
+
 /* A weighted sum of the codes of several looks. */
 struct blend {
     float direction[PHOTO_MOST_AXES];
@@ -38,8 +41,11 @@ static void look_at(const struct engram_photo *photo, const struct photo_picture
     engram_photo_project(&photo->projection, features, code);
 }
 
-/* The better a look fits some label, the more it counts: 64 times as much at half the distance. */
-static void blend_in(struct blend *blend, const struct engram_photo *photo,
+/*
+ * The better a look fits some label, the more it counts: 64 times as much at half the distance.
+ * Returns how near it is.
+ */
+static float blend_in(struct blend *blend, const struct engram_photo *photo,
                      const struct photo_code *code)
 {
     struct photo_ranking ranking;
@@ -49,6 +55,18 @@ static void blend_in(struct blend *blend, const struct engram_photo *photo,
     for (size_t i = 0; i < photo->projection.axes.count; i++) {
         blend->direction[i] += cube * cube * (float)code->parts[i];
     }
+    return nearness;
+}
+
+static struct photo_look combined(struct photo_look first, struct photo_look second)
+{
+    return (struct photo_look){
+        .shift = {first.shift[0] + second.shift[0], first.shift[1] + second.shift[1]},
+        .widen = first.widen + second.widen,
+        .turn = first.turn + second.turn,
+        .blur = second.blur > 0 ? second.blur : first.blur,
+        .is_field = first.is_field || second.is_field,
+    };
 }
 
 /*
@@ -88,11 +106,15 @@ static void recognise(const struct engram_photo *photo, const struct engram_imag
         return;
     }
     struct blend blend = {0};
-    blend_in(&blend, photo, &code);
+    struct photo_look start = {0};
+    float nearest = blend_in(&blend, photo, &code);
     size_t taken = 0;
     do {
-        look_at(photo, &picture, &LOOKS[taken++], &code);
-        blend_in(&blend, photo, &code);
+        struct photo_look look = combined(start, LOOKS[taken++]);
+        look_at(photo, &picture, &look, &code);
+        float nearness = blend_in(&blend, photo, &code);
+        start = nearness > FAR_BETTER * nearest ? look : start;
+        nearest = fmaxf(nearest, nearness);
         engram_photo_round(&photo->projection, blend.direction, &code);
         engram_photo_rank(photo, &code, PHOTO_RIVALS, ranking);
     } while (deserves_look(photo, ranking, taken));
