@@ -89,6 +89,14 @@ def test_a_larger_or_a_turned_frame_gives_the_same_signs(road):
     assert labels_at(road, SIGNS["stop"], file.getvalue()) == ["stop"]
 
 
+@pytest.mark.parametrize("label", ["give-way", "speed-30", "stop"])
+def test_a_sign_is_named_with_a_quarter_of_it_beyond_the_edge(road, label):
+    left, top, right, bottom = SIGNS[label]
+    edge = right - (right - left) // 4
+    picture = picture_of(opened(FRAME).crop((0, 0, edge, 360)))
+    assert labels_at(road, [left, top, edge, bottom], picture) == [label]
+
+
 def test_a_request_may_state_its_sizes_and_its_threshold(road):
     assert named(road, min_size=45) == ["give-way", "stop"]
     assert named(road, max_size=45) == ["one-way", "speed-30"]

@@ -100,6 +100,15 @@ def test_salt_and_pepper_does_not_hide_a_sign(signs):
         assert name(signs, encode(pixels)) == label
 
 
+def test_interlacing_does_not_hide_a_sign(signs):
+    combed = []
+    for label, png in UNSEEN:
+        pixels = np.array(Image.open(io.BytesIO(png)))
+        pixels[1::2] = np.roll(pixels[1::2], 5, axis=1)
+        combed.append((label, encode(pixels)))
+    assert signs.evaluate(archive(combed))["accuracy"] >= 0.85
+
+
 def test_min_score_overrides_the_calibrated_threshold(api):
     model = taught(api, crops(FEW, seed=1))
     blank = blanks(1, seed=3)[0]

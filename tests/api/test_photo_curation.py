@@ -40,6 +40,27 @@ def test_audit_puts_the_wrong_labels_first_and_suggests_the_right_ones(signs):
                      for place, label in WRONG.items()}
 
 
+def test_a_drawing_under_a_wrong_label_is_the_first_suspect(api):
+    model = api.create(kind="photo")
+    model.train(archive(pair for pair in TAUGHT if pair[0] in ("stop", "give-way", "one-way")))
+    model.train(examples()["stop"], label="stop")
+    model.train(examples()["give-way"], label="one-way")
+    first, second = model.post("/audit", limit=2).ok()["suspects"]
+    assert (first["label"], first["suggested_label"]) == ("one-way", "give-way")
+    assert first["score"] > 0.5 > second["score"]
+    model.delete().ok(204)
+
+
+def test_a_model_of_drawings_discovers_the_signs_that_it_lacks(api):
+    model = api.create(kind="photo")
+    model.train([{"image": b64(examples()[label]), "label": label} for label in ("stop", "one-way")])
+    asked = [pair for pair in UNSEEN if pair[0] in ("stop", *UNTAUGHT)]
+    groups = model.post("/discover", archive(asked)).ok()["groups"]
+    assert sorted((group["id"].split("/")[0], group["count"]) for group in groups) == [
+        (label, 5) for label in sorted(UNTAUGHT)]
+    model.delete().ok(204)
+
+
 def test_a_model_of_one_label_has_no_suspects(api):
     model = api.create(kind="photo")
     model.train(examples()["stop"], label="stop")

@@ -76,7 +76,7 @@ def test_a_model_of_one_label_gives_it_to_no_other_sign(trials, label):
 def test_street_clutter_is_unknown_and_negatives_help(trials, plain, data):
     """Some of the blobs are signs that have no box."""
     scores = trials.streets(data / "gtsdb", "val", slice(None))
-    assert scores["named after negatives"] < scores["named"] <= 0.01
+    assert scores["named after negatives"] < scores["named"] <= 0.005
     assert scores["signs right after"] >= plain["right"] - 0.01
 
 
@@ -91,7 +91,8 @@ def test_a_large_label_does_not_swallow_rare_ones(naming, trials):
     assert beside[225] >= beside[5] - 0.1
 
 
-@pytest.mark.parametrize("damage", ["30% salt and pepper", "grey", "turned by 30°"])
+@pytest.mark.parametrize("damage", ["30% salt and pepper", "grey", "interlaced by 3 pixels",
+                                    "turned by 30°"])
 def test_damage_is_seen_through(trials, plain, damage):
     assert trials.damaged(damage)["top-1"] >= plain["top-1"] - 0.1
 
