@@ -19,8 +19,8 @@ static const double SURE = 0.8;  /* the presence from which a subject is listed 
  */
 static const double LIKENESS_WEIGHT = 5;
 static const double LEAST_LIKENESS = -0.2; /* an untaught subject is this unlike the labels too */
-static const double LABEL_WEIGHT = 7;
-static const double EVEN_LABEL = -0.4; /* the lead at which a name is as likely right as wrong */
+static const double LABEL_WEIGHT = 5;
+static const double EVEN_LABEL = -0.55; /* the lead at which a name is as likely right as wrong */
 
 struct search {
     const struct engram_detector *detector;

@@ -27,8 +27,8 @@ enum {
 };
 
 /* The variance added to each feature is RIDGE + FEW_RIDGE / sqrt(examples). */
-static const float RIDGE = 1;
-static const float FEW_RIDGE = 25;
+static const float RIDGE = 2;
+static const float FEW_RIDGE = 50;
 static const double NEGLIGIBLE = 1e-5;  /* of a direction's square, once other axes are taken out */
 static const double SPARE_WEIGHT = 0.7; /* spare axes hold more noise than news */
 static const double CONSTANT = 0.6;     /* beside a label's distance from the origin */

@@ -10,13 +10,14 @@ enum {
 
 /*
  * A label is as near as its prototype, or as its nearest example times a factor. The usual factor
- * is large, so that one wrong label misleads little. A correction gets the small one, provided that
- * its distance in kind, which is the longer measure, is below NEARER times that of the nearest
- * prototype.
+ * is large, so that one wrong label misleads little. A correction gets the small one.
  */
 static const double USUAL_FACTOR = 3;
 static const double EXCEPTION_FACTOR = 0.5;
-static const double NEARER = 1.15;
+
+/* How far a correction reaches, as a share of the distance to the nearest prototype. */
+static const double SHORT_REACH = 0.6;
+static const double LONG_REACH = 0.8;
 
 /* Two labels of one thing lie so close that any lead is chance. They count as this far apart. */
 static const double LEAST_APART = 0.15 * PHOTO_RIGHT_ANGLE;
@@ -177,35 +178,29 @@ static size_t place_of(const struct photo_ranking *ranking, uint32_t label)
 }
 
 /*
- * Whether the prototypes fail an example, as they do a correction: they name it as nothing, or as a
- * look-alike. If they firmly name it as something quite different, its label is more likely wrong.
+ * A correction is an example that the prototypes name as nothing, or as a look-alike. If they
+ * firmly name it as something quite different, its label is more likely wrong, and it has no reach.
+ * The reach is long until a fit has studied it, and stays so if another label still fits it a
+ * little better.
  */
-static bool is_exception(const struct engram_photo *photo, const struct photo_code *example)
+static double reach_of(const struct engram_photo *photo, const struct photo_code *example,
+                       bool is_fitted)
 {
     struct photo_ranking ranking;
     engram_photo_rank(photo, example, PHOTO_RIVALS, &ranking);
     size_t place = place_of(&ranking, example->label);
     struct engram_photo_evidence evidence;
-    return (place > 0 && place < ranking.count) ||
-           (1000 * engram_photo_score(photo, &ranking, &evidence) < photo->thresholds.min_score);
-}
-
-/*
- * The distance between two codes by what they show, however faintly. Faint pictures are all alike
- * in their first part, the constant, so that is left out.
- */
-static double distance_in_kind(const struct photo_code *code, struct photo_neighbour other)
-{
-    int own = (int)code->parts[0];
-    int others = (int)other.code->parts[0];
-    double product = (code->square + other.code->square - other.distance) / 2.0 - own * others;
-    double squares = (double)(code->square - own * own) * (other.code->square - others * others);
-    return PHOTO_RIGHT_ANGLE * (1 - product / sqrt(squares + 1));
+    bool is_unknown =
+        engram_photo_score(photo, &ranking, &evidence) < engram_photo_min_score(photo);
+    if (!is_unknown && (place == 0 || place == ranking.count)) {
+        return 0;
+    }
+    return !is_fitted || (is_unknown && place > 0) ? LONG_REACH : SHORT_REACH;
 }
 
 /* A drawing's code is a mean of views, and so as good as a prototype. */
-static double factor_of(const struct engram_photo *photo, const struct photo_code *code,
-                        struct photo_neighbour example, int32_t nearest_prototype)
+static double factor_of(const struct engram_photo *photo, struct photo_neighbour example,
+                        int32_t nearest_prototype)
 {
     if (example.distance >= nearest_prototype) {
         return USUAL_FACTOR;
@@ -215,8 +210,7 @@ static double factor_of(const struct engram_photo *photo, const struct photo_cod
     if (place->weight == ENGRAM_PHOTO_DRAWING_WEIGHT) {
         return 1;
     }
-    return distance_in_kind(code, example) < NEARER * nearest_prototype &&
-                   is_exception(photo, example.code)
+    return example.distance < reach_of(photo, example.code, place->group > 0) * nearest_prototype
                ? EXCEPTION_FACTOR
                : USUAL_FACTOR;
 }
@@ -226,8 +220,7 @@ static void let_nearest_stand_in(const struct scan *scan)
 {
     struct photo_ranking *ranking = scan->ranking;
     struct photo_candidate favoured = {scan->nearest, scan->nearest};
-    double factor =
-        factor_of(scan->photo, scan->code, scan->nearest, ranking->candidates[0].best.distance);
+    double factor = factor_of(scan->photo, scan->nearest, ranking->candidates[0].best.distance);
     favoured.best.distance = (int32_t)(factor * scan->nearest.distance);
     size_t place = place_of(ranking, scan->nearest.code->label);
     place -= place == ranking->count;
