@@ -160,25 +160,34 @@ bool budget_charge_memory(struct budget_charge *charge, uint64_t bytes)
     return true;
 }
 
+static void set_disk(struct budget_charge *charge, uint64_t bytes)
+{
+    if (charge->disk_of_request) {
+        *charge->disk_of_request += bytes - charge->disk;
+    }
+    set_part(&charge->disk, &budget.disk[charge->payer], bytes);
+}
+
 bool budget_charge_disk(struct budget_charge *charge, uint64_t bytes, uint64_t free,
                         struct error *error)
 {
     if (charge->payer == BUDGET_NOBODY) {
         return true;
     }
-    uint64_t others = budget.disk[charge->payer] - charge->disk - charge->disk_of_body;
+    uint64_t own = charge->disk_of_request ? *charge->disk_of_request : charge->disk;
+    uint64_t others = budget.disk[charge->payer] - own;
     if (bytes > charge->disk && others > 0 && (others > MOST_DISK || others + bytes > free)) {
         return FAIL(error, ERROR_BUSY,
                     "too many large uploads and downloads are under way; try again shortly");
     }
-    set_part(&charge->disk, &budget.disk[charge->payer], bytes);
+    set_disk(charge, bytes);
     return true;
 }
 
 void budget_discharge(struct budget_charge *charge)
 {
     set_part(&charge->memory, &budget.charged, 0);
-    set_part(&charge->disk, &budget.disk[charge->payer], 0);
+    set_disk(charge, 0);
 }
 
 uint64_t budget_charged_bytes(void)

@@ -49,13 +49,13 @@ struct budget_charge {
     enum budget_payer payer;
     uint64_t memory;
     uint64_t disk;
-    uint64_t disk_of_body; /* on a handler's own spool: what its request is charged already */
+    _Atomic uint64_t *disk_of_request; /* of all its request's charges; NULL if it has no others */
 };
 
 /* Each sets that part of the charge, or else leaves it as it was. Lowering it always succeeds. */
 bool budget_charge_memory(struct budget_charge *charge, uint64_t bytes);
 
-/* One alone may take any disk. Otherwise it is ERROR_BUSY if they leave too little of `free`. */
+/* A request alone may take any disk. It is ERROR_BUSY if others leave too little of `free`. */
 bool budget_charge_disk(struct budget_charge *charge, uint64_t bytes, uint64_t free,
                         struct error *error);
 

@@ -76,9 +76,10 @@ bool http_add_error_members(const struct http_request *request, struct span json
 
 struct spool http_new_spool(const struct http_request *request)
 {
-    const struct spool *body = http_body_spool(request);
-    return (struct spool){.folder = body->folder,
-                          .charge = {body->charge.payer, .disk_of_body = body->charge.disk}};
+    const struct spool *reply = &request->response.body;
+    return (struct spool){
+        .folder = http_body_spool(request)->folder,
+        .charge = {reply->charge.payer, .disk_of_request = reply->charge.disk_of_request}};
 }
 
 void http_add_header(struct http_response *response, const char *name, const char *value)

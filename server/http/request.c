@@ -137,6 +137,18 @@ bool request_receive(struct http_request *request, struct span bytes)
     return upload_append(&request->upload, bytes, &request->error) || request_fail(request);
 }
 
+/* Its body, its reply and its handler's spools are charged as one, so that none refuses another. */
+static bool call_handler(struct http_request *request)
+{
+    struct budget_charge *reply = &request->response.body.charge;
+    _Atomic uint64_t disk = request->upload.spool.charge.disk + reply->disk;
+    reply->disk_of_request = &disk;
+    bool ok = request->route->handler(request->options->context, request, &request->response,
+                                      &request->error);
+    reply->disk_of_request = NULL;
+    return ok;
+}
+
 bool request_run(struct http_request *request)
 {
     struct http_response *response = &request->response;
@@ -149,7 +161,7 @@ bool request_run(struct http_request *request)
     request->error_members = &response->error_members;
     bool handled = work_begin(&request->work, limit, error) &&
                    spool_view(&request->upload.spool, &request->body, error) &&
-                   request->route->handler(request->options->context, request, response, error);
+                   call_handler(request);
     /* A read that was told to give up may have left something out, but a change is whole. */
     if (!handled || !writes) {
         handled = work_check(&request->work, error) && handled;

@@ -197,20 +197,27 @@ static void plan_tidying_and_unlock(struct store *store, bool was_change)
 }
 
 /*
- * A deletion may write every page of the database to the log. So that one always works, as much of
- * the disk as the database takes is kept free, and the log is kept empty when that is nearly all.
+ * A deletion may write every page of the database to the log, and every frame's picture, repainted,
+ * to a temporary file. So that one always works, that much of the disk is kept free, and the log is
+ * kept empty when that is nearly all.
  */
 
-/* What would be left of the disk if the file had `bytes`, and a log of them all lay beside it. */
-static int64_t room_beyond_reserve(const struct store *store, int64_t bytes)
+/* What would be left of the disk if the file had `bytes`, and that reserve lay beside it. */
+static int64_t room_beyond_reserve(struct store *store, int64_t bytes)
 {
     struct statvfs disk;
     struct stat file;
     if (fstatvfs(store->file, &disk) != 0 || disk.f_blocks == 0 || fstat(store->file, &file) != 0) {
         return INT32_MAX; /* it has no known size */
     }
-    int64_t reserve = bytes + bytes / LOG_OVERHEAD_DIVISOR + SPARE_BYTES;
-    return (int64_t)(disk.f_bavail * disk.f_frsize) - (bytes - file.st_size) - reserve;
+    int64_t log = bytes + bytes / LOG_OVERHEAD_DIVISOR + SPARE_BYTES;
+    int64_t room = (int64_t)(disk.f_bavail * disk.f_frsize) - (bytes - file.st_size) - log;
+    int64_t pictures = bytes; /* a bound, which spares a roomy disk the sum */
+    if (room < pictures) {
+        sql_integer(&store->sql, "SELECT coalesce(sum(length(data)), 0) FROM pictures", &pictures,
+                    &(struct error){0});
+    }
+    return room - pictures;
 }
 
 static void make_room(struct store *store)
@@ -234,7 +241,8 @@ bool store_check_reserve(struct store *store, struct error *error)
            FAIL(
                error, ERROR_DISK_FULL,
                "the disk is full, but for the room that is kept for deleting, which is the size of "
-               "the database; nothing was changed; delete something or free some space, and retry");
+               "the database and its frames; nothing was changed; delete something or free some "
+               "space, and retry");
 }
 
 struct sql *store_begin(struct store *store, struct error *error)

@@ -2,9 +2,11 @@
 import contextlib
 import errno
 import http.client
+import io
 import itertools
 import shutil
 import sqlite3
+import tarfile
 
 import numpy as np
 import pytest
@@ -121,9 +123,10 @@ def fill(model, inputs_of):
         reply.fails(507, "disk_full", "free some space")
 
 
-def noisy_frames(seed, count):
+def noisy_frames(seed, count, side=200):
     rng = np.random.default_rng(seed)
-    return [{"image": b64(encode(rng.integers(0, 256, (200, 200, 3)), compress_level=0)), **SPECK}
+    return [{"image": b64(encode(rng.integers(0, 256, (side, side, 3)), compress_level=0)),
+             **SPECK}
             for _ in range(-(-count // 4))]
 
 
@@ -140,13 +143,43 @@ def test_deleting_works_on_a_disk_that_engram_filled(disk, cramped, kind, path, 
     is_photo = kind == "photo"
     model = cramped.api.create(kind=kind, **({} if is_photo else {"input": {"length": 8000}}))
     fill(model, noisy_frames if is_photo else long_bits)
-    assert sum(file.stat().st_size for file in disk.view.glob("engram.db*")) > 3 << 20
+    assert sum(file.stat().st_size for file in disk.view.glob("engram.db*")) > 2 << 20
     if restarts:
         cramped.restart(kill=True)
     assert model.delete(path, **query).status in (200, 204)
     if path:
         model.delete().ok(204)
     cramped.api.create(kind="hamming", input={"length": 8000}).train(long_bits(0, 64))
+
+
+@pytest.fixture
+def roomier(tmp_path, start_daemon):
+    """Its disk holds more frames than a change keeps in memory."""
+    with contextlib.closing(SmallDisk(tmp_path / "disk", mebibytes=40)) as disk:
+        daemon = start_daemon("--model-memory", 110, prefix=disk.prefix,
+                              database=disk.folder / "engram.db")
+        yield daemon
+        daemon.stop()
+
+
+def test_forgetting_works_on_a_filled_disk_although_the_frames_outgrow_memory(roomier):
+    model = roomier.api.create(kind="photo")
+    for first in 0, 1000:  # a restart empties the log, which leaves room for a few more
+        fill(model, lambda seed, count: noisy_frames(first + seed, count, side=600))
+        roomier.restart()
+    model.delete("/patterns", label="speck").ok()
+
+
+def test_a_request_is_not_refused_for_its_own_temporary_files(roomier):
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w") as archive:
+        clip, link = tarfile.TarInfo("a.mp4"), tarfile.TarInfo("b.mp4")
+        clip.size, link.type, link.linkname = 12 << 20, tarfile.LNKTYPE, "a.mp4"
+        video = (ROOT / "examples/drive/drive.mp4").read_bytes()
+        archive.addfile(clip, io.BytesIO(video.ljust(clip.size, b"\0")))
+        archive.addfile(link)
+    model = roomier.api.create(kind="photo")
+    model.post("/train", packed.getvalue(), background=True, dry_run=True).ok()
 
 
 def test_an_upload_that_the_disk_cannot_hold_is_refused(disk, cramped):
