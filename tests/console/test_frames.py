@@ -9,6 +9,7 @@ from selenium.webdriver.common.keys import Keys
 
 from browser import shell
 from harness import ROOT
+from harness.pictures import zipped
 from scenes import HEIGHT, SIDE, WIDTH, scene, yolo_dataset
 
 
@@ -76,6 +77,14 @@ def test_what_a_detector_cannot_name_is_discovered_and_what_it_misses_is_shown(
     page.sees(".success", "Taught 1 picture as halt")
     taught, = road_without_stop.listed("patterns", label="halt")
     assert taught["source"].startswith("new/a.png@")
+
+
+def test_two_archives_that_hold_the_same_path_are_refused(page, camera, write_files):
+    folder = write_files({f"day{day}.zip": zipped({"DCIM/1.png": scene(day)}) for day in (1, 2)})
+    for view in "detect", "teach":
+        page.open(f"models/camera/{view}")
+        page.drop(folder / "day1.zip", folder / "day2.zip")
+        page.sees(".problem", "hold DCIM/1.png")
 
 
 def test_the_first_frame_is_drawn_by_hand_and_can_be_forgotten(page, camera, write_files):

@@ -32,9 +32,12 @@ import { dataRows, rowsBody } from "./rows.js";
 export function chosenFiles(model, picked) {
   const files = new Files(picked);
   const facts = { name: files.name, size: picked.reduce((sum, { blob }) => sum + blob.size, 0) };
-  return takesPictures(model)
-    ? { ...facts, body: { upload: uploadAll(picked) }, files }
-    : { ...facts, body: { upload: uploadOne(picked[0]) }, text: () => picked[0].blob.text() };
+  if (!takesPictures(model))
+    return { ...facts, body: { upload: uploadOne(picked[0]) }, text: () => picked[0].blob.text() };
+  const all = uploadAll(picked);
+  /** @type {typeof all.read} */
+  const read = (onStep) => files.check().then(() => all.read(onStep));
+  return { ...facts, body: { upload: { ...all, read } }, files };
 }
 
 /** @type {(model: Model, text: string, isLabelled: boolean) => Chosen} */

@@ -20,6 +20,22 @@ const isHidden = ({ path }) => /(^|\/)(\.[^./]|__MACOSX\/)/.test(path);
 /** @param {string} path */
 const plain = (path) => path.replace(/^(\.?\/)+/, "").normalize();
 
+/**
+ * A reply names a picture by its path alone, so two with one path could not be told apart.
+ * @param {Member[][]} sources The members of each picked file.
+ */
+function byPath(sources) {
+  /** @type {Map<string, Member>} */
+  const index = new Map();
+  for (const source of sources) {
+    const members = source.map(({ path, open }) => ({ path: plain(path), open }));
+    const twin = members.find((file) => index.has(file.path) && isPicture(file) && !isHidden(file));
+    if (twin) throw new Error(`two of these files hold ${twin.path}; choose them one at a time`);
+    for (const member of members) index.set(member.path, member);
+  }
+  return index;
+}
+
 export class Files {
   /** @type {Promise<Map<string, Member>> | undefined} */
   #byPath;
@@ -31,6 +47,11 @@ export class Files {
     const count = counted(picked.length, "file");
     if (picked.length <= 2) this.name = picked.map(({ path }) => path).join(" and ");
     else this.name = tops.size === 1 ? `${[...tops][0]}: ${count}` : count;
+  }
+
+  /** Rejects if two pictures have one path. */
+  async check() {
+    if (this.picked.length > 1) await this.#index();
   }
 
   /** In order of path. */
@@ -52,9 +73,6 @@ export class Files {
       isArchive(file)
         ? membersOf(file.blob).catch(() => [])
         : [{ path: file.path, open: async () => file.blob }];
-    return (this.#byPath ??= Promise.all(this.picked.map(members)).then(
-      (all) =>
-        new Map(all.flat().map(({ path, open }) => [plain(path), { path: plain(path), open }])),
-    ));
+    return (this.#byPath ??= Promise.all(this.picked.map(members)).then(byPath));
   }
 }

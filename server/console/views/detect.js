@@ -99,7 +99,9 @@ export function detectView(model) {
   async function onPick(picked) {
     if (!(await mayReplace())) return;
     const files = new Files(picked);
-    const pictures = (await files.pictures()).filter((file) => !isVideo(file));
+    const all = await files.pictures().catch((error) => fill(stage, problem(error)));
+    if (!all) return;
+    const pictures = all.filter((file) => !isVideo(file));
     replace(pictures.map((file) => new Annotation(model, file)));
     fill(tools);
     const hasVideo = picked.some(isVideo);
