@@ -39,9 +39,12 @@ def test_evaluate_waits_for_the_detector_only_if_it_is_given_a_frame(start_daemo
     crop = {"image": b64(examples()["stop"]), "label": "stop"}
     assert model.evaluate([crop], min_size=20)["accuracy"] == 1
     assert model.show()["refit_pending"]
-    job = model.post("/evaluate", {"inputs": [crop, frames.annotated(0, {0: "stop"})]},
+    inputs = [crop, frames.annotated(0, {0: "stop"})]
+    job = model.post("/evaluate", {"inputs": inputs},
                      headers={"Prefer": "respond-async"}).headers["Location"]
     wait_until(lambda: '"stage":"waiting"' in daemon.api.get(job).text)
+    assert daemon.api.await_job(job)["status"] == "done"
+    assert daemon.api.get(f"{job}/result").ok() == model.evaluate(inputs)
 
 
 def test_deleting_a_model_ends_its_refit(start_daemon):

@@ -94,7 +94,6 @@ def drive(daemon: Daemon, count: int) -> Iterator[Figure]:
     daemon.ask("POST", f"{MODEL}/train", data=archive(
         (path.name, path.read_bytes()) for path in sorted(EXAMPLES.glob("signs/*.png"))))
     await_fits(daemon)
-    daemon.forget_peak()
     yield timed(daemon, "survey a video", "POST", f"{MODEL}/survey?fps={FPS}", playing,
                 data=archive([("drive.mp4", video), ("drive.gpx", track)]))
     yield timed(daemon, "survey photographs", "POST", f"{MODEL}/survey",
