@@ -19,8 +19,9 @@ static const double SURE = 0.8;  /* the presence from which a subject is listed 
  */
 static const double LIKENESS_WEIGHT = 5;
 static const double LEAST_LIKENESS = -0.2; /* an untaught subject is this unlike the labels too */
-static const double LABEL_WEIGHT = 5;
-static const double EVEN_LABEL = -0.55; /* the lead at which a name is as likely right as wrong */
+static const double LABEL_WEIGHT = 7;
+static const double EVEN_LABEL = -0.4; /* the lead at which a name is as likely right as wrong */
+static const double TIE = 0.55; /* the memory scores two labels that fit about alike below this */
 
 struct search {
     const struct engram_detector *detector;
@@ -69,7 +70,7 @@ static enum engram_status read_box(const struct search *search, struct engram_bo
                                 box.right / box_width(seen), box.bottom / box_height(seen)};
     struct reading part;
     status = read_crop(search, &crop, extent, &part);
-    if (status == ENGRAM_OK && reading->evidence.clearance > 0.5 &&
+    if (status == ENGRAM_OK && !engram_photo_is_like_negative(reading->evidence) &&
         part.candidates[0].score > reading->candidates[0].score) {
         *reading = part;
     }
@@ -82,11 +83,14 @@ static double lead_of(double score, double threshold)
     return (score - threshold) / fmax(1 - threshold, 0.01);
 }
 
-/* The chance that a find is a subject, and no negative example. */
+/*
+ * The chance that a find is a subject, and no negative example. Here and below faintness is not
+ * held against it, since the detector has told it from clutter.
+ */
 static double presence_of(const struct search *search, float odds,
                           struct engram_photo_evidence evidence)
 {
-    double likeness = evidence.likeness / fmax(evidence.clearance, 0.01);
+    double likeness = evidence.likeness / fmax(evidence.clearance * evidence.strength, 0.01);
     double lead = fmax(lead_of(likeness, engram_photo_min_score(search->photo)), LEAST_LIKENESS);
     return engram_logistic(odds + LIKENESS_WEIGHT * lead) * evidence.clearance * evidence.clearance;
 }
@@ -94,8 +98,11 @@ static double presence_of(const struct search *search, float odds,
 /* The chance that a subject has the label that scores best. */
 static double has_label(const struct search *search, const struct reading *reading)
 {
-    double score = reading->count > 0 ? reading->candidates[0].score : 0;
-    return engram_logistic(LABEL_WEIGHT * (lead_of(score, search->query->min_match) - EVEN_LABEL));
+    double threshold = search->query->min_match;
+    double score =
+        reading->count > 0 ? reading->candidates[0].score / reading->evidence.strength : 0;
+    double even = fmax(EVEN_LABEL, lead_of(TIE, threshold));
+    return engram_logistic(LABEL_WEIGHT * (lead_of(score, threshold) - even));
 }
 
 static bool is_wanted(const struct search *search, struct engram_box box)

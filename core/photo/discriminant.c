@@ -31,6 +31,7 @@ static const float RIDGE = 2;
 static const float FEW_RIDGE = 50;
 static const double NEGLIGIBLE = 1e-5;  /* of a direction's square, once other axes are taken out */
 static const double SPARE_WEIGHT = 0.7; /* spare axes hold more noise than news */
+static const double HALF_SURE = 3;      /* a label's mean is half chance with this many crops */
 static const double CONSTANT = 0.6;     /* beside a label's distance from the origin */
 
 struct analysis {
@@ -195,6 +196,12 @@ static void set_axis(void *argument, size_t part)
                           matrix_row(analysis->scatter.means, 0));
 }
 
+/* The share of a label's mean that is chance. */
+static double chance_share(const struct photo_group *group)
+{
+    return HALF_SURE / (HALF_SURE + (double)photo_group_weight(group));
+}
+
 /*
  * The axis that sets a label of few examples apart is partly their chance traits, which no new
  * picture shares. New pictures so fall short along it, towards any label nearby, which would
@@ -203,9 +210,8 @@ static void set_axis(void *argument, size_t part)
  */
 static void find_bias(const struct analysis *analysis, size_t label, double constant, int8_t *bias)
 {
-    const struct photo_group *groups = analysis->set->groups;
-    double share = photo_chance_share(photo_group_weight(&groups[1 + label])) -
-                   photo_chance_share(photo_group_weight(&groups[1]));
+    double share =
+        chance_share(&analysis->set->groups[1 + label]) - chance_share(&analysis->set->groups[1]);
     const double *own = analysis->mixes + label;
     double square = 0;
     for (size_t part = 0; part < analysis->labels; part++) {

@@ -86,7 +86,7 @@ static void fill_plane(const struct engram_image *image, uint16_t *plane)
         }
         plane[image->width] = 0;
     }
-    memset(plane, 0, (size_t)2 * PLANE_STRIDE * sizeof *plane); /* a row of a field is two */
+    memset(plane, 0, (size_t)2 * PLANE_STRIDE * sizeof *plane); /* a field reads two rows on */
 }
 
 /* Smooths by 1 2 1 each way, leaving the outermost samples as they are. */

@@ -384,11 +384,14 @@ enum engram_status engram_photo_relabel(struct engram_photo *photo, size_t index
     struct photo_place place = place_of(photo, index);
     struct photo_cell *cell = &photo->cells[place.cell];
     struct photo_code *code = engram_rows_edit(&cell->codes, row_in_cell(photo, place));
-    if (!code || !reserve_label(photo, label) || !reserve_label(photo, code->label)) {
+    struct photo_place *kept = engram_rows_edit(&photo->places, index);
+    if (!code || !kept || !reserve_label(photo, label) || !reserve_label(photo, code->label)) {
         return ENGRAM_NO_MEMORY;
     }
     count_example(photo, code, place, -1);
     code->label = label;
+    place.group = 0; /* no fit has studied it under this label */
+    *kept = place;
     count_example(photo, code, place, 1);
     cell->labels |= photo_label_bit(label);
     return ENGRAM_OK;

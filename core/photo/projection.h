@@ -49,12 +49,6 @@ static inline double photo_cosine(double distance)
     return distance < PHOTO_RIGHT_ANGLE ? 1 - distance / PHOTO_RIGHT_ANGLE : 0;
 }
 
-/* The share of a label's mean that is chance, if its examples are worth this many crops. */
-static inline double photo_chance_share(size_t weight)
-{
-    return 3 / (3 + (double)weight);
-}
-
 /* Makes one of no axes. It is released by releasing `axes`. */
 void engram_photo_projection_init(struct photo_projection *projection,
                                   const struct engram_kernels *kernels);

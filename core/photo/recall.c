@@ -25,8 +25,8 @@ enum {
     FRAMINGS = 2, /* the first of them, which only zoom */
 };
 
-/* Later looks start from one that is this many times as near to a label as any before it. */
-static const float FAR_BETTER = 1.5F;
+/* A crop is taken for interlaced if one field is this many times as near as any earlier look. */
+static const float FAR_BETTER = 1.2F;
 
 /* A weighted sum of the codes of several looks. */
 struct blend {
@@ -46,7 +46,7 @@ static void look_at(const struct engram_photo *photo, const struct photo_picture
  * Returns how near it is.
  */
 static float blend_in(struct blend *blend, const struct engram_photo *photo,
-                     const struct photo_code *code)
+                      const struct photo_code *code)
 {
     struct photo_ranking ranking;
     engram_photo_rank(photo, code, 1, &ranking);
@@ -56,17 +56,6 @@ static float blend_in(struct blend *blend, const struct engram_photo *photo,
         blend->direction[i] += cube * cube * (float)code->parts[i];
     }
     return nearness;
-}
-
-static struct photo_look combined(struct photo_look first, struct photo_look second)
-{
-    return (struct photo_look){
-        .shift = {first.shift[0] + second.shift[0], first.shift[1] + second.shift[1]},
-        .widen = first.widen + second.widen,
-        .turn = first.turn + second.turn,
-        .blur = second.blur > 0 ? second.blur : first.blur,
-        .is_field = first.is_field || second.is_field,
-    };
 }
 
 /*
@@ -84,7 +73,8 @@ static bool deserves_look(const struct engram_photo *photo, const struct photo_r
     double hopeless = photo->thresholds.hopeless / 1000.0;
     double spent = (double)taken / LOOK_COUNT;
     struct engram_photo_evidence evidence;
-    return engram_photo_score(photo, ranking, &evidence) < wanted && evidence.clearance > 0.5 &&
+    return engram_photo_score(photo, ranking, &evidence) < wanted &&
+           !engram_photo_is_like_negative(evidence) &&
            evidence.likeness >= hopeless + (wanted - hopeless) * spent * spent * spent;
 }
 
@@ -106,14 +96,15 @@ static void recognise(const struct engram_photo *photo, const struct engram_imag
         return;
     }
     struct blend blend = {0};
-    struct photo_look start = {0};
+    bool is_interlaced = false;
     float nearest = blend_in(&blend, photo, &code);
     size_t taken = 0;
     do {
-        struct photo_look look = combined(start, LOOKS[taken++]);
+        struct photo_look look = LOOKS[taken++];
+        look.is_field |= is_interlaced;
         look_at(photo, &picture, &look, &code);
         float nearness = blend_in(&blend, photo, &code);
-        start = nearness > FAR_BETTER * nearest ? look : start;
+        is_interlaced |= look.is_field && nearness > FAR_BETTER * nearest;
         nearest = fmaxf(nearest, nearness);
         engram_photo_round(&photo->projection, blend.direction, &code);
         engram_photo_rank(photo, &code, PHOTO_RIVALS, ranking);

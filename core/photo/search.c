@@ -15,21 +15,18 @@ enum {
 static const double USUAL_FACTOR = 3;
 static const double EXCEPTION_FACTOR = 0.5;
 
-/* How far a correction reaches, as a share of the distance to the nearest prototype. */
-static const double SHORT_REACH = 0.6;
-static const double LONG_REACH = 0.8;
+/*
+ * How far a correction reaches, as a share of the distance to the nearest prototype. Once a fit has
+ * learnt it, a long reach is less needed, and attracts clutter and untaught signs.
+ */
+static const double UNFITTED_REACH = 0.8;
+static const double MISREAD_REACH = 0.7; /* if a rival still fits it a little better */
+static const double FITTED_REACH = 0.55;
 
 /* Two labels of one thing lie so close that any lead is chance. They count as this far apart. */
 static const double LEAST_APART = 0.15 * PHOTO_RIGHT_ANGLE;
 
-/*
- * A label with fewer examples than the best may reach farther than they show. For each share of its
- * mean that is chance beyond the best's, it counts as nearer by this many times the best's
- * distance.
- */
-static const double RARE_RIVAL = 1.5;
-
-/* How far a code's first part may exceed its label's, as a share of its length, at no cost. */
+/* A code may be this much fainter than its label's, as a share of its length, at no cost. */
 static const double FAINT = 0.09;
 
 /* A lead over a negative example is worth more, since the nearest of many is nearer by chance. */
@@ -178,10 +175,8 @@ static size_t place_of(const struct photo_ranking *ranking, uint32_t label)
 }
 
 /*
- * A correction is an example that the prototypes name as nothing, or as a look-alike. If they
- * firmly name it as something quite different, its label is more likely wrong, and it has no reach.
- * The reach is long until a fit has studied it, and stays so if another label still fits it a
- * little better.
+ * A correction is an example that the prototypes name as nothing, or as a close rival of its label.
+ * If they firmly name it as something else, its label is more likely wrong, and it has no reach.
  */
 static double reach_of(const struct engram_photo *photo, const struct photo_code *example,
                        bool is_fitted)
@@ -195,7 +190,10 @@ static double reach_of(const struct engram_photo *photo, const struct photo_code
     if (!is_unknown && (place == 0 || place == ranking.count)) {
         return 0;
     }
-    return !is_fitted || (is_unknown && place > 0) ? LONG_REACH : SHORT_REACH;
+    if (!is_fitted) {
+        return UNFITTED_REACH;
+    }
+    return is_unknown && place > 0 ? MISREAD_REACH : FITTED_REACH;
 }
 
 /* A drawing's code is a mean of views, and so as good as a prototype. */
@@ -258,14 +256,6 @@ void engram_photo_search(const struct engram_photo *photo, const struct photo_co
     }
 }
 
-/* The share of a label's mean that is chance. */
-static double chance_in(const struct engram_photo *photo, uint32_t label)
-{
-    const struct photo_total *total =
-        engram_rows_at(&photo->totals, engram_photo_label_row(photo, label));
-    return photo_chance_share((size_t)total->weight);
-}
-
 /*
  * How far a code lies on the side of `best`, along the line from `rival` to it: 0 midway, and 1 at
  * `best`. Labels that look alike lie close together, so a small lead between them is worth as much.
@@ -289,7 +279,6 @@ static double trust(double lead)
     return fmax(0, 1 - lack * lack * lack / 2);
 }
 
-/* What is left of a score if the code points at its label only faintly, as clutter may. */
 static double strength_of(const struct photo_ranking *ranking)
 {
     double fainter = (double)(ranking->faintness - ranking->candidates[0].best.code->parts[0]);
@@ -302,20 +291,17 @@ double engram_photo_score(const struct engram_photo *photo, const struct photo_r
     const struct photo_candidate *first = &ranking->candidates[0];
     if (first->example.distance == 0) { /* a stored picture: its last copy decides */
         double score = is_nearer(first->example, ranking->negative);
-        *evidence = (struct engram_photo_evidence){score, score};
+        *evidence = (struct engram_photo_evidence){score, score, 1};
         return score;
     }
-    double chance = chance_in(photo, first->best.code->label);
     double lead = 1;
     for (size_t i = 1; i < ranking->count && i < PHOTO_RIVALS; i++) {
-        struct photo_neighbour rival = ranking->candidates[i].best;
-        double rarer = fmax(chance_in(photo, rival.code->label) - chance, 0);
-        rival.distance -= (int32_t)(RARE_RIVAL * rarer * first->best.distance);
-        lead = fmin(lead, lead_over(photo, first->best, rival));
+        lead = fmin(lead, lead_over(photo, first->best, ranking->candidates[i].best));
     }
     evidence->clearance =
         trust(fmin(1, NEGATIVE_LEAD * lead_over(photo, first->best, ranking->negative)));
+    evidence->strength = strength_of(ranking);
     evidence->likeness =
-        evidence->clearance * photo_cosine(first->best.distance) * strength_of(ranking);
+        evidence->clearance * evidence->strength * photo_cosine(first->best.distance);
     return evidence->likeness * trust(lead);
 }

@@ -48,7 +48,9 @@ static double score_view(const struct trials *trials, struct photo_view view, bo
     engram_photo_project(&trials->photo->projection, features, &code);
     struct photo_ranking ranking;
     engram_photo_rank(trials->photo, &code, PHOTO_RIVALS, &ranking);
-    return engram_photo_score(trials->photo, &ranking, evidence);
+    double score = engram_photo_score(trials->photo, &ranking, evidence);
+    /* Views are fainter than the untaught signs for which the altered ones stand. */
+    return is_altered ? score / evidence->strength : score;
 }
 
 /* The labels take turns, and so do the examples of each. */

@@ -8,6 +8,7 @@ from PIL import Image
 
 from harness import ROOT
 from harness.client import unique_name
+from harness.crops import archive, crops
 from harness.datasets import assumed, pack, voc_file, voc_object
 from harness.models import settled, unchanged
 from harness.pictures import b64, encode, tar
@@ -142,6 +143,19 @@ def test_changes_of_labels_show_in_the_next_reply(road):
                  {"image": b64(FRAME), "boxes": [boxes["one-way"]], "negative": True}])
     assert named(model) == ["halt", "speed-30", "yield"]
     assert labels_at(model, SIGNS["one-way"]) == []
+    model.delete().ok(204)
+
+
+def test_a_tie_gets_no_name_however_low_the_threshold(road):
+    model = copy_of(road)
+    model.delete("/patterns", label="stop").ok()
+    stops = [np.asarray(opened(png)) for label, png in crops(12, seed=1) if label == "stop"]
+    model.train(archive((label, encode(pixels ^ change)) for pixels in stops
+                        for label, change in (("stop", 0), ("halt", 1))))
+    model.patch("", {"min_score": 0.55}).ok()
+    (tie,) = [each for each in detections(model, min_score=0)
+              if annotated.overlap(each["box"], SIGNS["stop"]) > 0.5]
+    assert tie["candidates"][0]["score"] < 0.55 and tie["score"] < 0.5
     model.delete().ok(204)
 
 

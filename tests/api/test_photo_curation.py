@@ -53,7 +53,8 @@ def test_a_drawing_under_a_wrong_label_is_the_first_suspect(api):
 
 def test_a_model_of_drawings_discovers_the_signs_that_it_lacks(api):
     model = api.create(kind="photo")
-    model.train([{"image": b64(examples()[label]), "label": label} for label in ("stop", "one-way")])
+    model.train([{"image": b64(examples()[label]), "label": label}
+                 for label in ("stop", "one-way")])
     asked = [pair for pair in UNSEEN if pair[0] in ("stop", *UNTAUGHT)]
     groups = model.post("/discover", archive(asked)).ok()["groups"]
     assert sorted((group["id"].split("/")[0], group["count"]) for group in groups) == [

@@ -96,7 +96,7 @@ enum engram_status engram_photo_recall(const struct engram_photo *photo,
                                        const struct engram_image *image, size_t top_k,
                                        struct engram_match *matches, size_t *found);
 
-/* What lies behind the best score. Both are from 0 to 1. */
+/* What lies behind the best score. Each is from 0 to 1. */
 struct engram_photo_evidence {
     /*
      * The score as it would be if no other label fitted. Something of the taught sort, but
@@ -105,7 +105,14 @@ struct engram_photo_evidence {
     double likeness;
     /* What negative examples leave of both: at most a half if one fits as well as the label. */
     double clearance;
+    /* What is left of both if the picture shows its label only faintly, as clutter may. */
+    double strength;
 };
+
+static inline bool engram_photo_is_like_negative(struct engram_photo_evidence evidence)
+{
+    return evidence.clearance <= 0.5;
+}
 
 #define ENGRAM_PHOTO_WHOLE ((struct engram_box){0, 0, 1, 1})
 

@@ -58,7 +58,7 @@ static double min_score_of(const struct model *model, const struct recall_option
 static const char *why_unknown(double score, struct engram_photo_evidence evidence,
                                double min_score)
 {
-    if (evidence.clearance <= 0.5 || score >= min_score * evidence.clearance) {
+    if (engram_photo_is_like_negative(evidence) || score >= min_score * evidence.clearance) {
         return "it is like a negative example";
     }
     return evidence.likeness >= min_score ? "two labels fit about equally well"
