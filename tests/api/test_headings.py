@@ -1,5 +1,6 @@
 """A model remembers the headings of its first table, so later ones may have another order."""
 import json
+import unicodedata
 
 import pytest
 from hypothesis import given, settings, strategies as st
@@ -52,6 +53,28 @@ def test_another_order_gives_the_same_results(api, kind):
     expected = model.recall(headless())
     assert model.recall(table("cadb")) == expected != model.recall(headless("cadb"))
     assert model.evaluate(table("cadb")) == model.evaluate(headless())
+
+
+def test_a_row_of_units_is_not_taken_for_the_headings(empty):
+    def with_units(order):
+        return table(order).replace("\n", "\ncm,cm,cm,cm,name\n", 1)
+
+    empty.train(with_units("abcd"))
+    assert labels(empty, with_units("dcba")) == LABELS
+
+
+@pytest.mark.parametrize("respell", [
+    lambda text: text.encode("cp1252"), lambda text: unicodedata.normalize("NFD", text).encode(),
+    lambda text: text.upper().encode()], ids=["cp1252", "decomposed", "capitals"])
+def test_headings_that_may_be_respelled_are_not_read_by_position(empty, respell):
+    empty.train(table("abcd", ["Höhe", "Größe", "c", "d"]).encode())
+    swapped = respell(table("bacd", ["Größe", "Höhe", "c", "d"]))
+    empty.post("/recall", swapped).fails(400, "invalid_table", "?charset=")
+
+
+def test_headings_that_merely_end_in_rising_numbers_are_not_made_up(empty):
+    empty.train(table("abcd", ["x1", "y2", "z3", "w4"]))
+    empty.post("/recall", table("bacd", ["y2", "q3", "r4", "s5"])).fails(400, "invalid_table", "y2")
 
 
 def test_any_order_of_any_headings_teaches_the_same_vectors(api):

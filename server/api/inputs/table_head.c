@@ -169,12 +169,23 @@ static bool is_full(const struct delimited_row *row, size_t width, size_t number
            (filled > 1 || (row->count == width && row->cells[width - 1][0]));
 }
 
+/* Of two rows above the data, names fill more cells than units do, or repeat less. */
+static size_t header_merit(const struct delimited_row *row, size_t width)
+{
+    size_t changes = 0;
+    for (size_t i = 1; i < row->count; i++) {
+        changes += strcmp(row->cells[i], row->cells[i - 1]) != 0;
+    }
+    return count_filled(row) * width + (changes < width ? changes : width - 1);
+}
+
 /* Finds a header of words above `data`, the first row that is mostly numbers. */
 static void find_worded_header(struct table_head *head, size_t data, size_t numbers)
 {
     for (const struct delimited_row *row = head->rows; row < head->rows + data; row++) {
         if (row_count_kind(row, CELL_NUMBER) == 0 && is_full(row, head->width, numbers) &&
-            (!head->header || count_filled(row) >= count_filled(head->header))) {
+            (!head->header ||
+             header_merit(row, head->width) >= header_merit(head->header, head->width))) {
             head->header = row;
         }
     }

@@ -138,13 +138,17 @@ static bool match_headings(struct match *match, const char *known, const char *g
     return ok;
 }
 
-/* Such as 0, 1, 2 or V2, V3, V4, which programs make up, and which shift with the label's column.
- */
+/* Such as 0, 1, 2 or V2, V3, V4, which programs make up, and which shift with the label. */
 static bool only_count_columns(const char *text)
 {
+    const char *first = text;
+    size_t prefix = strcspn(first, "0123456789\n");
     unsigned long previous = 0;
     for (bool is_first = true; text[0]; is_first = false) {
-        const char *digits = text + strcspn(text, "0123456789\n");
+        if (strncmp(text, first, prefix) != 0) {
+            return false;
+        }
+        const char *digits = text + prefix;
         char *end = NULL;
         unsigned long number = isdigit((uint8_t)*digits) ? strtoul(digits, &end, 10) : 0;
         if (!end || *end != '\n' || (!is_first && number != previous + 1)) {
@@ -178,6 +182,26 @@ static bool refuse_order(const struct match *match, const char *known, const siz
                 (const char *)missing.data);
 }
 
+static bool is_beyond_ascii(struct span heading)
+{
+    bool is_beyond = memmem(heading.data, heading.size, "\\x", 2) != NULL;
+    for (size_t i = 0; i < heading.size; i++) {
+        is_beyond |= !isascii(heading.data[i]);
+    }
+    return is_beyond;
+}
+
+/* Whether two of each side's unpaired headings may be the other's, in another encoding or case. */
+static bool may_be_respelled(const struct match *match, const char *known, const char *given)
+{
+    size_t counts[2] = {0};
+    for (size_t i = 0; i < match->count; i++) {
+        counts[0] += is_beyond_ascii(headings_take(&known)) && match->sources[i] == NO_COLUMN;
+        counts[1] += is_beyond_ascii(headings_take(&given)) && !match->is_taken[i];
+    }
+    return counts[0] > 1 && counts[1] > 1;
+}
+
 bool table_order_columns(size_t *features, size_t count, const char *known, const char *given,
                          struct error *error)
 {
@@ -195,6 +219,11 @@ bool table_order_columns(size_t *features, size_t count, const char *known, cons
         memcpy(features, match.sources, count * sizeof *features);
     } else if (ok && match.moved != NO_COLUMN && !only_count_columns(given)) {
         ok = refuse_order(&match, known, features, error);
+    } else if (ok && may_be_respelled(&match, known, given)) {
+        ok = FAIL(error, ERROR_INVALID_TABLE,
+                  "the headings that are not ASCII differ from those that the model was taught, so "
+                  "their order is unknown; name the encoding with ?charset=, spell them as before, "
+                  "or leave the header out");
     }
     free(match.is_taken);
     free(match.sources);
