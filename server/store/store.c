@@ -212,12 +212,11 @@ static int64_t room_beyond_reserve(struct store *store, int64_t bytes)
     }
     int64_t log = bytes + bytes / LOG_OVERHEAD_DIVISOR + SPARE_BYTES;
     int64_t room = (int64_t)(disk.f_bavail * disk.f_frsize) - (bytes - file.st_size) - log;
-    int64_t pictures = bytes; /* a bound, which spares a roomy disk the sum */
-    if (room < pictures) {
-        sql_integer(&store->sql, "SELECT coalesce(sum(length(data)), 0) FROM pictures", &pictures,
-                    &(struct error){0});
-    }
-    return room - pictures;
+    int64_t pictures = 0; /* at most `bytes`, which spares a roomy disk the sum */
+    bool is_summed = room < bytes &&
+                     sql_integer(&store->sql, "SELECT coalesce(sum(length(data)), 0) FROM pictures",
+                                 &pictures, &(struct error){0});
+    return room - (is_summed ? pictures : bytes);
 }
 
 static void make_room(struct store *store)
