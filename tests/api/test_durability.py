@@ -17,7 +17,7 @@ PHOTO_PERIOD = 10  # its changes take a hundred times as long, so it has every t
 
 def next_batch(api, request):
     """A training that learns nothing shows only in this: it uses up a batch's number."""
-    is_training = request and request[1].endswith("/train")
+    is_training = request and "/train" in request[1]
     return is_training and api.request(*request, dry_run=True, check=False).json.get("batch")
 
 
