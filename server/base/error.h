@@ -77,7 +77,7 @@ struct error {
 
 /* Fills in `error`. The arguments may hold any bytes: what is not printable text is replaced. */
 void error_set(struct error *error, enum error_code code, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+    __attribute__((cold, format(printf, 3, 4)));
 
 /* Puts "PREFIX: " before the message, to say where the fault is. */
 void error_prefix(struct error *error, const char *format, ...)

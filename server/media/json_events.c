@@ -10,7 +10,7 @@
 enum {
     LONGEST_NUMBER = 400,
     EXACT_DIGITS = 15, /* that a double always holds */
-    BLOCK_BYTES = 32,
+    BLOCK_BYTES = 16,
     SHOWN_BYTES = 12,
     ESCAPE_BYTES = sizeof "\\u0000" - 1,
 };
@@ -233,17 +233,23 @@ static const uint8_t *closing_quote(const uint8_t *quote, const uint8_t *end)
     return end - 1;
 }
 
-/* Whether the next block has no bracket or quote. The compiler tests all its bytes at once. */
-static bool is_plain_block(const uint8_t *at, const uint8_t *end)
+/*
+ * Passes the next block if it has no quote, and too few closing brackets to end `*depth` levels.
+ * The compiler tests all its bytes at once.
+ */
+static bool pass_block(const uint8_t *at, ptrdiff_t *depth)
 {
-    if (end - at < BLOCK_BYTES) {
-        return false;
-    }
-    uint8_t matters = 0;
+    uint8_t quotes = 0;
+    uint8_t opened = 0;
+    uint8_t closed = 0;
     for (size_t i = 0; i < BLOCK_BYTES; i++) {
-        matters |= (at[i] == '"') | ((at[i] | ' ') == '{') | ((at[i] | ' ') == '}');
+        quotes |= at[i] == '"';
+        opened = (uint8_t)(opened + ((at[i] | ' ') == '{'));
+        closed = (uint8_t)(closed + ((at[i] | ' ') == '}'));
     }
-    return !matters;
+    bool passes = !quotes && closed < *depth;
+    *depth += passes ? opened - closed : 0;
+    return passes;
 }
 
 /* Moves to the bracket that seems to end what has just been opened, or else to the end. */
@@ -251,12 +257,16 @@ static void skip_content(struct scanner *scanner)
 {
     static const int steps[256] = {['['] = 1, ['{'] = 1, [']'] = -1, ['}'] = -1};
     const uint8_t *at = scanner->at;
-    while (is_plain_block(at, scanner->end)) { /* as in a flat list of numbers */
-        at += BLOCK_BYTES;
-    }
-    for (ptrdiff_t depth = 1; at < scanner->end && (depth += steps[*at]) > 0; at++) {
-        if (*at == '"') {
-            at = closing_quote(at, scanner->end);
+    const uint8_t *end = scanner->end;
+    for (ptrdiff_t depth = 1; at < end && depth > 0;) {
+        while (end - at > BLOCK_BYTES && pass_block(at, &depth)) {
+            at += BLOCK_BYTES;
+        }
+        const uint8_t *stop = end - at > BLOCK_BYTES ? at + BLOCK_BYTES : end;
+        for (; at < stop && (depth += steps[*at]) > 0; at++) {
+            if (*at == '"') {
+                at = closing_quote(at, end);
+            }
         }
     }
     scanner->at = at;
@@ -276,6 +286,33 @@ static bool open_container(struct scanner *scanner)
         skip_content(scanner);
     }
     return ok;
+}
+
+/*
+ * Reads a list's next items while they are short whole numbers that a comma follows. They are
+ * nearly all of a tensor or a vector, and need few of the steps that `scan` takes.
+ */
+static bool read_whole_numbers(struct scanner *scanner)
+{
+    struct json_event event = {EVENT_NUMBER, scanner->depth, .skips = &scanner->skips};
+    for (const uint8_t *at = scanner->at; scanner->end - at > EXACT_DIGITS + 1;
+         scanner->at = ++at) {
+        const uint8_t *start = at += *at == ' ';
+        int64_t number = 0;
+        for (; at - start < EXACT_DIGITS && *at >= '0' && *at <= '9'; at++) {
+            number = 10 * number + (*at - '0');
+        }
+        if (*at != ',' || at == start || (*start == '0' && at - start > 1)) {
+            break;
+        }
+        scanner->token = start;
+        event.token = span_of(start, (size_t)(at - start));
+        event.quick_number = (double)number;
+        if (!scanner->listen(scanner->context, &event, scanner->error)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 /* Each round reads a scalar or an opening bracket, and then all that comes before the next. */
@@ -301,7 +338,8 @@ static bool scan(struct scanner *scanner)
         if (!is_at_start && !take(scanner, ',')) {
             return refuse(scanner, "a comma or a closing bracket was expected");
         }
-        if (scanner->closers[scanner->depth - 1] == '}' && !read_key(scanner)) {
+        bool is_in_object = scanner->closers[scanner->depth - 1] == '}';
+        if (!(is_in_object ? read_key(scanner) : read_whole_numbers(scanner))) {
             return false;
         }
     }

@@ -76,6 +76,41 @@ static void values_are_what_jansson_reads(void **state)
     buffer_free(&text);
 }
 
+/* The end of a text is read in another way than the middle, so each item comes at every place. */
+static void whole_numbers_in_a_list_are_what_jansson_reads(void **state)
+{
+    (void)state;
+    static const char *const items[] = {"0",
+                                        " 7",
+                                        "  255",
+                                        "-3",
+                                        "999999999999999",
+                                        "9007199254740993",
+                                        "10 ",
+                                        "1.5",
+                                        "2e1",
+                                        "00",
+                                        " 01",
+                                        "",
+                                        " ",
+                                        "1 2",
+                                        "3x"};
+    for (size_t i = 0; i < COUNT_OF(items); i++) {
+        for (int spaces = 0; spaces < 20; spaces++) {
+            struct buffer text = {0};
+            buffer_printf(&text, "{\"a\":[%s,1,%s,2%*s]}", items[i], items[i], spaces, "");
+            struct document document;
+            json_t *expected = json_loads((const char *)text.data, 0, NULL);
+            assert_int_equal(document_parse(&document, buffer_span(&text), &error),
+                             expected != NULL);
+            assert_true(!expected || json_equal(document.root, expected));
+            json_decref(expected);
+            document_free(&document);
+            buffer_free(&text);
+        }
+    }
+}
+
 static void a_fault_in_a_part_is_placed_in_the_whole(void **state)
 {
     (void)state;
@@ -142,14 +177,45 @@ static void only_the_values_at_the_path_are_left_as_text(void **state)
     document_free(&document);
 }
 
+static void a_nested_part_ends_at_its_own_bracket(void **state)
+{
+    (void)state;
+    uint64_t random = 1;
+    for (int round = 0; round < 500; round++) {
+        struct buffer part = {0};
+        buffer_printf(&part, "[[[0");
+        for (int depth = 3; depth > 0;) {
+            random = random * 6364136223846793005 + 1;
+            static const struct {
+                const char *text;
+                int step;
+            } pieces[] = {{",[1", 1},   {"]", -1},  {"]", -1},
+                          {", 255", 0}, {",{}", 0}, {",\"]\\\"]\"", 0}};
+            size_t pick = (random >> 33) % COUNT_OF(pieces);
+            buffer_printf(&part, "%s", pieces[pick].text);
+            depth += pieces[pick].step;
+        }
+        struct buffer text = {0};
+        buffer_printf(&text, "{\"a\":[%s,[[[[2]]]],%*s3]}", part.data, round % 40, "");
+        struct document document;
+        assert_true(document_parse_around(&document, buffer_span(&text), NAMES("a", "*"), &error));
+        assert_true(span_equals(BUFFER_ITEMS(&document.parts, struct span)[0], buffer_span(&part)));
+        document_free(&document);
+        buffer_free(&text);
+        buffer_free(&part);
+    }
+}
+
 int main(void)
 {
     json_set_alloc_funcs(malloc, free); /* ours, which can be made to fail */
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_one_object_in_utf8_is_taken),
         cmocka_unit_test(values_are_what_jansson_reads),
+        cmocka_unit_test(whole_numbers_in_a_list_are_what_jansson_reads),
         cmocka_unit_test(a_fault_in_a_part_is_placed_in_the_whole),
         cmocka_unit_test(only_the_values_at_the_path_are_left_as_text),
+        cmocka_unit_test(a_nested_part_ends_at_its_own_bracket),
         cmocka_unit_test(the_longest_vector_fits_and_a_larger_tree_does_not),
         cmocka_unit_test(a_parse_that_lacks_memory_is_abandoned),
         cmocka_unit_test(an_unknown_member_is_named_beside_the_known),
