@@ -136,21 +136,30 @@ struct cursor sql_query(struct sql *sql, const char *text, const char *types,
         .statement = statement, .types = types, .error = error, .has_failed = !statement};
 }
 
-static struct value value_of(sqlite3_value *value)
+/* Returns false for want of memory, when SQLite gives text and bytes as NULL. */
+static bool read_value(sqlite3_value *stored, struct value *value)
 {
-    switch (sqlite3_value_type(value)) {
+    *value = (struct value){.type = VALUE_NONE, .bytes = {0}};
+    switch (sqlite3_value_type(stored)) {
     case SQLITE_INTEGER:
-        return value_integer(sqlite3_value_int64(value));
+        value->type = VALUE_INTEGER;
+        value->integer = sqlite3_value_int64(stored);
+        return true;
     case SQLITE_FLOAT:
-        return value_real(sqlite3_value_double(value));
+        value->type = VALUE_REAL;
+        value->real = sqlite3_value_double(stored);
+        return true;
     case SQLITE_TEXT:
-        return value_text((const char *)sqlite3_value_text(value));
-    case SQLITE_BLOB: {
-        const void *data = sqlite3_value_blob(value);
-        return value_bytes(span_of(data, (size_t)sqlite3_value_bytes(value)));
-    }
+        value->type = VALUE_TEXT;
+        value->text = (const char *)sqlite3_value_text(stored);
+        return value->text != NULL;
+    case SQLITE_BLOB:
+        value->type = VALUE_BYTES;
+        value->bytes.data = sqlite3_value_blob(stored);
+        value->bytes.size = (size_t)sqlite3_value_bytes(stored);
+        return value->bytes.data || value->bytes.size == 0;
     default:
-        return value_text(NULL);
+        return true;
     }
 }
 
@@ -173,15 +182,9 @@ static bool has_type(const struct value *value, char letter)
 static bool read_columns(struct cursor *cursor)
 {
     for (int i = 0; cursor->types[i]; i++) {
-        /* Only one thread at a time uses a connection, so its values need no protection. */
-        sqlite3_value *stored = sqlite3_column_value(cursor->statement, i);
-        bool is_null = sqlite3_value_type(stored) == SQLITE_NULL;
         struct value *value = &cursor->column[i];
-        *value = value_of(stored);
-        /* Out of memory, SQLite gives text and bytes as NULL. */
-        if (value->type == VALUE_NONE
-                ? !is_null
-                : value->type == VALUE_BYTES && !value->bytes.data && value->bytes.size > 0) {
+        /* Only one thread at a time uses a connection, so its values need no protection. */
+        if (!read_value(sqlite3_column_value(cursor->statement, i), value)) {
             return error_no_memory(cursor->error);
         }
         if (cursor->types[i] != '*' && !has_type(value, cursor->types[i])) {
