@@ -27,7 +27,6 @@ struct evaluation {
     struct detection_card detections;
     struct json_writer mistakes; /* the items of that list, if it is asked for */
     bool lacks_detector;         /* which is still to be fitted */
-    atomic_bool must_wait;       /* for that, as a frame has come */
 };
 
 struct scoring {
@@ -129,9 +128,8 @@ static bool score_inputs(void *context, const struct input *inputs, const size_t
 static bool encode(void *context, const struct input *input, const struct raw_input *raw,
                    struct buffer *data, struct error *error)
 {
-    struct evaluation *evaluation = context;
+    const struct evaluation *evaluation = context;
     if (input->is_frame && evaluation->lacks_detector) {
-        evaluation->must_wait = true;
         return error_check(error, ENGRAM_CANCELLED);
     }
     return input->is_frame ? detect_in_input(evaluation->model, &evaluation->detect_options, raw,
@@ -260,11 +258,11 @@ static void write_scores(struct api_call *call, struct evaluation *evaluation, d
     }
 }
 
-/* `must_wait` is NULL unless the detector is still to be fitted. The first frame then sets it. */
-static bool score(struct api_call *call, bool *must_wait, struct error *error)
+/* If the model lacks its detector, the first frame cancels the scoring. */
+static bool score(struct api_call *call, bool lacks_detector, struct error *error)
 {
     struct evaluation evaluation = {
-        .model = call->model, .mistakes = json_writer_start(), .lacks_detector = must_wait != NULL};
+        .model = call->model, .mistakes = json_writer_start(), .lacks_detector = lacks_detector};
     double precision = DEFAULT_PRECISION;
     if (!model_check_task(call->model, TASK_EVALUATE, error) ||
         !recall_options_read(&evaluation.options, call, INCLUDE_MISTAKES, error) ||
@@ -285,9 +283,6 @@ static bool score(struct api_call *call, bool *must_wait, struct error *error)
         write_scores(call, &evaluation, precision);
         call_report(call, &reader.report);
     }
-    if (must_wait) {
-        *must_wait = evaluation.must_wait;
-    }
     input_reader_free(&reader);
     scorecard_free(&evaluation.card);
     detection_card_free(&evaluation.detections);
@@ -298,9 +293,10 @@ static bool score(struct api_call *call, bool *must_wait, struct error *error)
 /* Crops need no detector, and only reading the body tells whether it has frames. */
 static bool evaluate(struct api_call *call, struct error *error)
 {
-    bool must_wait = false;
-    return score(call, maintenance_would_wait(call->model) ? &must_wait : NULL, error) ||
-           (must_wait && call_await_fits(call, error) && score(call, NULL, error));
+    bool lacks_detector = maintenance_would_wait(call->model);
+    return score(call, lacks_detector, error) ||
+           (lacks_detector && error->code == ERROR_CANCELLED && call_await_fits(call, error) &&
+            score(call, false, error));
 }
 
 API_HANDLER(api_evaluate, call_read, evaluate)
