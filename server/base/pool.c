@@ -75,7 +75,6 @@ struct pool {
 };
 
 static _Thread_local bool is_background;
-static _Thread_local bool is_waiting;
 static _Thread_local struct pool_run *own_run; /* NULL within a loop, where no turn ends */
 
 static size_t least(size_t a, size_t b)
@@ -565,19 +564,6 @@ void pool_parallel_for(void *pool, size_t count, engram_task *task, void *argume
 bool pool_is_background(void)
 {
     return is_background;
-}
-
-bool pool_may_wait(const struct engram_work *work)
-{
-    is_waiting = true;
-    bool may_wait = engram_work_proceed(work, "waiting", 0, 1);
-    is_waiting = false;
-    return may_wait;
-}
-
-bool pool_is_waiting(void)
-{
-    return is_waiting;
 }
 
 struct pool_load pool_load(struct pool *pool)

@@ -76,11 +76,13 @@ void pool_parallel_for(void *pool, size_t count, engram_task *task, void *argume
 /* Whether the calling thread belongs to a pool that was made with `background`. */
 bool pool_is_background(void);
 
-/* engram_work_proceed, for a task that holds its thread while it waits for something else. */
-bool pool_may_wait(const struct engram_work *work);
+#define POOL_WAITING_STAGE "waiting"
 
-/* For a `proceed`: whether it is asked by pool_may_wait. */
-bool pool_is_waiting(void);
+/* engram_work_proceed, for a task that holds its thread while it waits for something else. */
+static inline bool pool_may_wait(const struct engram_work *work)
+{
+    return engram_work_proceed(work, POOL_WAITING_STAGE, 0, 1);
+}
 
 struct pool_load {
     size_t queued; /* with the reserved places */

@@ -4,6 +4,7 @@
 #include "server/http/jobs.h"
 
 #include <pthread.h>
+#include <string.h>
 
 #define UNMETERED_SECONDS 0.1
 #define METERING_SECONDS 0.005
@@ -44,7 +45,7 @@ static enum halt find_halt(struct work *work, const char *stage, size_t done, si
     }
     double seconds = metered_seconds(work, now);
     if (work->pool && !pool_lets_continue(work->pool, &work->task, now) &&
-        (seconds > HEAVY_SECONDS || pool_is_waiting())) {
+        (seconds > HEAVY_SECONDS || (stage && strcmp(stage, POOL_WAITING_STAGE) == 0))) {
         return HALT_TOO_LONG;
     }
     return seconds > work->limit ? HALT_OVER_LIMIT : HALT_NONE;
