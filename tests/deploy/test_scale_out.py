@@ -2,6 +2,7 @@
 import collections
 import contextlib
 import itertools
+import selectors
 import socket
 import statistics
 import time
@@ -169,6 +170,23 @@ def test_nginx_keeps_no_body_for_a_client_without_a_key(cluster):
                 client.sendall(b"POST /v1/models/%s HTTP/1.1\r\nHost: engram\r\n" % path
                                + framing + bytes(10_000))
                 assert client.recv(100).startswith(b"HTTP/1.1 401")
+
+
+def test_nginx_keeps_512_bodies_in_memory_and_streams_the_rest(cluster):
+    """A daemon refuses a large body without a key at once, so an answer shows it was streamed."""
+    model = create(cluster.start().api)
+    learn(model, 1)
+    await_replicas(cluster)
+    port = int(cluster.api.url.rpartition(":")[2])
+    with contextlib.ExitStack() as stack, selectors.DefaultSelector() as clients:
+        for _ in range(512 + 8):
+            client = stack.enter_context(socket.create_connection(("127.0.0.1", port), 20))
+            client.sendall(b"POST /v1/models/bits/recall HTTP/1.1\r\nHost: engram\r\n"
+                           b"Content-Length: 999999\r\n\r\n" + bytes(10_000))
+            clients.register(client, selectors.EVENT_READ)
+        eventually(lambda: len(clients.select(0)) >= 8, 20)
+        assert model.recall([pattern(1)])[0]["label"] == "1"
+        assert [key.fileobj.recv(12) for key, _ in clients.select(0)] == [b"HTTP/1.1 401"] * 8
 
 
 def test_nginx_finds_a_job_in_whichever_daemon_has_it(cluster):
