@@ -48,9 +48,10 @@ CREATE TABLE frames (
     width  INTEGER NOT NULL,
     height INTEGER NOT NULL,
     pixels BLOB NOT NULL, -- a digest of them as taught: finds a frame that is taught again
+    sample INTEGER,       -- a hash of a few of their rows, which rules most others out; or unknown
     PRIMARY KEY (model, id)
 ) STRICT, WITHOUT ROWID;
-CREATE INDEX frames_by_pixels ON frames (model, pixels, width, height);
+CREATE INDEX frames_by_pixels ON frames (model, pixels, width, height, sample);
 
 -- A frame has a second picture only if it was sent whole again after a part was erased.
 CREATE TABLE pictures (
@@ -83,7 +84,7 @@ CREATE INDEX annotations_by_batch ON annotations (model, batch, frame, version, 
 -- is a region to ignore. If it has a label, format 2 dropped its pixels when it was replaced, and
 -- they are cut from the frame again before it comes back into force.
 CREATE TABLE teachings (
-    model  INTEGER NOT NULL,
+    model  INTEGER NOT NULL REFERENCES models ON DELETE CASCADE, -- quicker than by way of batches
     batch  INTEGER NOT NULL,
     place  INTEGER NOT NULL, -- orders those of a batch
     entry  INTEGER,
@@ -104,7 +105,7 @@ CREATE INDEX teachings_by_frame ON teachings (model, frame, batch, place, is_spa
 CREATE INDEX teachings_by_source ON teachings (model, source, entry, x1, y1, x2, y2)
     WHERE source IS NOT NULL OR x1 IS NOT NULL;
 
-INSERT INTO frames SELECT model, id, width, height, pixels FROM old_frames;
+INSERT INTO frames SELECT model, id, width, height, pixels, NULL FROM old_frames;
 INSERT INTO pictures
 SELECT model, id, 0, digest, data FROM old_frames JOIN old_pictures USING (model, id);
 

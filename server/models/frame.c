@@ -6,7 +6,8 @@
 
 enum {
     ERASED_SHADE = 128,
-    JPEG_ERROR = 3, /* in a flat region */
+    JPEG_ERROR = 3,   /* in a flat region */
+    SAMPLED_ROWS = 8, /* part of the storage format */
 };
 
 struct digest frame_digest(const struct engram_image *image)
@@ -17,6 +18,16 @@ struct digest frame_digest(const struct engram_image *image)
     return digest_of_parts(parts, COUNT_OF(parts));
 }
 
+int64_t frame_sample(const struct engram_image *image)
+{
+    struct span rows[SAMPLED_ROWS];
+    for (size_t i = 0; i < SAMPLED_ROWS; i++) {
+        rows[i] = span_of(image->pixels + i * image->height / SAMPLED_ROWS * image->stride,
+                          image->stride);
+    }
+    return 1 + (int64_t)(digest_number(digest_of_parts(rows, SAMPLED_ROWS)) & UINT32_MAX);
+}
+
 bool frame_encode(const struct engram_image *image, struct span file, struct buffer *data,
                   struct error *error)
 {
@@ -24,6 +35,7 @@ bool frame_encode(const struct engram_image *image, struct span file, struct buf
         .width = (int64_t)image->width,
         .height = (int64_t)image->height,
         .pixels = frame_digest(image),
+        .sample = frame_sample(image),
         .file = digest_of(file),
     };
     buffer_append(data, &header, sizeof header);

@@ -13,12 +13,16 @@ struct frame_header {
     int64_t width;
     int64_t height;
     struct digest pixels;
+    int64_t sample;
     struct digest file;    /* that it came in, which may be a picture that we gave out */
     struct digest picture; /* that follows */
 };
 
 /* What tells a frame that is sent again. */
 struct digest frame_digest(const struct engram_image *image);
+
+/* A hash of a few rows, from 1 to 2^32. Frames whose samples differ have different digests. */
+int64_t frame_sample(const struct engram_image *image);
 
 /* Fills `data`, which is empty. `file` may be empty. */
 bool frame_encode(const struct engram_image *image, struct span file, struct buffer *data,

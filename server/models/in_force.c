@@ -100,6 +100,7 @@ static bool read_frame(struct model *model, struct sql *snapshot, const struct f
         .is_background = status->is_background,
         .picture = status->picture,
         .pixels = status->pixels,
+        .sample = status->sample,
         .content = digest_chain(&status->picture, span_of(&status->is_background, 1)),
     };
     frame.substance = digest_number(frame.content);

@@ -38,6 +38,7 @@ struct model_frame {
     bool is_background; /* it has no objects, and may show subjects all the same */
     struct digest picture;
     struct digest pixels;  /* as they were taught: see frame_digest */
+    int64_t sample;        /* see frame_sample; 0 if format 2 kept the frame */
     struct digest content; /* of all that a fit reads: the picture, the flag and the objects */
     uint64_t substance;    /* the same, whatever the order of the objects */
 };

@@ -274,7 +274,8 @@ static bool find_or_store_frame(struct draft *draft, struct span data, struct se
     }
     frame->seen.id = *is_created ? model->record.next_frame++ : found.frame;
     frame->version = found.version < 0 ? draft->teaching.batch : found.version;
-    struct frame_record record = {frame->seen.id, header->width, header->height, header->pixels};
+    struct frame_record record = {frame->seen.id, header->width, header->height, header->pixels,
+                                  header->sample};
     struct picture_record picture = {record.id, frame->version, header->picture,
                                      span_after(data, sizeof *header)};
     return (!*is_created || script_put_frame(&draft->script, &record, error)) &&

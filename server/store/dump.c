@@ -10,9 +10,9 @@ const struct dump_table dump_tables[] = {
      "INSERT INTO batches VALUES (?1, ?3, ?4, coalesce(?5, 0))"
      " ON CONFLICT DO UPDATE SET taught_at = ?4, relabelled = coalesce(?5, 0)"},
 
-    {"frames", 3, {"id", "width", "height", "pixels"}, "iiid",
-     "SELECT id, width, height, pixels FROM frames WHERE model = ?1 ORDER BY id",
-     "INSERT INTO frames VALUES (?1, nullif(?3, 0), ?4, ?5, ?6)"},
+    {"frames", 3, {"id", "width", "height", "pixels", "sample"}, "iiidi",
+     "SELECT id, width, height, pixels, sample FROM frames WHERE model = ?1 ORDER BY id",
+     "INSERT INTO frames VALUES (?1, nullif(?3, 0), ?4, ?5, ?6, ?7)"},
 
     {"annotations", 3, {"frame", "batch", "version", "is_background", "source"}, "iiiis",
      "SELECT frame, batch, version, is_background, source FROM annotations WHERE model = ?1"
@@ -139,9 +139,10 @@ bool dump_convert_format_2(struct sql *sql, struct error *error)
                            "  (SELECT total(object_count) FROM old_frames) +"
                            "  (SELECT total(object_count) FROM old_reteachings)",
                            0, error) &&
-           sql_script(sql,
-                      "INSERT INTO frames SELECT model, id, width, height, pixels FROM old_frames",
-                      error) &&
+           sql_script(
+               sql,
+               "INSERT INTO frames SELECT model, id, width, height, pixels, NULL FROM old_frames",
+               error) &&
            sql_script(sql, schema_conversion_of_format_2(), error);
 }
 

@@ -68,6 +68,7 @@ struct frame_record {
     int64_t width;
     int64_t height;
     struct digest pixels;
+    int64_t sample;
 };
 
 struct picture_record {

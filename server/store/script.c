@@ -116,10 +116,10 @@ bool script_put_entry(struct script *script, const struct entry_record *entry, s
 
 bool script_put_frame(struct script *script, const struct frame_record *frame, struct error *error)
 {
-    return script_add(script, "INSERT OR IGNORE INTO frames VALUES (?1, ?2, ?3, ?4, ?5)",
+    return script_add(script, "INSERT OR IGNORE INTO frames VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
                       VALUES(value_integer(frame->id), value_integer(frame->width),
-                             value_integer(frame->height),
-                             value_bytes(digest_span(&frame->pixels))),
+                             value_integer(frame->height), value_bytes(digest_span(&frame->pixels)),
+                             value_integer(frame->sample)),
                       error);
 }
 

@@ -186,7 +186,8 @@ bool next_entry_status(struct cursor *cursor, struct entry_status *entry)
 
 #define SELECT_FRAME_STATUSES(frames)                                                              \
     "SELECT x.id, (SELECT min(batch) FROM annotations WHERE model = ?1 AND frame = x.id),"         \
-    " a.batch, a.is_background, f.width, f.height, p.digest, f.pixels FROM " frames " AS x"        \
+    " a.batch, a.is_background, f.width, f.height, p.digest, f.pixels, f.sample"                   \
+    " FROM " frames " AS x"                                                                        \
     " LEFT JOIN frames AS f ON f.model = ?1 AND f.id = x.id"                                       \
     " LEFT JOIN annotations AS a ON a.model = ?1 AND a.frame = x.id AND a.batch = ("               \
     "  SELECT batch FROM annotations WHERE model = ?1 AND frame = x.id"                            \
@@ -201,7 +202,7 @@ struct cursor snapshot_frame_statuses(struct sql *snapshot, int64_t model, enum 
         [SCOPE_ALL] = SELECT_FRAME_STATUSES("(SELECT id FROM frames WHERE model = ?1)"),
         [SCOPE_TOUCHED] = SELECT_FRAME_STATUSES("touched_frames"),
     };
-    return sql_query(snapshot, queries[scope], "i*******", IDS(model, 0, 0), error);
+    return sql_query(snapshot, queries[scope], "i********", IDS(model, 0, 0), error);
 }
 
 bool next_frame_status(struct cursor *cursor, struct frame_status *frame)
@@ -220,6 +221,7 @@ bool next_frame_status(struct cursor *cursor, struct frame_status *frame)
         .height = column[5].integer,
         .picture = digest_in(column[6]),
         .pixels = digest_in(column[7]),
+        .sample = column[8].integer,
     };
     return true;
 }

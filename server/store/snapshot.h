@@ -64,6 +64,7 @@ struct frame_status {
     int64_t height;
     struct digest picture;
     struct digest pixels;
+    int64_t sample; /* or 0 */
 };
 
 /* Both are in the order of their ids. */

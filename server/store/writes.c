@@ -27,7 +27,7 @@ bool write_model_copy(struct sql *sql, int64_t from, int64_t to, struct error *e
     static const char *const copies[] = {
         COPY("batches", "id, taught_at, relabelled"),
         COPY("entries", "id, count, digest, data, is_drawing") " ORDER BY id",
-        COPY("frames", "id, width, height, pixels"),
+        COPY("frames", "id, width, height, pixels, sample"),
         COPY("pictures", "frame, version, digest, data"),
         COPY("annotations", "frame, batch, version, is_background, source"),
         COPY("teachings", "batch, place, entry, label, frame, source, x1, y1, x2, y2, is_spared"),

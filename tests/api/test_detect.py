@@ -1,5 +1,6 @@
 """Finding signs in frames: the drawn road of examples/, and real frames under `--data`."""
 import io
+import json
 import sys
 
 import numpy as np
@@ -10,7 +11,7 @@ from harness import ROOT
 from harness.client import unique_name
 from harness.crops import archive, crops
 from harness.datasets import assumed, pack, voc_file, voc_object
-from harness.models import settled, unchanged
+from harness.models import seal, settled, unchanged
 from harness.pictures import b64, encode, tar
 
 sys.path.append(str(ROOT / "tests/bench"))
@@ -189,6 +190,22 @@ def test_teaching_a_frame_mends_a_miss_and_a_false_find(road):
     for picture, labels in (frame, [*SIGNS, "board"]), (poster, []):
         nearly_the_same = picture_of(picture.point(lambda value: value ^ 1))
         assert named(model, nearly_the_same) == sorted(labels)
+
+
+def test_a_taught_frame_is_known_by_all_its_pixels(road):
+    """Its own boxes are the answer, also without the `sample` that format 2 never kept."""
+    model, frame = copy_of(road), np.array(opened(FRAME))
+    model.train([as_input(encode(frame), [("stop", SIGNS["stop"])])])
+    lines = [json.loads(line) for line in model.export().splitlines()[:-1]]
+    assert all([line.pop("sample") for line in lines if line.get("table") == "frames"])
+    older = model.client.model(unique_name())
+    older.post("/import", seal(lines)).ok(201)
+    other = frame.copy()
+    other[1, 1] ^= 1
+    for each in (model, older):
+        assert [found["box"] for found in detections(each, encode(frame))] == [SIGNS["stop"]]
+        assert [found["box"] for found in detections(each, encode(other))] != [SIGNS["stop"]]
+        each.delete().ok(204)
 
 
 def test_a_negative_example_leaves_the_detector_alone(road):

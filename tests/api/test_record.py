@@ -345,8 +345,7 @@ def test_crops_that_were_taught_again_outlive_their_first_batch(api, kind):
         (2, 2), (3, 2), (4, 2)]
 
 
-def test_a_forgotten_label_does_not_come_back_to_a_crop(api):
-    model = api.create(kind="photo")
+def test_a_forgotten_label_does_not_come_back_to_a_crop(model):
     model.train([crop(1, PLAIN, "secret"), crop(1, APART, "secret")])
     model.train([crop(1, PLAIN, "b")])
     assert model.delete("/patterns", label="secret").ok()["deleted"] == 1

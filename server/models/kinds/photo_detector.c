@@ -280,16 +280,17 @@ static struct detection report(const struct model *model, const struct engram_de
     return (struct detection){box, result.score, result.is_known, result.best};
 }
 
-/* The annotated frame that has these very pixels, or NULL. Only a frame of its size is hashed. */
+/* The annotated frame that has these very pixels, or NULL. Few others need be hashed whole. */
 static const struct model_frame *find_taught(const struct model *model,
                                              const struct engram_image *image)
 {
+    int64_t sample = frame_sample(image);
     struct digest digest;
     bool has_digest = false;
     for (size_t i = 0; i < model_frame_count(model); i++) {
         const struct model_frame *frame = model_frame(model, i);
         if (!frame->is_background && frame->width == image->width &&
-            frame->height == image->height) {
+            frame->height == image->height && (frame->sample == sample || frame->sample == 0)) {
             digest = has_digest ? digest : frame_digest(image);
             has_digest = true;
             if (digest_equals(&digest, &frame->pixels)) {
