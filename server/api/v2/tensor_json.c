@@ -30,8 +30,12 @@ static bool refuse_element(const struct filling *filling, struct span token, str
                                              : "a number");
 }
 
-/* Text that is not base64 stands as it is, so that later it fails alone, as no picture. */
-static bool append_decoded(struct buffer *bytes, struct span text, struct error *error)
+/*
+ * Text that is not base64 stands as it is, so that later it fails alone, as no picture.
+ * Inlined, its buffer would cost every number a check of the stack.
+ */
+__attribute__((noinline)) static bool append_decoded(struct buffer *bytes, struct span text,
+                                                     struct error *error)
 {
     struct buffer decoded = {0};
     bool is_base64 = base64_decode(text, &decoded, error);
