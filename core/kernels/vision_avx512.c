@@ -15,8 +15,8 @@ static inline void multiply_tile(const uint8_t *vector, size_t length, const int
         __m512i some = _mm512_loadu_si512(vector + i);
 #pragma GCC unroll 4
         for (size_t row = 0; row < VISION_TILE; row++) {
-            __m512i pairs = _mm512_maddubs_epi16(some, _mm512_loadu_si512(rows + row * stride + i));
-            sums[row] = _mm512_add_epi32(sums[row], _mm512_madd_epi16(pairs, _mm512_set1_epi16(1)));
+            sums[row] =
+                _mm512_dpbusd_epi32(sums[row], some, _mm512_loadu_si512(rows + row * stride + i));
         }
     }
     __m256i halves = _mm256_hadd_epi32(_mm256_hadd_epi32(fold(sums[0]), fold(sums[1])),
@@ -26,5 +26,5 @@ static inline void multiply_tile(const uint8_t *vector, size_t length, const int
 }
 
 const struct engram_vision_kernels engram_vision_avx512 = {
-    sample, find_edges, probe, multiply_bytes, multiply_integers, multiply_reals,
+    sample, find_edges, engram_vision_probe_avx2, multiply_bytes, multiply_integers, multiply_reals,
 };

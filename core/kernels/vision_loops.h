@@ -16,7 +16,9 @@ enum {
     CELLS = VISION_CELLS,
     AREA = CELLS * CELLS,
     PLACES = CELLS - VISION_WINDOW + 1, /* along each side, where a probe can stand */
+    REGIONS = VISION_REGIONS * VISION_REGIONS,
     PROBE_THRESHOLD = 38,
+    PROBE_BATCH = 32,
 };
 
 static const float EDGE_SCALE = 64;
@@ -211,30 +213,34 @@ static inline int32_t sum_region(const int16_t *columns, const int16_t *weights)
     return sum;
 }
 
+static inline void write_features(const int32_t *restrict sums, uint8_t *restrict features)
+{
+    for (size_t i = 0; i < PROBE_BATCH * REGIONS; i++) {
+        features[i] = (uint8_t)(FEATURE_SCALE * sqrtf((float)sums[i] + FEATURE_FLOOR));
+    }
+}
+
 static inline void probe(const struct vision_edges *edges, const struct vision_probe *probes,
                          size_t count, uint8_t *features)
 {
-    enum {
-        BATCH = 32,
-        EACH = VISION_REGIONS * VISION_REGIONS
-    };
-    for (size_t first = 0; first < count; first += BATCH) {
-        int32_t sums[BATCH * EACH];
-        for (size_t p = 0; p < BATCH; p++) {
+    for (size_t first = 0; first < count; first += PROBE_BATCH) {
+        int32_t sums[PROBE_BATCH * REGIONS];
+        for (size_t p = 0; p < PROBE_BATCH; p++) {
             int16_t columns[VISION_REGIONS][CELLS];
             slide_probe(edges->cells, probes[first + p], columns);
 #pragma GCC unroll 9
-            for (size_t r = 0; r < EACH; r++) {
-                sums[p * EACH + r] =
+            for (size_t r = 0; r < REGIONS; r++) {
+                sums[p * REGIONS + r] =
                     sum_region(columns[r / VISION_REGIONS], REGION_WEIGHTS[r % VISION_REGIONS]);
             }
         }
-        for (size_t i = 0; i < BATCH * EACH; i++) {
-            features[first * EACH + i] =
-                (uint8_t)(FEATURE_SCALE * sqrtf((float)sums[i] + FEATURE_FLOOR));
-        }
+        write_features(sums, features + first * REGIONS);
     }
 }
+
+/* The same in half the time, by instructions that a compiler does not find. */
+void engram_vision_probe_avx2(const struct vision_edges *edges, const struct vision_probe *probes,
+                              size_t count, uint8_t *features);
 
 /* Multiplies VISION_TILE rows by `vector`. Each set has its own. */
 static inline void multiply_tile(const uint8_t *vector, size_t length, const int8_t *rows,
