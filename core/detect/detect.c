@@ -12,16 +12,12 @@ static const float UNCUT = 0.9F; /* the share of a box in the frame from which i
 static const double SURE = 0.8;  /* the presence from which a subject is listed unnamed */
 
 /*
- * How much the memory's reading weighs, in log odds, beside those that the fit measured for the
- * detector. They apply to leads over the threshold that the memory's fit measured, so one set
- * serves for drawings, crops and frames, and for few labels or many. It was chosen on held-out
- * frames.
+ * The memory's reading adds log odds to those that the fit measured for the detector. They follow
+ * its lead over the threshold that the memory's own fit measured, so the same two numbers serve for
+ * drawings, crops and frames, and for few labels or many. They were chosen on held-out frames.
  */
-static const double LIKENESS_WEIGHT = 5;
-static const double LEAST_LIKENESS = -0.2; /* an untaught subject is this unlike the labels too */
-static const double LABEL_WEIGHT = 7;
-static const double EVEN_LABEL = -0.4; /* the lead at which a name is as likely right as wrong */
-static const double TIE = 0.55; /* the memory scores two labels that fit about alike below this */
+static const double ODDS_TO_A_LEAD = 25;
+static const double SHORTFALL = 0.08; /* below the threshold, at which half of names are right */
 
 struct search {
     const struct engram_detector *detector;
@@ -77,32 +73,25 @@ static enum engram_status read_box(const struct search *search, struct engram_bo
     return status;
 }
 
-/* A score of the memory's, on a scale where its threshold is 0 and a perfect match is 1. */
-static double lead_of(double score, double threshold)
+/* What a likeness adds to the log odds of a subject. An untaught one is unlike the labels too. */
+static double odds_for(const struct search *search, double likeness)
 {
-    return (score - threshold) / fmax(1 - threshold, 0.01);
+    return ODDS_TO_A_LEAD * fmax(likeness - engram_photo_min_score(search->photo), -SHORTFALL);
 }
 
-/*
- * The chance that a find is a subject, and no negative example. Here and below faintness is not
- * held against it, since the detector has told it from clutter.
- */
+/* The chance that a find is a subject, and no negative example. */
 static double presence_of(const struct search *search, float odds,
                           struct engram_photo_evidence evidence)
 {
-    double likeness = evidence.likeness / fmax(evidence.clearance * evidence.strength, 0.01);
-    double lead = fmax(lead_of(likeness, engram_photo_min_score(search->photo)), LEAST_LIKENESS);
-    return engram_logistic(odds + LIKENESS_WEIGHT * lead) * evidence.clearance * evidence.clearance;
+    return engram_logistic(odds + odds_for(search, evidence.likeness)) * evidence.clearance *
+           evidence.clearance;
 }
 
-/* The chance that a subject has the label that scores best. */
-static double has_label(const struct search *search, const struct reading *reading)
+/* The chance that a subject has the best label. It is no clutter, so it may be faint. */
+static double has_label(const struct search *search, struct engram_photo_evidence evidence)
 {
-    double threshold = search->query->min_match;
-    double score =
-        reading->count > 0 ? reading->candidates[0].score / reading->evidence.strength : 0;
-    double even = fmax(EVEN_LABEL, lead_of(TIE, threshold));
-    return engram_logistic(LABEL_WEIGHT * (lead_of(score, threshold) - even));
+    double lead = engram_photo_at_full_strength(evidence) - search->query->min_match;
+    return engram_logistic(ODDS_TO_A_LEAD * (lead + SHORTFALL));
 }
 
 static bool is_wanted(const struct search *search, struct engram_box box)
@@ -129,7 +118,7 @@ static enum engram_status add_detection(const struct search *search, const struc
         .presence = presence_of(search, find->odds, reading.evidence),
         .candidate_count = reading.count,
     };
-    detection.score = detection.presence * has_label(search, &reading);
+    detection.score = detection.presence * has_label(search, reading.evidence);
     detection.is_named = reading.count > 0 && detection.score >= query->min_score;
     if (!detection.is_named && detection.presence < SURE) {
         return ENGRAM_OK;
@@ -153,7 +142,8 @@ static enum engram_status name_finds(struct search *search, const struct engram_
         const struct find *find = &search->finds.items[i];
         /* A taught object is certain, so nothing hides it. */
         if (is_wanted(search, find->box) &&
-            engram_logistic(find->odds + LIKENESS_WEIGHT) >= fmin(search->query->min_score, SURE) &&
+            engram_logistic(find->odds + odds_for(search, 1)) >=
+                fmin(search->query->min_score, SURE) &&
             (find->odds == CERTAIN || !engram_exceptions_hide(search->detector, &search->pyramid,
                                                               find->box, &search->scratch))) {
             status = engram_work_proceed(work, NULL, 0, 0)

@@ -15,7 +15,7 @@ enum {
 /* What a fit measures, in thousandths. */
 struct photo_thresholds {
     uint32_t min_score;
-    uint32_t hopeless; /* the likeness below which a crop is not worth another look */
+    uint32_t hopeless; /* the unrivalled score below which a crop is not worth another look */
 };
 
 struct photo_cell {

@@ -59,9 +59,9 @@ static float blend_in(struct blend *blend, const struct engram_photo *photo,
 }
 
 /*
- * A crop that has no name yet gets another look while there is hope. The likeness that this needs
- * rises from `hopeless` to the threshold as the looks run out. A crop that is like a negative
- * example gets none, since another look might carry it away from that example.
+ * A crop that has no name yet gets another look while there is hope. The unrivalled score that
+ * this needs rises from `hopeless` to the threshold as the looks run out. A crop that is like a
+ * negative example gets none, since another look might carry it away from that example.
  */
 static bool deserves_look(const struct engram_photo *photo, const struct photo_ranking *ranking,
                           size_t taken)
@@ -75,7 +75,8 @@ static bool deserves_look(const struct engram_photo *photo, const struct photo_r
     struct engram_photo_evidence evidence;
     return engram_photo_score(photo, ranking, &evidence) < wanted &&
            !engram_photo_is_like_negative(evidence) &&
-           evidence.likeness >= hopeless + (wanted - hopeless) * spent * spent * spent;
+           engram_photo_unrivalled(evidence) >=
+               hopeless + (wanted - hopeless) * spent * spent * spent;
 }
 
 static void recognise(const struct engram_photo *photo, const struct engram_image *stored,

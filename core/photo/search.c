@@ -291,17 +291,19 @@ double engram_photo_score(const struct engram_photo *photo, const struct photo_r
     const struct photo_candidate *first = &ranking->candidates[0];
     if (first->example.distance == 0) { /* a stored picture: its last copy decides */
         double score = is_nearer(first->example, ranking->negative);
-        *evidence = (struct engram_photo_evidence){score, score, 1};
+        *evidence = (struct engram_photo_evidence){1, 1, score, 1};
         return score;
     }
     double lead = 1;
     for (size_t i = 1; i < ranking->count && i < PHOTO_RIVALS; i++) {
         lead = fmin(lead, lead_over(photo, first->best, ranking->candidates[i].best));
     }
-    evidence->clearance =
-        trust(fmin(1, NEGATIVE_LEAD * lead_over(photo, first->best, ranking->negative)));
-    evidence->strength = strength_of(ranking);
-    evidence->likeness =
-        evidence->clearance * evidence->strength * photo_cosine(first->best.distance);
-    return evidence->likeness * trust(lead);
+    *evidence = (struct engram_photo_evidence){
+        .likeness = photo_cosine(first->best.distance),
+        .strength = strength_of(ranking),
+        .clearance =
+            trust(fmin(1, NEGATIVE_LEAD * lead_over(photo, first->best, ranking->negative))),
+        .distinction = trust(lead),
+    };
+    return engram_photo_unrivalled(*evidence) * evidence->distinction;
 }

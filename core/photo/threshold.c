@@ -21,7 +21,7 @@ static const double ALTERED_REFUSED = 0.92;
 static const double CLUTTER_REFUSED = 0.98;
 static const double CLUTTER_HOPELESS = 0.3; /* gets no second look */
 
-/* What rival labels leave of a good likeness, where a lead is too small to be trusted. */
+/* What rival labels leave of a good score, where a lead is too small to be trusted. */
 static const double NEAR_TIE = 0.85;
 
 static const double LOWEST = 0.6;
@@ -34,8 +34,8 @@ struct trials {
     double own[MOST_TRIALS];
     double altered[MOST_TRIALS];
     double clutter[MOST_TRIALS];
-    double own_likeness[MOST_TRIALS];
-    double clutter_likeness[MOST_TRIALS];
+    double own_unrivalled[MOST_TRIALS];
+    double clutter_unrivalled[MOST_TRIALS];
 };
 
 /* By the prototypes alone, since the example that a view was made from would give it away. */
@@ -48,9 +48,7 @@ static double score_view(const struct trials *trials, struct photo_view view, bo
     engram_photo_project(&trials->photo->projection, features, &code);
     struct photo_ranking ranking;
     engram_photo_rank(trials->photo, &code, PHOTO_RIVALS, &ranking);
-    double score = engram_photo_score(trials->photo, &ranking, evidence);
-    /* Views are fainter than the untaught signs for which the altered ones stand. */
-    return is_altered ? score / evidence->strength : score;
+    return engram_photo_score(trials->photo, &ranking, evidence);
 }
 
 /* The labels take turns, and so do the examples of each. */
@@ -62,15 +60,17 @@ static void run_trial(void *argument, size_t trial)
     struct photo_view view = {NULL, (uint32_t)(PHOTO_TRIAL_VIEWS + trial), 0};
     struct engram_photo_evidence evidence;
     trials->clutter[trial] = score_view(trials, view, false, &evidence);
-    trials->clutter_likeness[trial] = evidence.likeness;
+    trials->clutter_unrivalled[trial] = engram_photo_unrivalled(evidence);
 
     view = (struct photo_view){NULL, (uint32_t)(PHOTO_TRIAL_VIEWS + turn),
                                (uint32_t)(1 + trial % labels)};
     const struct photo_group *group = &trials->set->groups[view.group];
     view.example = &group->examples[turn % group->count];
     trials->own[trial] = score_view(trials, view, false, &evidence);
-    trials->own_likeness[trial] = evidence.likeness;
-    trials->altered[trial] = score_view(trials, view, true, &evidence);
+    trials->own_unrivalled[trial] = engram_photo_unrivalled(evidence);
+    /* Views are fainter than the untaught signs for which the altered ones stand. */
+    score_view(trials, view, true, &evidence);
+    trials->altered[trial] = engram_photo_at_full_strength(evidence);
 }
 
 static int ascending(const void *first, const void *second)
@@ -107,9 +107,10 @@ struct photo_thresholds engram_photo_calibrate(const struct engram_photo *photo,
     engram_parallel_for(work, trials.count, run_trial, &trials);
     double score = fmin(quantile(trials.own, trials.count, OWN_REFUSED),
                         quantile(trials.altered, trials.count, ALTERED_REFUSED));
-    score = fmax(score, NEAR_TIE * quantile(trials.own_likeness, trials.count, OWN_REFUSED));
+    score = fmax(score, NEAR_TIE * quantile(trials.own_unrivalled, trials.count, OWN_REFUSED));
     score = fmax(score, quantile(trials.clutter, trials.count, CLUTTER_REFUSED));
     return (struct photo_thresholds){
         (uint32_t)lrint(1000 * fmin(fmax(score, LOWEST), HIGHEST)),
-        (uint32_t)lrint(1000 * quantile(trials.clutter_likeness, trials.count, CLUTTER_HOPELESS))};
+        (uint32_t)lrint(1000 *
+                        quantile(trials.clutter_unrivalled, trials.count, CLUTTER_HOPELESS))};
 }

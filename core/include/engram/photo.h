@@ -96,18 +96,25 @@ enum engram_status engram_photo_recall(const struct engram_photo *photo,
                                        const struct engram_image *image, size_t top_k,
                                        struct engram_match *matches, size_t *found);
 
-/* What lies behind the best score. Each is from 0 to 1. */
+/* The best score is the product of these four, each from 0 to 1. */
 struct engram_photo_evidence {
-    /*
-     * The score as it would be if no other label fitted. Something of the taught sort, but
-     * untaught, has a low score and a likeness above a half.
-     */
-    double likeness;
-    /* What negative examples leave of both: at most a half if one fits as well as the label. */
-    double clearance;
-    /* What is left of both if the picture shows its label only faintly, as clutter may. */
-    double strength;
+    double likeness;    /* to the label: above a half even for an untaught thing of the same sort */
+    double strength;    /* less if the picture shows its label only faintly, as clutter may */
+    double clearance;   /* at most a half if a negative example fits as well as the label */
+    double distinction; /* likewise, if another label does */
 };
+
+/* The score as it would be if no other label fitted. */
+static inline double engram_photo_unrivalled(struct engram_photo_evidence evidence)
+{
+    return evidence.clearance * evidence.strength * evidence.likeness;
+}
+
+/* The score as it would be if the picture were not faint. */
+static inline double engram_photo_at_full_strength(struct engram_photo_evidence evidence)
+{
+    return evidence.clearance * evidence.likeness * evidence.distinction;
+}
 
 static inline bool engram_photo_is_like_negative(struct engram_photo_evidence evidence)
 {

@@ -61,8 +61,8 @@ static const char *why_unknown(double score, struct engram_photo_evidence eviden
     if (engram_photo_is_like_negative(evidence) || score >= min_score * evidence.clearance) {
         return "it is like a negative example";
     }
-    return evidence.likeness >= min_score ? "two labels fit about equally well"
-                                          : "no label fits well enough";
+    return engram_photo_unrivalled(evidence) >= min_score ? "two labels fit about equally well"
+                                                          : "no label fits well enough";
 }
 
 static enum engram_status write_embedding(const struct engram_photo *photo,
