@@ -1,5 +1,7 @@
 #include <engram/rows.h>
 
+#include "core/at_most.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -15,11 +17,6 @@ struct page_header {
     atomic_size_t owners;
     size_t capacity; /* in rows */
 };
-
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
 
 static struct page_header *page_header(unsigned char *page)
 {
@@ -109,7 +106,7 @@ void engram_rows_release(struct engram_rows *rows)
 size_t engram_rows_run(const struct engram_rows *rows, size_t index)
 {
     size_t in_page = ((size_t)1 << rows->page_shift) - place_in_page(rows, index);
-    return least(in_page, rows->count - index);
+    return at_most(in_page, rows->count - index);
 }
 
 void *engram_rows_edit(struct engram_rows *rows, size_t index)
@@ -172,7 +169,7 @@ static bool append_range(struct engram_rows *rows, const struct engram_rows *sou
             return false;
         }
         size_t room = page_header(rows->pages[rows->count >> rows->page_shift])->capacity - place;
-        size_t run = least(least(end - first, room), engram_rows_run(source, first));
+        size_t run = at_most(at_most(end - first, room), engram_rows_run(source, first));
         memcpy(target, engram_rows_at(source, first), run * rows->row_size);
         rows->count += run;
         first += run;

@@ -4,6 +4,7 @@
  */
 #include "core/detect/propose.h"
 
+#include "core/at_most.h"
 #include "core/detect/box.h"
 
 #include <stdlib.h>
@@ -93,11 +94,6 @@ static void keep_hit(struct hits *hits, struct hit hit)
     if (hit.score > hits->floor) {
         hits->items[hits->count++] = hit;
     }
-}
-
-static size_t at_most(size_t count, size_t limit)
-{
-    return count < limit ? count : limit;
 }
 
 /* How many windows of `window` cells fit along `cells`. */

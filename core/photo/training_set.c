@@ -1,5 +1,6 @@
 #include "core/photo/training_set.h"
 
+#include "core/at_most.h"
 #include "core/views/views.h"
 
 #include <stdlib.h>
@@ -18,11 +19,6 @@ enum {
 
 static const double HAZARD_CHANCE = 0.3;
 static const double UPROOTED_CHANCE = 0.85;
-
-static size_t at_most(size_t value, size_t limit)
-{
-    return value < limit ? value : limit;
-}
 
 static int compare_numbers(uint64_t a, uint64_t b)
 {
