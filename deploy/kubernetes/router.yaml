@@ -31,7 +31,7 @@ spec:
             - {name: config, mountPath: /etc/engram}
           resources:
             requests: {cpu: 250m, memory: 64Mi}
-            limits: {memory: 1Gi}
+            limits: {memory: 2Gi} # the headers and bodies that nginx.conf lets it hold
           readinessProbe:
             tcpSocket: {port: http}
             periodSeconds: 2
