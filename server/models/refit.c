@@ -77,7 +77,19 @@ static bool publish(struct refitting *refitting, struct draft *draft, struct err
     draft->saving.saves_state[index] = true;
     draft->saving.states[index] = refitting->saved;
     refitting->saved = (struct buffer){0};
-    return draft_prepare(draft, error) && draft_commit(draft, NULL, error);
+    if (!draft_prepare(draft, error)) {
+        return false;
+    }
+    if (draft_commit(draft, NULL, error)) {
+        return true;
+    }
+    if (error->code == ERROR_DISK_FULL) { /* it serves all the same, until it can be saved */
+        state->fit.digest = fitted->fit.digest;
+        state->is_unsaved = fitted->is_unsaved;
+        draft->next->record = draft->base->record;
+        registry_publish(draft->registry, draft->name, draft->next, 0, &draft->reservation);
+    }
+    return false;
 }
 
 struct awaited_turn {
@@ -196,10 +208,14 @@ static void run_refit(struct pool_task *task)
     const struct engram_work work = {refit, run_in_parallel, proceed};
     struct error error;
     bool ok = true;
-    for (size_t i = 0; ok && !refit->is_abandoned && i < KIND_MOST_STATES; i++) {
+    /* A full disk holds up no later state, which a request may be waiting for. */
+    for (size_t i = 0;
+         (ok || error.code == ERROR_DISK_FULL) && !refit->is_abandoned && i < KIND_MOST_STATES;
+         i++) {
         struct model *model = find_model(refit);
-        if (model && due_at(&model->states[i]) < (refit->is_hurried ? HUGE_VAL : clock_now())) {
-            ok = refit_state(refits->registry, model, i, &work, &error);
+        double due_by = refit->is_hurried || !ok ? HUGE_VAL : clock_now();
+        if (model && due_at(&model->states[i]) < due_by) {
+            ok = refit_state(refits->registry, model, i, &work, &error) && ok;
         }
         model_release(model);
     }

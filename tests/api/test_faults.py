@@ -101,6 +101,25 @@ def test_a_full_disk_refuses_changes_serves_reads_and_heals(disk, cramped):
     assert_disk_agrees(cramped)
 
 
+def test_a_fit_that_a_full_disk_cannot_keep_serves_all_the_same(disk, cramped):
+    def detect():
+        found = model.post("/detect", frames.unannotated(0), min_score=0).ok()["results"]
+        return [(each["box"], each["score"]) for each in found[0]["detections"]]
+
+    model = cramped.api.create("road", kind="photo")
+    first, second, *_ = examples().values()
+    model.train(first, label="first")
+    before = detect()
+    model.train(second, label="second")
+    with disk.full():  # in the pause before the detector's fit
+        after = detect()
+        wait_until(lambda: "the refit of road will be tried again" in cramped.log)
+    assert after != before
+    model.post("/rename", {"to": "street"}).ok()  # which stores the model, but not that fit
+    model = cramped.restart(kill=True).api.model("street")
+    assert detect() == after
+
+
 def test_a_batch_too_large_for_the_disk_does_not_leave_it_full(disk, cramped):
     model = cramped.api.create(kind="art2", input={"length": 60000}, vigilance=0.99)
     free = disk.free_bytes
@@ -351,7 +370,7 @@ def test_a_detectors_refit_that_cannot_be_saved_is_done_after_a_restart(start_da
     with faults.failing(WRITE, errno.ENOSPC):
         wait_until(lambda: "will be tried again" in daemon.log)
         assert model.post("/detect", frames.unannotated(0)).ok()["results"][0]["detections"]
-        assert model.show()["refit_pending"]
+        settled(model)  # in memory alone
         daemon.kill()
     daemon.start()
     settled(model)
