@@ -55,8 +55,7 @@ bool canvas_open(struct canvas *canvas, struct canvas_plan plan, struct error *e
                      canvas->use.work, error)) {
         return false;
     }
-    picture->pixels = malloc(room * plan.width * plan.height);
-    pages_prepare(picture->pixels, stride * plan.height);
+    picture->pixels = pages_allocate(room * plan.width * plan.height);
     picture->image =
         (struct engram_image){picture->pixels, plan.width, plan.height, channels, stride};
     return picture->pixels || error_no_memory(error);

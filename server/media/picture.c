@@ -1,6 +1,7 @@
 #include "server/media/picture.h"
 
 #include "server/base/limits.h"
+#include "server/base/pages.h"
 #include "server/media/canvas.h"
 #include "server/media/format.h"
 
@@ -111,7 +112,7 @@ bool picture_convert(struct picture_use use, const struct engram_image *pixels, 
 
 void picture_free(struct picture *picture)
 {
-    free(picture->pixels);
+    pages_free(picture->pixels);
     budget_release(&picture->share);
     *picture = (struct picture){.cost = picture->cost};
 }

@@ -64,8 +64,7 @@ bool picture_turn_upright(struct picture *picture, struct error *error)
     struct turn turn = turns[orientation];
     const struct engram_image *stored = &picture->image;
     struct picture upright = *picture;
-    upright.pixels = malloc(stored->height * stored->stride);
-    pages_prefer_huge(upright.pixels);
+    upright.pixels = pages_allocate(stored->height * stored->stride);
     if (!upright.pixels) {
         return error_no_memory(error);
     }
@@ -74,7 +73,7 @@ bool picture_turn_upright(struct picture *picture, struct error *error)
     upright.image = (struct engram_image){upright.pixels, width, height, stored->channels,
                                           width * stored->channels};
     copy_turned(stored, turn, &upright);
-    free(picture->pixels);
+    pages_free(picture->pixels);
     *picture = upright;
     return true;
 }

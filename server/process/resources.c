@@ -31,8 +31,3 @@ void resources_prepare(void)
         setrlimit(RLIMIT_NOFILE, &limit);
     }
 }
-
-void resources_trim(void)
-{
-    malloc_trim(0);
-}

@@ -5,7 +5,4 @@
 /* Call it before any thread starts. */
 void resources_prepare(void);
 
-/* Gives freed memory back to the system. */
-void resources_trim(void);
-
 #endif

@@ -5,6 +5,7 @@
 #include "server/base/budget.h"
 #include "server/base/limits.h"
 #include "server/base/log.h"
+#include "server/base/pages.h"
 #include "server/http/address.h"
 #include "server/http/jobs.h"
 #include "server/http/server.h"
@@ -131,7 +132,7 @@ static bool open_server(struct daemon *daemon, struct error *error)
         .threads = (daemon->workers + WORKERS_PER_NETWORK_THREAD - 1) / WORKERS_PER_NETWORK_THREAD,
         .tls_cert = daemon->secrets.tls_cert,
         .tls_key = daemon->secrets.tls_key,
-        .on_rest = resources_trim,
+        .on_rest = pages_trim,
     };
     daemon->server = options.listener >= 0 ? http_server_create(&options, error) : NULL;
     return daemon->server != NULL;
