@@ -1,7 +1,7 @@
 /*
  * Each tree takes a Newton step. Its questions are chosen from a few random features, on samples
  * drawn in proportion to their error (Ibragimov and Gusev, 2019); its leaves then come from all
- * samples. Sums are of integers, so no result depends on their order or on the threads.
+ * samples. Threads share out only the features, so their number changes no result.
  *
  * A classifier's loss allows that some subjects are unmarked (Elkan and Noto, 2008): background
  * that comes to look just like a subject stops pulling on the trees.
@@ -242,7 +242,7 @@ static void choose_leaves(struct booster *booster, struct slope total, struct sc
         float step =
             sums[leaf].error / (sums[leaf].weight + DAMPING_SHARE * total.weight + DAMPING);
         step = fminf(fmaxf(step, -2), 2) * booster->goal->rate * BOOST_UNIT;
-        tree->leaves[leaf] = (int8_t)fminf(roundf(step), INT8_MAX);
+        tree->leaves[leaf] = (int8_t)roundf(step);
     }
     for (size_t i = 0; i < table.count; i++) {
         booster->scores[i] += tree->leaves[booster->leaves[i]];
