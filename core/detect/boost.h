@@ -21,7 +21,7 @@ struct boost_table {
 
 struct boost_goal {
     bool is_regression; /* if not, a target is 1 for a subject and 0 for background */
-    float rate;         /* the share of each tree's best step that is taken; well under 1 */
+    float rate;         /* the share of each tree's best step that is taken; at most 0.99 */
     size_t tried;       /* how many features each tree chooses from */
 };
 

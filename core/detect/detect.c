@@ -13,11 +13,14 @@ static const double SURE = 0.8;  /* the presence from which a subject is listed 
 
 /*
  * The memory's reading adds log odds to those that the fit measured for the detector. They follow
- * its lead over the threshold that the memory's own fit measured, so the same two numbers serve for
+ * its lead over the threshold that the memory's own fit measured, so the same numbers serve for
  * drawings, crops and frames, and for few labels or many. They were chosen on held-out frames.
  */
-static const double ODDS_TO_A_LEAD = 25;
-static const double SHORTFALL = 0.08; /* below the threshold, at which half of names are right */
+static const double LOG_ODDS_PER_LEAD = 25;
+static const double SHORTFALL = 0.08;    /* half of names are right so far below the threshold */
+static const double LEAST_LOG_ODDS = -1; /* an untaught subject is unlike every label too */
+
+static const double DISTINCT = 0.6; /* two labels tie below it, however low the threshold is set */
 
 struct search {
     const struct engram_detector *detector;
@@ -73,10 +76,11 @@ static enum engram_status read_box(const struct search *search, struct engram_bo
     return status;
 }
 
-/* What a likeness adds to the log odds of a subject. An untaught one is unlike the labels too. */
+/* What a likeness adds to the log odds of a subject. */
 static double odds_for(const struct search *search, double likeness)
 {
-    return ODDS_TO_A_LEAD * fmax(likeness - engram_photo_min_score(search->photo), -SHORTFALL);
+    double lead = likeness - engram_photo_min_score(search->photo);
+    return fmax(LOG_ODDS_PER_LEAD * lead, LEAST_LOG_ODDS);
 }
 
 /* The chance that a find is a subject, and no negative example. */
@@ -90,8 +94,9 @@ static double presence_of(const struct search *search, float odds,
 /* The chance that a subject has the best label. It is no clutter, so it may be faint. */
 static double has_label(const struct search *search, struct engram_photo_evidence evidence)
 {
-    double lead = engram_photo_at_full_strength(evidence) - search->query->min_match;
-    return engram_logistic(ODDS_TO_A_LEAD * (lead + SHORTFALL));
+    double lead = fmin(engram_photo_at_full_strength(evidence) - search->query->min_match,
+                       evidence.distinction - DISTINCT);
+    return engram_logistic(LOG_ODDS_PER_LEAD * (lead + SHORTFALL));
 }
 
 static bool is_wanted(const struct search *search, struct engram_box box)

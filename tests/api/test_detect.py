@@ -153,10 +153,11 @@ def test_a_tie_gets_no_name_however_low_the_threshold(road):
     stops = [np.asarray(opened(png)) for label, png in crops(12, seed=1) if label == "stop"]
     model.train(archive((label, encode(pixels ^ change)) for pixels in stops
                         for label, change in (("stop", 0), ("halt", 1))))
-    model.patch("", {"min_score": 0.55}).ok()
-    (tie,) = [each for each in detections(model, min_score=0)
-              if annotated.overlap(each["box"], SIGNS["stop"]) > 0.5]
-    assert tie["candidates"][0]["score"] < 0.55 and tie["score"] < 0.5
+    for threshold in (0.55, 0.2):
+        model.patch("", {"min_score": threshold}).ok()
+        (tie,) = [each for each in detections(model, min_score=0)
+                  if annotated.overlap(each["box"], SIGNS["stop"]) > 0.5]
+        assert tie["candidates"][0]["score"] < 0.55 and tie["score"] < 0.5
     model.delete().ok(204)
 
 
