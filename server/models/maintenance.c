@@ -156,19 +156,22 @@ bool maintenance_await_fits(struct maintenance *maintenance, struct model **mode
                 : clock_now() < give_up_at ||
                       FAIL(error, ERROR_BUSY,
                            "the writer has not yet fitted this model; try again shortly");
-        if (!may_come) {
-            return false;
-        }
         if (!pool_may_wait(work)) {
             return error_check(error, ENGRAM_CANCELLED);
         }
-        registry_await_successor(registry, *model);
+        if (may_come) {
+            registry_await_successor(registry, *model);
+        }
         struct model *next = registry_acquire(registry, (*model)->record.name, error);
         if (!next) {
             return false;
         }
+        may_come |= next != *model; /* a refit that failed to save may have left its fit */
         model_release(*model);
         *model = next;
+        if (!may_come) {
+            return false;
+        }
     }
     return true;
 }

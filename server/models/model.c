@@ -207,7 +207,7 @@ bool model_is_stale(const struct model *model)
 {
     bool is_stale = false;
     for (size_t i = 0; i < KIND_MOST_STATES; i++) {
-        is_stale |= model->states[i].fit.is_stale;
+        is_stale |= model->states[i].fit.is_stale || model->states[i].is_stale_on_disk;
     }
     return is_stale;
 }

@@ -54,6 +54,7 @@ struct state {
     /* The rest is for a state that is fitted. */
     struct fit_record fit;
     bool is_unsaved;             /* its content is newer than what the database holds */
+    bool is_stale_on_disk;       /* its refit serves, but could not be saved */
     uint64_t outdatings;         /* the changes that made it stale, since it was loaded */
     uint64_t fitted_outdatings;  /* how many of those its fit has seen */
     uint64_t awaited_outdatings; /* how many it must see before it is used */
@@ -140,7 +141,7 @@ struct span model_data(const struct model *model, size_t index);
 /* Refuses data from the database that the model could not have stored. It must be aligned. */
 bool model_check_stored_data(const struct model *model, struct span data, struct error *error);
 
-/* Whether some state has yet to catch up with the examples. */
+/* Whether some state has yet to catch up with the examples, in memory or on disk. */
 bool model_is_stale(const struct model *model);
 
 /* About how many bytes it holds. Reads the labels, so it is only for a model in the making. */

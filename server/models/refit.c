@@ -66,6 +66,7 @@ static bool publish(struct refitting *refitting, struct draft *draft, struct err
     }
     struct state *state = &draft->next->states[index];
     const struct state *fitted = &refitting->fitted->states[index];
+    bool was_stale = state->fit.is_stale || state->is_stale_on_disk;
     state->fit.number = fitted->fit.number;
     state->fit.is_stale = false;
     state->fitted_outdatings = fitted->fitted_outdatings;
@@ -85,7 +86,8 @@ static bool publish(struct refitting *refitting, struct draft *draft, struct err
     }
     if (error->code == ERROR_DISK_FULL) { /* it serves all the same, until it can be saved */
         state->fit.digest = fitted->fit.digest;
-        state->is_unsaved = fitted->is_unsaved;
+        state->is_unsaved = true;
+        state->is_stale_on_disk = was_stale;
         draft->next->record = draft->base->record;
         registry_publish(draft->registry, draft->name, draft->next, 0, &draft->reservation);
     }

@@ -26,7 +26,7 @@ static bool save_states(struct model *model, const struct saving *saving, struct
         if (saving->saves_state[i]) {
             ok = write_derived(transaction, model->record.id, state->fit.state, fit->version,
                                buffer_span(&saving->states[i]), &state->fit.digest, error);
-            state->is_unsaved = false;
+            state->is_unsaved = state->is_stale_on_disk = false;
         }
         if (fit) {
             *sum += checksum_of_fit(&state->fit);

@@ -67,6 +67,19 @@ def test_forgotten_pictures_and_their_names_leave_the_files(daemon):
     assert b"number-plate" not in on_disk(daemon)
 
 
+def test_a_small_models_stored_fit_goes_with_the_forgotten_pictures(daemon):
+    def stored_fit():
+        with contextlib.closing(sqlite3.connect(daemon.database)) as connection:
+            return connection.execute(
+                "SELECT digest FROM derived WHERE state != 'detector'").fetchall()
+
+    model = daemon.api.create(kind="photo")
+    model.train(noise_photos(1, "number-plate", 3) + noise_photos(2, "kept", 3))
+    before = stored_fit()
+    model.delete("/patterns", label="number-plate").ok()
+    assert before and stored_fit() != before
+
+
 def test_no_copy_stays_behind_as_rows_move_between_pages(daemon):
     """Without store/wiping.c, SQLite's secure_delete leaves about ten of these names."""
     rng = np.random.default_rng(1)

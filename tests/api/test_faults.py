@@ -370,7 +370,7 @@ def test_a_detectors_refit_that_cannot_be_saved_is_done_after_a_restart(start_da
     with faults.failing(WRITE, errno.ENOSPC):
         wait_until(lambda: "will be tried again" in daemon.log)
         assert model.post("/detect", frames.unannotated(0)).ok()["results"][0]["detections"]
-        settled(model)  # in memory alone
+        assert model.show()["refit_pending"]
         daemon.kill()
     daemon.start()
     settled(model)
