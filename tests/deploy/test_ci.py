@@ -37,8 +37,8 @@ def test_a_failure_leaves_no_stage_running(tmp_path):
 
 
 def test_a_signal_leaves_no_stage_running(tmp_path):
-    run = start(tmp_path, LINT)
-    eventually((tmp_path / "linting").exists)
+    run = start(tmp_path, f'{LINT};; {ONCE_LINTING}; touch "$STUBS/testing"; exec sleep 60')
+    eventually((tmp_path / "testing").exists)
     run.terminate()
     run.communicate(timeout=20)
     assert run.returncode == -signal.SIGTERM
