@@ -7,7 +7,10 @@ static inline __m256i load(const void *from)
     return _mm256_loadu_si256(from);
 }
 
-/* As slide_probe(), two rows at a time. Each of `stacked` is a cell's byte and the one below. */
+/*
+ * As slide_probe(), two rows at a time. Each element of `stacked` holds a cell and the cell below
+ * it. A cell is at most 127, so the sum of two fits a byte.
+ */
 static inline void slide_stacked(const int16_t *stacked, struct vision_probe probe,
                                  __m256i *columns)
 {

@@ -238,7 +238,7 @@ static inline void probe(const struct vision_edges *edges, const struct vision_p
     }
 }
 
-/* The same in half the time, by instructions that a compiler does not find. */
+/* Probing with AVX2 in half the time, by instructions that a compiler does not find. */
 void engram_vision_probe_avx2(const struct vision_edges *edges, const struct vision_probe *probes,
                               size_t count, uint8_t *features);
 

@@ -1,4 +1,4 @@
-/* Large blocks of memory, whose pages cost the kernel a good part of the time to fill them. */
+/* Large blocks of memory, for which page faults are much of the cost of filling them. */
 #ifndef SERVER_BASE_PAGES_H
 #define SERVER_BASE_PAGES_H
 

@@ -3,7 +3,6 @@
 #include "server/base/pages.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     FULL = 255,

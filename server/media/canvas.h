@@ -65,7 +65,7 @@ struct canvas {
 
 /*
  * Gives the picture its pixels, if its size is within the limits. If the plan has no alpha, a
- * decoder may fill in 8-bit ones itself.
+ * decoder may fill in 8-bit ones itself. They may hold an earlier picture, so all must be written.
  */
 bool canvas_open(struct canvas *canvas, struct canvas_plan plan, struct error *error);
 

@@ -2,8 +2,6 @@
 #include "server/base/pages.h"
 #include "server/media/canvas.h"
 
-#include <stdlib.h>
-
 enum {
     UPRIGHT = 1,
     STRIP_WIDTH = 64, /* so many stored rows stay in the cache while a picture is turned */
