@@ -51,6 +51,11 @@ class Daemon:
     def send(self, path: str, file: Path, **options: Any) -> Any:
         return self.ask("POST", path, data=file.read_bytes(), **options)
 
+    def await_fits(self, model: str) -> None:
+        """So that none is counted in the next step."""
+        while self.ask("GET", model)["refit_pending"]:
+            time.sleep(0.1)
+
     def memory_bytes(self, field: str) -> int:
         """VmRSS is what it holds, and VmHWM the most that it has held."""
         status = Path(f"/proc/{self.process.pid}/status").read_text()

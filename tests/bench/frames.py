@@ -40,11 +40,6 @@ def decode(file: bytes) -> Any:
     return cv2.imdecode(np.frombuffer(file, np.uint8), cv2.IMREAD_COLOR)
 
 
-def settle(daemon: Daemon) -> None:
-    while daemon.ask("GET", MODEL)["refit_pending"]:
-        time.sleep(0.1)
-
-
 def encode(pixels: Any) -> bytes:
     return bytes(cv2.imencode(".png", pixels, [cv2.IMWRITE_PNG_COMPRESSION, 1])[1])
 
@@ -86,7 +81,7 @@ def model(options: argparse.Namespace, has_crops: bool = False) -> Iterator[Daem
         daemon.ask("PUT", MODEL, json={"kind": "photo"})
         if has_crops:
             daemon.send(f"{MODEL}/train", options.data / "gtsrb-sample/train.tar")
-            settle(daemon)
+            daemon.await_fits(MODEL)
         yield daemon
 
 
@@ -96,7 +91,7 @@ def teach(daemon: Daemon, name: str, body: bytes, **query: str) -> None:
     daemon.start()
     before = daemon.cpu_seconds()
     daemon.ask("POST", f"{MODEL}/train", data=body, params=query)
-    settle(daemon)
+    daemon.await_fits(MODEL)
     show(f"Teaching {name}", f"{daemon.cpu_seconds() - before:.1f} s of CPU, "
                              f"in {daemon.memory_bytes('VmHWM') / 1e9:.2f} GB")
 

@@ -86,6 +86,7 @@ def photo(daemon: Daemon, count: int) -> Iterator[Figure]:
     daemon.ask("PUT", MODEL, json={"kind": "photo"})
     crop = png(np.random.default_rng(1).integers(256, size=(40, 40, 3), dtype=np.uint8))
     yield timed(daemon, "train", "POST", f"{MODEL}/train", data=made_up_crops(count))
+    daemon.await_fits(MODEL)
     yield timed(daemon, "recall one", "POST", f"{MODEL}/recall", data=crop)
     yield timed(daemon, "add one", "POST", f"{MODEL}/train?label=0", data=crop)
 

@@ -3,7 +3,6 @@
 import io
 import subprocess
 import tempfile
-import time
 from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -27,12 +26,6 @@ def decoding(pictures: Iterable[bytes]) -> float:
             Image.open(io.BytesIO(each)).load()
 
     return own_seconds(decode)
-
-
-def await_fits(daemon: Daemon) -> None:
-    """So that none is counted in the next step."""
-    while daemon.ask("GET", MODEL)["refit_pending"]:
-        time.sleep(0.1)
 
 
 def svg(seed: int) -> bytes:
@@ -93,7 +86,7 @@ def drive(daemon: Daemon, count: int) -> Iterator[Figure]:
     daemon.ask("PUT", MODEL, json={"kind": "photo"})
     daemon.ask("POST", f"{MODEL}/train", data=archive(
         (path.name, path.read_bytes()) for path in sorted(EXAMPLES.glob("signs/*.png"))))
-    await_fits(daemon)
+    daemon.await_fits(MODEL)
     yield timed(daemon, "survey a video", "POST", f"{MODEL}/survey?fps={FPS}", playing,
                 data=archive([("drive.mp4", video), ("drive.gpx", track)]))
     yield timed(daemon, "survey photographs", "POST", f"{MODEL}/survey",
@@ -125,19 +118,19 @@ def dataset(daemon: Daemon, count: int) -> Iterator[Figure]:
     yolo, peer = archive(files), decoding([file for name, file in files if name.endswith("jpg")])
     daemon.ask("PUT", MODEL, json={"kind": "photo"})
     yield timed(daemon, "train on YOLO, with both fits", "POST", f"{MODEL}/train", peer, data=yolo)
-    await_fits(daemon)
+    daemon.await_fits(MODEL)
     yield timed(daemon, "the same again", "POST", f"{MODEL}/train", peer, data=yolo)
     for layout in "yolo", "coco":
         yield timed(daemon, f"download as {layout}", "GET", f"{MODEL}/dataset?format={layout}",
                     peer)
     coco = daemon.ask("GET", f"{MODEL}/dataset?format=coco")
     yield timed(daemon, "train on that COCO", "POST", f"{MODEL}/train", peer, data=coco)
-    await_fits(daemon)
+    daemon.await_fits(MODEL)
     yield timed(daemon, "evaluate", "POST", f"{MODEL}/evaluate", peer, data=yolo)
     yield timed(daemon, "detect, as COCO", "POST", f"{MODEL}/detect?format=coco", peer, data=yolo)
     yield timed(daemon, "list frames", "GET", f"{MODEL}/frames?limit={count}")
     yield timed(daemon, "relabel one", "PATCH", f"{MODEL}/patterns/1", json={"label": "sign1"})
-    await_fits(daemon)
+    daemon.await_fits(MODEL)
     yield timed(daemon, "forget a label", "DELETE", f"{MODEL}/patterns?label=sign0", peer)
-    await_fits(daemon)
+    daemon.await_fits(MODEL)
     yield timed(daemon, "take all back", "DELETE", f"{MODEL}/patterns?batch=1")

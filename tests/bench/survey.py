@@ -34,8 +34,7 @@ class Bench:
         daemon.ask("PUT", "/v1/models/road", json={"kind": "photo"})
         for name in taught:
             self.send("train", data / name)
-        while daemon.ask("GET", "/v1/models/road")["refit_pending"]:
-            time.sleep(0.1)
+        daemon.await_fits("/v1/models/road")
 
     def send(self, task: str, path: Path, **query: Any) -> Any:
         archive = path.read_bytes() if path.suffix == ".tar" else subprocess.check_output(
