@@ -66,7 +66,7 @@ static bool load_fitted(const struct loading *loading, struct model *model, size
                         struct examples *examples, struct error *error)
 {
     const struct fit_record *fit = &model->states[state].fit;
-    bool is_saved = !digest_equals(&fit->digest, &(struct digest){0});
+    bool is_saved = fit_is_saved(fit);
     bool is_restored = false;
     struct derived derived = {0};
     bool ok = !is_saved ||

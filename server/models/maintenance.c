@@ -156,10 +156,10 @@ bool maintenance_await_fits(struct maintenance *maintenance, struct model **mode
                 : clock_now() < give_up_at ||
                       FAIL(error, ERROR_BUSY,
                            "the writer has not yet fitted this model; try again shortly");
-        if (!pool_may_wait(work)) {
-            return error_check(error, ENGRAM_CANCELLED);
-        }
         if (may_come) {
+            if (!pool_may_wait(work)) {
+                return error_check(error, ENGRAM_CANCELLED);
+            }
             registry_await_successor(registry, *model);
         }
         struct model *next = registry_acquire(registry, (*model)->record.name, error);

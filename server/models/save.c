@@ -23,10 +23,12 @@ static bool save_states(struct model *model, const struct saving *saving, struct
     for (size_t i = 0; ok && i < kind_state_count(model->settings.kind); i++) {
         const struct fit *fit = model->settings.kind->states[i]->fit;
         struct state *state = &model->states[i];
-        if (saving->saves_state[i]) {
+        /* A fit that is not saved yet takes the last one off the disk, with all that it knew. */
+        if (saving->saves_state[i] || (fit && !fit_is_saved(&state->fit))) {
             ok = write_derived(transaction, model->record.id, state->fit.state, fit->version,
                                buffer_span(&saving->states[i]), &state->fit.digest, error);
-            state->is_unsaved = state->is_stale_on_disk = false;
+            state->is_unsaved &= !saving->saves_state[i];
+            state->is_stale_on_disk = false;
         }
         if (fit) {
             *sum += checksum_of_fit(&state->fit);

@@ -93,6 +93,11 @@ struct fit_record {
     struct digest digest;
 };
 
+static inline bool fit_is_saved(const struct fit_record *fit)
+{
+    return !digest_equals(&fit->digest, &(struct digest){0});
+}
+
 struct receipt_record {
     const char *key;
     struct digest request;

@@ -73,10 +73,7 @@ static enum fit_need need(const struct model *model, const struct change *change
     }
     bool is_quick =
         engram_photo_fit_is_quick(count) && engram_photo_fit_is_quick(weight_of_last(model, count));
-    if (!is_quick) {
-        return FIT_LATER;
-    }
-    return change->removed > 0 ? FIT_NOW : FIT_QUICKLY; /* a forgotten crop's fit leaves the disk */
+    return is_quick ? FIT_QUICKLY : FIT_LATER;
 }
 
 /* At least the count of labels, from the range of their numbers. */
