@@ -37,7 +37,7 @@ def test_a_failure_leaves_no_stage_running(tmp_path):
 
 
 def test_a_signal_leaves_no_stage_running(tmp_path):
-    run = start(tmp_path, f'{LINT};; {ONCE_LINTING}; touch "$STUBS/testing"; exec sleep 60')
+    run = start(tmp_path, f'{LINT};; {ONCE_LINTING}; sleep 60 & touch "$STUBS/testing"; wait')
     eventually((tmp_path / "testing").exists)
     run.terminate()
     run.communicate(timeout=20)
