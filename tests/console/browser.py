@@ -40,7 +40,8 @@ gBrowser.selectedBrowser.messageManager.loadFrameScript(
 
 
 def program(name):
-    path = shutil.which(name)
+    # Debian's script for Chromium would end in its place, and leave the browser running.
+    path = shutil.which(name, path=f"/usr/lib/chromium:{os.environ['PATH']}")
     assert path, f"{name} is not on PATH; docs/console.md says what the tests need"
     return path
 

@@ -6,6 +6,7 @@ import zipfile
 import pytest
 
 from harness.pictures import as_parts, examples, tar, zipped
+from harness.watch import wait_until
 
 
 def test_evaluate_draws_the_daemons_figures(page, signs, write_files):
@@ -138,4 +139,5 @@ def test_the_suggested_threshold_is_applied(page, signs, write_files):
     page.click("Evaluate again")
     page.click("Apply the suggestion")
     page.sees(".stats", f"In force{expected['suggested_min_score']:.4f}")
-    assert signs.show()["min_score"] == expected["suggested_min_score"]
+    # "auto" may show as the same number, so the page cannot tell that the change has been made.
+    wait_until(lambda: signs.show()["min_score"] == expected["suggested_min_score"])
