@@ -10,8 +10,8 @@
 #     ROWS='neurons models'         only some of: neurons patterns hamming million art1 art2
 #                                   examples models batch crops frame svg png drive dataset record
 
-BENCH_PACKAGES := curl wrk python3-faiss python3-opencv python3-pil python3-requests \
-                  python3-scipy python3-sklearn
+BENCH_PACKAGES := curl wrk libopenblas0 python3-faiss python3-opencv python3-pil \
+                  python3-requests python3-scipy python3-sklearn
 YOLO_TOOLS ?= $(abspath build/yolo)
 BENCH_PARTS := art1 hamming hopfield photo popcount_loop service
 BENCH = OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE=1 $(PYTHON)
