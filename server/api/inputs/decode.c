@@ -19,8 +19,8 @@
 /* One source while it is decoded. */
 struct decoding {
     struct input_reader *reader;
-    struct yield *yield;
-    struct source *source; /* of the yield */
+    struct decoded_source *decoded;
+    struct source *source; /* the one in `decoded` */
     struct raw_input raw;  /* the whole of it */
     struct span file;      /* of its picture, if it has one */
     bool is_drawing;
@@ -131,17 +131,17 @@ static bool check_cells(const struct decoding *decoding, struct error *error)
 static bool encode_one(void *context, size_t index, struct error *error)
 {
     struct decoding *decoding = context;
-    struct input *input = &decoding->yield->inputs[index];
+    struct input *input = &decoding->decoded->inputs[index];
     return (check_cells(decoding, error) &&
             (encode(decoding, input, error) || input_blame(input, error))) ||
            (!is_fatal(decoding->reader, error) && keep_error(&input->failure, error, error));
 }
 
-/* Adds an input for the whole source, under its label. yield->inputs has space for it. */
-static struct input *add_input(struct yield *yield)
+/* Adds an input for the whole source, under its label. decoded->inputs has space for it. */
+static struct input *add_input(struct decoded_source *decoded)
 {
-    const struct source *source = &yield->source;
-    struct input *input = &yield->inputs[yield->input_count++];
+    const struct source *source = &decoded->source;
+    struct input *input = &decoded->inputs[decoded->input_count++];
     *input = (struct input){
         .source = source,
         .label = source->label[0] && !source->is_negative ? source->label : NULL,
@@ -150,9 +150,9 @@ static struct input *add_input(struct yield *yield)
     return input;
 }
 
-static struct input *add_box_input(struct yield *yield, struct box box, size_t index)
+static struct input *add_box_input(struct decoded_source *decoded, struct box box, size_t index)
 {
-    struct input *input = add_input(yield);
+    struct input *input = add_input(decoded);
     input->has_box = true;
     input->box = box;
     input->box_index = index;
@@ -166,7 +166,7 @@ static struct input *add_box_input(struct yield *yield, struct box box, size_t i
 static bool place_object(const struct decoding *decoding, struct mark *object, size_t index,
                          bool *is_kept, struct error *error)
 {
-    size_t *notes = decoding->yield->notes;
+    size_t *notes = decoding->decoded->notes;
     bool is_from_file = decoding->source->marks.is_from_file;
     bool is_example = object->kind == MARK_OBJECT;
     bool is_empty = object->box.x2 <= object->box.x1 || object->box.y2 <= object->box.y1;
@@ -186,7 +186,7 @@ static bool place_object(const struct decoding *decoding, struct mark *object, s
     if (object->kind != MARK_OBJECT) {
         return true;
     }
-    struct input *input = add_box_input(decoding->yield, object->box, index);
+    struct input *input = add_box_input(decoding->decoded, object->box, index);
     bool ok = labelling_match_negative(&decoding->reader->labelling, object->label,
                                        &input->is_negative, error);
     input->label = input->is_negative ? NULL : object->label;
@@ -196,7 +196,7 @@ static bool place_object(const struct decoding *decoding, struct mark *object, s
 
 static bool add_object_inputs(const struct decoding *decoding, struct error *error)
 {
-    struct yield *yield = decoding->yield;
+    struct decoded_source *decoded = decoding->decoded;
     struct marks *marks = &decoding->source->marks;
     const struct input_options *options = &decoding->reader->options;
     const struct engram_image *image = decoding->raw.image;
@@ -205,14 +205,14 @@ static bool add_object_inputs(const struct decoding *decoding, struct error *err
     if (marks->is_from_file &&
         !markup_place(&markup, (struct frame_size){(double)image->width, (double)image->height},
                       decoding->source->exif.orientation, &decoding->reader->readings,
-                      yield->notes)) {
+                      decoded->notes)) {
         return true;
     }
     bool takes_frames = options->annotations == ANNOTATIONS_FRAMES_AND_OBJECTS;
-    bool is_frame = takes_frames && !yield->notes[NOTE_CROPS];
-    yield->notes[NOTE_CROPS] &= takes_frames && !decoding->reader->readings.chosen[NOTE_CROPS];
+    bool is_frame = takes_frames && !decoded->notes[NOTE_CROPS];
+    decoded->notes[NOTE_CROPS] &= takes_frames && !decoding->reader->readings.chosen[NOTE_CROPS];
     if (is_frame) {
-        add_input(yield)->is_frame = true;
+        add_input(decoded)->is_frame = true;
     }
     size_t kept = 0;
     for (size_t i = 0; i < markup.count; i++) {
@@ -226,16 +226,17 @@ static bool add_object_inputs(const struct decoding *decoding, struct error *err
     markup.count = kept;
     buffer_truncate(&marks->objects, kept * sizeof(struct mark));
     if (is_frame && options->purpose == PURPOSE_TRAIN && !markup_is_complete(&markup)) {
-        memmove(yield->inputs, yield->inputs + 1, --yield->input_count * sizeof *yield->inputs);
-        yield->notes[NOTE_INCOMPLETE_FRAME]++;
+        memmove(decoded->inputs, decoded->inputs + 1,
+                --decoded->input_count * sizeof *decoded->inputs);
+        decoded->notes[NOTE_INCOMPLETE_FRAME]++;
     }
     return true;
 }
 
-/* Makes yield->inputs, yet without data. `failure` is the place for decoding->failure. */
+/* Makes decoded->inputs, yet without data. `failure` is the place for decoding->failure. */
 static bool list_inputs(struct decoding *decoding, struct error *failure, struct error *error)
 {
-    struct yield *yield = decoding->yield;
+    struct decoded_source *decoded = decoding->decoded;
     struct source *source = decoding->source;
     const struct box *boxes = (const void *)source->marks.boxes.data;
     size_t box_count = source->marks.boxes.size / sizeof *boxes;
@@ -244,8 +245,8 @@ static bool list_inputs(struct decoding *decoding, struct error *failure, struct
         !spend(&decoding->reader->spent.boxes, count, LIMIT_BATCH_INPUTS, "boxes", error)) {
         return false;
     }
-    yield->inputs = calloc(count + 1, sizeof *yield->inputs);
-    if (!yield->inputs) {
+    decoded->inputs = calloc(count + 1, sizeof *decoded->inputs);
+    if (!decoded->inputs) {
         return error_no_memory(error);
     }
     if (source->marks.is_annotated && !decoding->failure) {
@@ -253,16 +254,16 @@ static bool list_inputs(struct decoding *decoding, struct error *failure, struct
             return true;
         }
         decoding->failure = failure;
-        yield->input_count = 0;
+        decoded->input_count = 0;
     }
     bool fails_whole =
         decoding->failure && (box_count == 0 || is_fatal(decoding->reader, decoding->failure));
     if (fails_whole || !source->marks.has_boxes) {
-        add_input(yield);
+        add_input(decoded);
         return true;
     }
     for (size_t i = 0; i < box_count; i++) {
-        add_box_input(yield, boxes[i], i);
+        add_box_input(decoded, boxes[i], i);
     }
     return true;
 }
@@ -348,7 +349,7 @@ static bool check_example(const struct decoding *decoding, struct error *error)
 static bool check_name(const struct decoding *decoding, struct error *error)
 {
     const struct source *source = decoding->source;
-    decoding->yield->notes[NOTE_FILE_NAMES] = source->is_named_if_drawing;
+    decoding->decoded->notes[NOTE_FILE_NAMES] = source->is_named_if_drawing;
     return !source->is_named_if_drawing || decoding->is_drawing || source->is_negative ||
            FAIL(error, ERROR_MISSING_LABEL,
                 "it has no label: it is no drawing, and its folder is not plainly one; add "
@@ -386,9 +387,9 @@ static bool unpack(struct decoding *decoding, struct error *error)
            choose_drawing(decoding, error);
 }
 
-bool decode_source(struct input_reader *reader, struct yield *yield, struct error *error)
+bool decode_source(struct input_reader *reader, struct decoded_source *decoded, struct error *error)
 {
-    struct decoding decoding = {.reader = reader, .yield = yield, .source = &yield->source};
+    struct decoding decoding = {.reader = reader, .decoded = decoded, .source = &decoded->source};
     struct picture picture = {0};
     struct error failure;
     bool ok = unpack(&decoding, &failure);
@@ -401,22 +402,22 @@ bool decode_source(struct input_reader *reader, struct yield *yield, struct erro
     }
     decoding.failure = ok ? NULL : &failure;
     ok = spend_pixels(reader, picture.cost, error) &&
-         (is_damaged ? keep_error(&yield->damage, &failure, error)
+         (is_damaged ? keep_error(&decoded->damage, &failure, error)
                      : list_inputs(&decoding, &failure, error) &&
-                           parallel_for(reader->options.work, yield->input_count, encode_one,
+                           parallel_for(reader->options.work, decoded->input_count, encode_one,
                                         &decoding, error));
     picture_free(&picture);
-    buffer_free(&yield->source.content.owned);
+    buffer_free(&decoded->source.content.owned);
     return ok;
 }
 
-void yield_free(struct yield *yield)
+void decoded_source_free(struct decoded_source *decoded)
 {
-    for (size_t i = 0; i < yield->input_count; i++) {
-        buffer_free(&yield->inputs[i].data);
-        free(yield->inputs[i].failure);
+    for (size_t i = 0; i < decoded->input_count; i++) {
+        buffer_free(&decoded->inputs[i].data);
+        free(decoded->inputs[i].failure);
     }
-    free(yield->inputs);
-    free(yield->damage);
-    source_free(&yield->source);
+    free(decoded->inputs);
+    free(decoded->damage);
+    source_free(&decoded->source);
 }

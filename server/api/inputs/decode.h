@@ -5,7 +5,7 @@
 #include "server/api/inputs/reader.h"
 
 /* A source, and what came of it. Fill in `source`, and zero the rest. */
-struct yield {
+struct decoded_source {
     struct source source;
     struct input *inputs;
     size_t input_count;
@@ -14,9 +14,10 @@ struct yield {
 };
 
 /* Fills in the rest. Fails only if the whole request must. */
-bool decode_source(struct input_reader *reader, struct yield *yield, struct error *error);
+bool decode_source(struct input_reader *reader, struct decoded_source *decoded,
+                   struct error *error);
 
 /* Frees the source too. */
-void yield_free(struct yield *yield);
+void decoded_source_free(struct decoded_source *decoded);
 
 #endif

@@ -10,20 +10,20 @@ enum {
     FRAME_BYTES = MEBIBYTE, /* what a frame's data is taken to need, so a window has few frames */
 };
 
-static struct yield *window_at(const struct input_reader *reader, size_t index)
+static struct decoded_source *window_at(const struct input_reader *reader, size_t index)
 {
-    return &BUFFER_ITEMS(&reader->window, struct yield)[index];
+    return &BUFFER_ITEMS(&reader->window, struct decoded_source)[index];
 }
 
 static size_t window_count(const struct input_reader *reader)
 {
-    return BUFFER_COUNT(&reader->window, struct yield);
+    return BUFFER_COUNT(&reader->window, struct decoded_source);
 }
 
 void input_reader_drop(struct input_reader *reader)
 {
     for (size_t i = 0; i < window_count(reader); i++) {
-        yield_free(window_at(reader, i));
+        decoded_source_free(window_at(reader, i));
     }
     buffer_truncate(&reader->window, 0);
     reader->window_bytes = 0;
@@ -35,12 +35,13 @@ static bool decode_one(void *reader, size_t index, struct error *error)
     return decode_source(reader, window_at(reader, index), error);
 }
 
-static bool report_yield(struct report *report, const struct yield *yield, struct error *error)
+static bool report_source(struct report *report, const struct decoded_source *decoded,
+                          struct error *error)
 {
-    const char *name = source_id_text(&yield->source);
-    bool ok = !yield->damage || report_damage(report, &yield->source, yield->damage, error);
+    const char *name = source_id_text(&decoded->source);
+    bool ok = !decoded->damage || report_damage(report, &decoded->source, decoded->damage, error);
     for (enum note note = 0; ok && note < NOTE_COUNT; note++) {
-        ok = report_note(report, note, yield->notes[note], name, error);
+        ok = report_note(report, note, decoded->notes[note], name, error);
     }
     return ok;
 }
@@ -57,14 +58,14 @@ static bool consume_window(struct input_reader *reader, struct error *error)
     struct buffer inputs = {0};
     bool ok = true;
     for (size_t i = 0; ok && i < window_count(reader); i++) {
-        struct yield *yield = window_at(reader, i);
-        bool teaches_drawing = options->purpose == PURPOSE_TRAIN && yield->input_count > 0 &&
-                               yield->inputs->is_drawing;
-        buffer_append(&inputs, yield->inputs, yield->input_count * sizeof(struct input));
+        struct decoded_source *decoded = window_at(reader, i);
+        bool teaches_drawing = options->purpose == PURPOSE_TRAIN && decoded->input_count > 0 &&
+                               decoded->inputs->is_drawing;
+        buffer_append(&inputs, decoded->inputs, decoded->input_count * sizeof(struct input));
         ok = (!inputs.failed || error_no_memory(error)) &&
-             (!teaches_drawing ||
-              labelling_count_drawing(&reader->labelling, &yield->source, yield->notes, error)) &&
-             report_yield(&reader->report, yield, error);
+             (!teaches_drawing || labelling_count_drawing(&reader->labelling, &decoded->source,
+                                                          decoded->notes, error)) &&
+             report_source(&reader->report, decoded, error);
     }
     size_t count = inputs.size / sizeof(struct input);
     ok = ok && (count == 0 || is_doomed(reader) ||
@@ -89,7 +90,8 @@ bool input_reader_add(struct input_reader *reader, struct source *source, struct
     source->index = reader->source_count;
     reader->source_count += !source->video;
     if (source->marks.boxes.failed || source->content.owned.failed ||
-        !buffer_append(&reader->window, &(struct yield){.source = *source}, sizeof(struct yield))) {
+        !buffer_append(&reader->window, &(struct decoded_source){.source = *source},
+                       sizeof(struct decoded_source))) {
         source_free(source);
         return error_no_memory(error);
     }

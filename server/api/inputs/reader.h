@@ -93,7 +93,7 @@ struct input_reader {
 
     size_t video_count; /* in an archive or a form; known before any is played */
     size_t source_count;
-    struct buffer window; /* of struct yield: the sources that are not yet decoded */
+    struct buffer window; /* of struct decoded_source: those that await their decoding */
     size_t window_bytes;
 
     /* Compression and boxes multiply the work that a small body asks for, so these have limits. */
