@@ -10,6 +10,7 @@
  * is the mean of all its inputs, and the clusters are then clustered in turn, which joins those
  * that early inputs split. Last, a cluster that holds two distinct parts is split.
  */
+#include "core/at_most.h"
 #include "core/photo/discriminant.h"
 #include "core/photo/model.h"
 #include "core/photo/split.h"
@@ -58,7 +59,7 @@ struct discovery {
 
 static size_t studied_count(size_t count)
 {
-    return count < MOST_STUDIED ? count : MOST_STUDIED;
+    return at_most(count, MOST_STUDIED);
 }
 
 static struct engram_image picture_at(const struct discovery *discovery, size_t index)
