@@ -101,7 +101,14 @@ def test_a_full_disk_refuses_changes_serves_reads_and_heals(disk, cramped):
     assert_disk_agrees(cramped)
 
 
-def test_a_fit_that_a_full_disk_cannot_keep_serves_all_the_same(disk, cramped):
+def test_a_fit_that_a_full_disk_cannot_keep_serves_all_the_same(disk, cramped, tmp_path):
+    def stored_detector():
+        """From a copy, since SQLite would resolve the path outside the disk's namespace."""
+        for name in ("engram.db-wal", "engram.db"):
+            shutil.copy(disk.view / name, tmp_path / name)
+        with contextlib.closing(sqlite3.connect(tmp_path / "engram.db")) as copy:
+            return copy.execute("SELECT digest FROM derived WHERE state = 'detector'").fetchall()
+
     def detect():
         found = model.post("/detect", frames.unannotated(0), min_score=0).ok()["results"]
         return [(each["box"], each["score"]) for each in found[0]["detections"]]
@@ -110,13 +117,16 @@ def test_a_fit_that_a_full_disk_cannot_keep_serves_all_the_same(disk, cramped):
     first, second, *_ = examples().values()
     model.train(first, label="first")
     before = detect()
+    outdated = stored_detector()
     model.train(second, label="second")
     with disk.full():  # in the pause before the detector's fit
         after = detect()
         wait_until(lambda: "the refit of road will be tried again" in cramped.log)
     assert after != before
     model.post("/rename", {"to": "street"}).ok()  # which stores the model, but not that fit
-    model = cramped.restart(kill=True).api.model("street")
+    cramped.kill()
+    assert outdated and stored_detector() != outdated
+    model = cramped.start().api.model("street")
     assert detect() == after
 
 
